@@ -1,0 +1,75 @@
+"""Splits records into those that train the policies and those held out, and picks the agents.
+
+A record's side depends on the seed and its own identity alone, so adding or reordering rows barely
+changes who is asked. Changing a hash here changes who is asked, and so what users must pay for again.
+"""
+
+import hashlib
+from collections.abc import Mapping
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+from models.frames import Frames, Matrix, to_matrix
+
+Hashes = npt.NDArray[np.uint64]
+
+HELD_OUT_ONE_IN = 5
+
+
+def identities(columns: Mapping[str, pl.Series]) -> Hashes:
+    """Hash each row's values and its occurrence number among equal rows."""
+    hashes = np.zeros(len(next(iter(columns.values()))), dtype=np.uint64)
+    for name in sorted(columns):
+        hashes = _mix(hashes ^ _bits(columns[name]))
+    occurrence = pl.DataFrame({"hash": hashes}).select(pl.int_range(pl.len()).over("hash")).to_series()
+    return _mix(hashes ^ occurrence.to_numpy().astype(np.uint64))
+
+
+def split(records: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The training records and the held-out ones, each in hash order."""
+    key = _mix(records["identity"].to_numpy() ^ _mix(np.array([seed], dtype=np.uint64)))
+    order = np.argsort(key)
+    is_held_out = key[order] % HELD_OUT_ONE_IN == 0
+    return records[order[~is_held_out]], records[order[is_held_out]]
+
+
+def choose_agents(tables: Frames, seed: int, count: int) -> Frames:
+    """The first `count` held-out records, or all of them if there are fewer."""
+    _, held_out = split(tables["records"], seed)
+    agents = held_out.head(count).rename({"record_id": "agent_id"}).with_row_index("agent_number", offset=1)
+    values = tables["record_values"].join(agents.select("record_number", "agent_id"), on="record_number")
+    return {"agents": agents.drop("identity"), "agent_values": values.drop("record_number")}
+
+
+def feature_names(tables: Frames) -> list[str]:
+    """Everything that the policies see, in the order of a matrix's columns."""
+    return sorted(tables["features"]["feature"])
+
+
+def record_values(tables: Frames, records: pl.DataFrame) -> Matrix:
+    return to_matrix(records.select("record_number"), feature_names(tables), tables["record_values"], "value")
+
+
+def agent_values(tables: Frames) -> Matrix:
+    keys = tables["agents"].select("agent_id")
+    return to_matrix(keys, feature_names(tables), tables["agent_values"], "value")
+
+
+def _bits(column: pl.Series) -> Hashes:
+    if column.dtype == pl.String:
+        hashes = {
+            text: int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
+            for text in column.unique()
+        }
+        return column.replace_strict(hashes, return_dtype=pl.UInt64).to_numpy().astype(np.uint64)
+    return (column.cast(pl.Float64).to_numpy() + 0.0).view(np.uint64)  # adding 0.0 turns -0.0 into 0.0
+
+
+def _mix(bits: Hashes) -> Hashes:
+    """One step of SplitMix64. Polars' and DuckDB's own hashes may change between versions."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

@@ -1,0 +1,25 @@
+"""How long work reports to whoever is watching."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Task:
+    def advance(self, amount: int = 1, note: str = "") -> None:
+        """Count `amount` more of the task's total as done."""
+
+
+class Progress:
+    """Keeps notices and shows nothing. A front end overrides `task`."""
+
+    def __init__(self) -> None:
+        self.notices: list[str] = []
+
+    def notice(self, message: str) -> None:
+        """Keep something that the user should read when the run ends."""
+        if message not in self.notices:
+            self.notices.append(message)
+
+    @contextmanager
+    def task(self, description: str, total: int | None = None) -> Iterator[Task]:
+        yield Task()

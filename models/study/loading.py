@@ -1,0 +1,179 @@
+"""Reads a study file, lays it over the built-in settings, and applies the command line's flags."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError, field_validator
+
+from models.errors import InputError, suggestion
+from models.study.advisor import EMBEDDED_AGENTS, EMBEDDED_MODEL, EMBEDDED_NAME, Advisor, openai_url
+from models.study.section import Section, Text
+from models.study.setting import Setting, fixed_as_table
+
+BUILTIN_FOLDER = Path(__file__).parents[1] / "builtin"
+
+Toml = dict[str, Any]
+
+
+class Study(Section):
+    agents: int = Field(default=1000, ge=1)
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    settings: dict[Text, Setting]
+    advisors: dict[Text, Advisor] = {}
+
+    @field_validator("settings")
+    @classmethod
+    def _check_setting_names(cls, settings: dict[str, Setting]) -> dict[str, Setting]:
+        for name in settings:
+            if re.search(r"[/\\]|^\.", name):
+                raise ValueError(f"{name!r} also names a folder, so it takes no slash or leading dot")
+        return settings
+
+    @field_validator("advisors")
+    @classmethod
+    def _check_advisor_names(cls, advisors: dict[str, Advisor]) -> dict[str, Advisor]:
+        for name in advisors:
+            if re.match(r"theory($|:)|published:", name):
+                raise ValueError(f"{name!r} is kept for responders that are not live models")
+        return advisors
+
+
+@dataclass(frozen=True)
+class Flags:
+    """What the command line may change about a study."""
+
+    settings: Sequence[str] = ()
+    agents: int | None = None
+    seed: int | None = None
+    models: Sequence[str] = ()
+    base_url: str | None = None
+    concurrency: int | None = None
+    no_llm: bool = False
+
+
+@cache
+def builtin_settings() -> dict[str, Toml]:
+    settings: dict[str, Toml] = {}
+    for path in sorted(BUILTIN_FOLDER.glob("*.toml")):
+        settings |= _read(path)["settings"]
+    return settings
+
+
+def load_study(path: Path | None = None, flags: Flags | None = None) -> Study:
+    """The study that a run carries out: only the selected settings, and every advisor to ask."""
+    flags = flags or Flags()
+    written = _read(path) if path else {}
+    listed = _tables(written, "settings", path) or {name: {} for name in builtin_settings()}
+    settings = {name: _complete_setting(name, table, path) for name, table in listed.items()}
+    advisors = {name: _complete_advisor(name, t) for name, t in _tables(written, "advisors", path).items()}
+    study = _validate(written | {"settings": settings, "advisors": advisors}, str(path))
+    return _apply(flags, study)
+
+
+def _read(path: Path) -> Toml:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the study file: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text. Save the study file as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}.") from error
+
+
+def _tables(written: Toml, key: str, path: Path | None) -> dict[str, Toml]:
+    tables = written.get(key, {})
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise InputError(f"{path}: {key}: write each as its own table, [{key}.NAME].")
+    return tables
+
+
+def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
+    table = dict(table)
+    if path and table.get("data") and isinstance(table["data"], str):
+        table["data"] = str(path.parent / Path(table["data"]).expanduser())
+    if "fixed" in table:
+        table["fixed"] = fixed_as_table(table["fixed"])
+    builtin = dict(builtin_settings().get(name, {}))
+    if not builtin and not table.keys() & {"goal", "label", "group"}:
+        raise InputError(
+            f"{path}: settings.{name}: not a built-in setting. {suggestion(name, builtin_settings())} "
+            "A setting of your own needs goal, label, group and features."
+        )
+    for rule in builtin.keys() & {"label", "group"}:
+        # The rest of a built-in rule is about its own column, and means nothing for another.
+        column = builtin[rule]["column"]
+        if isinstance(table.get(rule), dict) and table[rule].get("column", column) != column:
+            del builtin[rule]
+    return _overlay(builtin, table)
+
+
+def _overlay(base: Toml, changes: Toml) -> Toml:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _overlay(base[key], value) if both_tables else value
+    return merged
+
+
+def _complete_advisor(name: str, table: Toml) -> Toml:
+    if table.get("embedded", name == EMBEDDED_NAME and "base_url" not in table) is True:
+        return {"embedded": True, "model": EMBEDDED_MODEL, "agents": EMBEDDED_AGENTS} | table
+    return table
+
+
+def _apply(flags: Flags, study: Study) -> Study:
+    changes = {"agents": flags.agents, "seed": flags.seed}
+    changed = dict(study) | {key: value for key, value in changes.items() if value is not None}
+    changed |= {"settings": _select(flags.settings, study), "advisors": _advisors(flags, study)}
+    return _validate(changed, "The command line")
+
+
+def _select(names: Sequence[str], study: Study) -> dict[str, Any]:
+    known: dict[str, Any] = builtin_settings() | study.settings
+    for name in names:
+        if name not in known:
+            raise InputError(f"--setting: there is no setting {name!r}. {suggestion(name, known)}")
+    return {name: known[name] for name in sorted(names or study.settings)}
+
+
+def _advisors(flags: Flags, study: Study) -> dict[str, Toml]:
+    if flags.base_url and not flags.models:
+        raise InputError("--base-url says where a model is served. Name the model with --model.")
+    if flags.no_llm and flags.models:
+        raise InputError("--no-llm asks no advisor and --model adds one. Give only one of them.")
+    if flags.no_llm:
+        return {}
+    advisors = {name: advisor.model_dump() for name, advisor in study.advisors.items()}
+    for model in flags.models:
+        if advisors.setdefault(model, {"model": model})["model"] != model:
+            raise InputError(f"--model: the study's advisor {model!r} is another model. Rename it.")
+        if flags.base_url:
+            advisors[model]["base_url"] = flags.base_url
+    if any(not (table.get("base_url") or table.get("embedded")) for table in advisors.values()):
+        try:
+            openai_url()
+        except ValueError as error:
+            raise InputError(f"OPENAI_BASE_URL {error}.") from error
+    advisors = advisors or {EMBEDDED_NAME: _complete_advisor(EMBEDDED_NAME, {})}
+    concurrency = {} if flags.concurrency is None else {"concurrency": flags.concurrency}
+    return {name: table | concurrency for name, table in advisors.items()}
+
+
+def _validate(table: Toml, source: str) -> Study:
+    try:
+        return Study.model_validate(table)
+    except ValidationError as error:
+        lines = []
+        for problem in error.errors():
+            place = ".".join(map(str, problem["loc"]))
+            reason = "this key is required" if problem["type"] == "missing" else problem["msg"]
+            reason = reason.removeprefix("Value error, ").removeprefix("Input ")
+            lines.append(": ".join(filter(None, [source, place, reason])))
+        # Pydantic's own message repeats the input, which may hold a misplaced key.
+        raise InputError("\n".join(lines)) from None
