@@ -23,6 +23,7 @@ class Advisor(Section):
     repeats: int = Field(default=1, ge=1)
     temperature: float = Field(default=0.0, ge=0)
     concurrency: int = Field(default=16, ge=1)
+    timeout: float = Field(default=300.0, gt=0)
     allow_synthetic: bool = False
 
     @field_validator("base_url")

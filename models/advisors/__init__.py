@@ -1,0 +1,1 @@
+"""Live advisors: what they are asked, how they are reached, and how their replies are read."""

@@ -1,0 +1,134 @@
+"""The embedded advisor. It is fed the reply's fixed JSON and chooses only directions and digits.
+
+Left to write freely, a model this small gives no valid JSON.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from tokenizers import Tokenizer
+
+from models.advisors.advice import SIGNS
+from models.advisors.calls import Keep, Reply, Request, Shortfall
+from models.advisors.embedded.decoder import Decoder, State
+from models.advisors.embedded.graph import Floats
+from models.advisors.prompt import as_json
+from models.progress import Progress
+
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+BATCH_SIZE = 10
+DIGITS = list("0123456789")
+
+
+def ask_embedded(requests: Sequence[Request], keep: Keep, offline: bool, progress: Progress) -> Shortfall:
+    name = requests[0].model
+    try:
+        with progress.task(f"Loading {name}"):
+            model = EmbeddedModel(fetch(name, offline))
+    except Exception as error:  # the hub, the tokenizer and the runtime share no base class
+        reason = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
+        return Shortfall(stopped=f"the embedded model {name} could not be had ({reason})", status="unavailable")
+
+    for system, same_prompt in groupby(requests, key=lambda request: request.system):
+        waiting, prefix = list(same_prompt), model.read_system_prompt(system)
+        for start in range(0, len(waiting), BATCH_SIZE):
+            batch = waiting[start : start + BATCH_SIZE]
+            for request, reply in zip(batch, model.answer(prefix, batch), strict=True):
+                keep(request, reply)
+    return Shortfall()
+
+
+def fetch(name: str, offline: bool) -> Path:
+    """The folder that holds the model's files. The hub is asked only if the cache lacks one."""
+    cached = [try_to_load_from_cache(name, file) for file in FILES]
+    if all(isinstance(path, str) for path in cached):
+        return Path(str(cached[0])).parent
+    if offline:
+        raise FileNotFoundError("it is not in the cache, and --offline downloads nothing")
+    folder = Path(hf_hub_download(name, FILES[0])).parent
+    for file in FILES[1:]:
+        hf_hub_download(name, file, revision=folder.name)
+    return folder
+
+
+class EmbeddedModel:
+    def __init__(self, folder: Path) -> None:
+        self._revision = folder.name
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.encode_special_tokens = True  # a chat marker in a user's text stays text
+        self._open, self._close = map(self._tokenizer.token_to_id, ("<|im_start|>", "<|im_end|>"))
+        if self._open is None or self._close is None:
+            raise ValueError("only models with the ChatML format, such as SmolLM2, can run embedded")
+        self.decoder = Decoder(folder)
+
+    def read_system_prompt(self, system: str) -> list[Floats]:
+        return self.decoder.prefix(self.turn("system", system))
+
+    def answer(self, prefix: list[Floats], batch: Sequence[Request]) -> list[Reply]:
+        opening = [self._open, *self.encode("assistant\n")]
+        prompts = [[*self.turn("user", request.user), *opening] for request in batch]
+        writer = _Writer(self, self.decoder.start(prefix, len(batch)), prompts, batch)
+        for number, feature in enumerate(batch[0].features):
+            writer.write(f'{"}, " if number else "{"}{as_json(feature)}: {{"Direction": "')
+            moves = [SIGNS[direction] for direction in writer.choose([list(SIGNS)] * len(batch))]
+            writer.write('", "Effort": ')
+            # Zero effort is spelt "N/A", so an effort with a direction runs from 0.1 to 9.9.
+            units = writer.choose([DIGITS if move else ["0"] for move in moves])
+            writer.write(".")
+            tenths = [DIGITS[1:] if unit == "0" else DIGITS for unit in units]
+            writer.choose([digits if move else ["0"] for move, digits in zip(moves, tenths, strict=True)])
+        writer.write("}}")
+        return [
+            Reply(
+                content=text,
+                finish_reason="stop",
+                served_model=f"{request.model}@{self._revision[:12]}",
+                input_tokens=prefix[0].shape[-1] + len(prompt),
+                output_tokens=len(self.encode(text)),
+                cost_usd=0.0,
+            )
+            for request, prompt, text in zip(batch, prompts, writer.texts, strict=True)
+        ]
+
+    def turn(self, role: str, text: str) -> list[int]:
+        return [self._open, *self.encode(f"{role}\n{text}"), self._close, *self.encode("\n")]
+
+    def encode(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+
+class _Writer:
+    """Writes a batch of replies. The model runs only when there is a choice to make."""
+
+    def __init__(
+        self, model: EmbeddedModel, state: State, prompts: list[list[int]], batch: Sequence[Request]
+    ) -> None:
+        self.texts = [""] * len(batch)
+        self._model, self._state = model, state
+        self._unread = [list(prompt) for prompt in prompts]
+        self._temperature = batch[0].parameters["temperature"]
+        self._generators = [np.random.default_rng(int(request.key, 16)) for request in batch]
+
+    def write(self, text: str) -> None:
+        self._append([text] * len(self.texts))
+
+    def choose(self, options: list[list[str]]) -> list[str]:
+        """Let the model pick among each reply's options, which must differ in their first token."""
+        decoder = self._model.decoder
+        self._state = decoder.feed(self._state, self._unread)
+        self._unread = [[] for _ in self.texts]
+        chosen = []
+        for row, (choices, generator) in enumerate(zip(options, self._generators, strict=True)):
+            logits = decoder.logits(self._state, [self._model.encode(choice)[0] for choice in choices])[row]
+            noise = self._temperature * generator.gumbel(size=len(choices))
+            chosen.append(choices[int(np.argmax(logits + noise))])
+        self._append(chosen)
+        return chosen
+
+    def _append(self, pieces: list[str]) -> None:
+        for row, piece in enumerate(pieces):
+            self.texts[row] += piece
+            self._unread[row] += self._model.encode(piece)

@@ -1,0 +1,1 @@
+"""Advisors behind an OpenAI-compatible HTTP endpoint."""
