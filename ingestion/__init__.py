@@ -1,0 +1,1 @@
+"""Finding, downloading, reading and preparing a setting's data, and the expectations on it."""

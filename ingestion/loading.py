@@ -1,0 +1,46 @@
+"""Reads, prepares and checks a setting's data, in that order."""
+
+from dataclasses import asdict, dataclass
+
+import polars as pl
+
+from ingestion.expectations import check_columns, check_dataset
+from ingestion.preparing import prepare
+from ingestion.sources import Source
+from ingestion.tabulation import tabulate
+from models.checks import Check
+from models.errors import InputError
+from models.frames import Frames
+from models.study.setting import Setting
+
+ABOUT_THE_FILE = ("readable", "columns")
+"""The checks whose failure means a bad data file, rather than data that is not good enough."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    checks: list[Check]
+    tables: Frames | None = None
+    """Absent when a check failed."""
+
+
+def load_dataset(source: Source, setting: Setting) -> Loaded:
+    try:
+        tables = source.read(setting)
+        columns = check_columns(tables, setting)
+        if not columns.passed:
+            return Loaded([columns])
+        dataset = prepare(tables, setting)
+    except InputError as error:
+        return unreadable(error)
+
+    readable = Check("readable", True, f"{sum(table.height for table in tables):,} rows read")
+    checks = [readable, columns, *check_dataset(dataset, setting)]
+    if any(check.blocks for check in checks):
+        return Loaded(checks)
+    provenance = {"sources": pl.DataFrame(source.describe()), "dataset_checks": pl.DataFrame(map(asdict, checks))}
+    return Loaded(checks, {**tabulate(dataset, setting, source.origin), **provenance})
+
+
+def unreadable(error: InputError) -> Loaded:
+    return Loaded([Check("readable", False, str(error))])
