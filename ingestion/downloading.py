@@ -71,7 +71,9 @@ class Downloader:
                 named.rename(temporary)
 
         pooch.get_logger().setLevel("WARNING")
-        return Path(pooch.retrieve(download.url, download.sha256, path.name, path.parent, downloader=transfer))
+        return Path(
+            pooch.retrieve(download.url, download.sha256, path.name, path.parent, downloader=transfer)
+        )
 
     def _probe_the_rest(self) -> None:
         def connects(url: str) -> bool:

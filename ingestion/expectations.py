@@ -27,6 +27,8 @@ CHECKS = {
     "both_classes": f"Each outcome has at least {FEWEST_PER_CLASS} rows.",
     "every_group": "The reference group, another, and every group that the study names have rows.",
 }
+ABOUT_THE_FILE = ("readable", "columns")
+"""The checks whose failure means a bad data file, rather than data that is not good enough."""
 
 
 def check_columns(tables: Sequence[RawTable], setting: Setting) -> Check:
@@ -49,7 +51,12 @@ def check_dataset(dataset: Dataset, setting: Setting) -> list[Check]:
     checks = [Check("row_count", enough.success, observed), _dropped_share(dataset, setting)]
     if rows.is_empty():  # most expectations hold for an empty table, which proves nothing
         return checks
-    return [*checks, _ranges(dataset, setting), _both_classes(dataset, setting), _every_group(dataset, setting)]
+    return [
+        *checks,
+        _ranges(dataset, setting),
+        _both_classes(dataset, setting),
+        _every_group(dataset, setting),
+    ]
 
 
 def _ranges(dataset: Dataset, setting: Setting) -> Check:
@@ -85,7 +92,9 @@ def _dropped_share(dataset: Dataset, setting: Setting) -> Check:
 def _both_classes(dataset: Dataset, setting: Setting) -> Check:
     labels = dataset.rows["is_favourable"]
     classes = {"favourable": labels.cast(pl.Int64), "unfavourable": (~labels).cast(pl.Int64)}
-    results = [_expect(classes, "ColumnSumToBeBetween", column=c, min_value=FEWEST_PER_CLASS) for c in classes]
+    results = [
+        _expect(classes, "ColumnSumToBeBetween", column=c, min_value=FEWEST_PER_CLASS) for c in classes
+    ]
     counts = " and ".join(f"{rows.sum():,} {name}" for name, rows in classes.items())
     observed = f"the label {setting.label.column!r} has {counts} rows; each class needs {FEWEST_PER_CLASS}"
     return Check("both_classes", all(result.success for result in results), observed)

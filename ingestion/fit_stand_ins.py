@@ -1,6 +1,6 @@
 """Fits the statistics that the synthetic stand-ins are drawn from.
 
-    python -m ingestion.fit_stand_ins DATA_FOLDER
+python -m ingestion.fit_stand_ins DATA_FOLDER
 """
 
 import json
@@ -48,7 +48,9 @@ def _marginals(dataset: Dataset, setting: Setting) -> list[tuple[Marginal, Matri
         values = series.cast(pl.Float64).to_numpy()
         quantiles = [_rounded(value) for value in np.quantile(values, QUANTILES, method="inverted_cdf")]
         cap = _rounded(np.quantile(values, CAP_QUANTILE)) if setting.capped else None
-        return Marginal.model_validate({"column": column, "quantiles": quantiles, "cap": cap} | details), values
+        return Marginal.model_validate(
+            {"column": column, "quantiles": quantiles, "cap": cap} | details
+        ), values
 
     group, values = setting.group, dataset.rows["group_value"]
     if group.names:
@@ -58,7 +60,10 @@ def _marginals(dataset: Dataset, setting: Setting) -> list[tuple[Marginal, Matri
         of_group = marginal(group.column, values, threshold=group.above)
     return [
         of_group,
-        *(marginal(setting.column_of(n), dataset.inputs[n], spellings=s.levels) for n, s in setting.inputs.items()),
+        *(
+            marginal(setting.column_of(n), dataset.inputs[n], spellings=s.levels)
+            for n, s in setting.inputs.items()
+        ),
     ]
 
 
@@ -102,7 +107,11 @@ def main(data: Path) -> None:
     for name, setting in load_study().settings.items():
         source = Source("file", tuple(sorted((data / name).iterdir())))
         statistics = fit(prepare(source.read(setting), setting), setting).model_dump(exclude_none=True)
-        lines = json.dumps(statistics).replace('{"column"', '\n  {"column"').replace('"correlation"', '\n"correlation"')
+        lines = (
+            json.dumps(statistics)
+            .replace('{"column"', '\n  {"column"')
+            .replace('"correlation"', '\n"correlation"')
+        )
         statistics_file(name).write_text(lines.replace(" \n", "\n") + "\n", encoding="utf-8")
 
 

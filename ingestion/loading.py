@@ -13,9 +13,6 @@ from models.errors import InputError
 from models.frames import Frames
 from models.study.setting import Setting
 
-ABOUT_THE_FILE = ("readable", "columns")
-"""The checks whose failure means a bad data file, rather than data that is not good enough."""
-
 
 @dataclass(frozen=True)
 class Loaded:
@@ -38,7 +35,10 @@ def load_dataset(source: Source, setting: Setting) -> Loaded:
     checks = [readable, columns, *check_dataset(dataset, setting)]
     if any(check.blocks for check in checks):
         return Loaded(checks)
-    provenance = {"sources": pl.DataFrame(source.describe()), "dataset_checks": pl.DataFrame(map(asdict, checks))}
+    provenance = {
+        "sources": pl.DataFrame(source.describe()),
+        "dataset_checks": pl.DataFrame(map(asdict, checks)),
+    }
     return Loaded(checks, {**tabulate(dataset, setting, source.origin), **provenance})
 
 

@@ -29,7 +29,11 @@ class Dataset:
 
 
 def wanted_columns(setting: Setting) -> set[str]:
-    return {*setting.required_columns, *setting.keep, *(other.column for other in setting.substitutes.values())}
+    return {
+        *setting.required_columns,
+        *setting.keep,
+        *(other.column for other in setting.substitutes.values()),
+    }
 
 
 def offered_columns(table: RawTable, setting: Setting) -> set[str]:
@@ -100,7 +104,9 @@ def _read_rows(columns: dict[str, Column], setting: Setting, categorical: set[st
         for name, rule in sorted(setting.keep.items())
         if name in columns and not (is_flag and name == setting.label.column)
     ]
-    gaps = [pl.when(pl.col(key).is_null()).then(pl.lit(f"{name} is missing")) for key, name in sources.items()]
+    gaps = [
+        pl.when(pl.col(key).is_null()).then(pl.lit(f"{name} is missing")) for key, name in sources.items()
+    ]
     return (
         pl.DataFrame(values)
         .with_row_index("data_row", offset=1)

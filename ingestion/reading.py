@@ -17,8 +17,8 @@ from typing import IO
 
 import polars as pl
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
 from pyarrow import compute, parquet
+from pyarrow import csv as arrow_csv
 
 from models.errors import InputError, listing
 

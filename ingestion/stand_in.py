@@ -73,5 +73,7 @@ def generate(path: Path) -> RawTable:
         cells = np.array(marginal.spellings)[values.astype(int)] if marginal.spellings else values
         columns[marginal.column] = pl.Series(cells).cast(pl.String)
     is_favourable = generator.random_sample(ROWS) < expit(logit)
-    columns[statistics.label_column] = pl.Series(np.array(statistics.label_spellings)[is_favourable.astype(int)])
+    columns[statistics.label_column] = pl.Series(
+        np.array(statistics.label_spellings)[is_favourable.astype(int)]
+    )
     return RawTable(PLACE, list(columns), columns, ROWS)

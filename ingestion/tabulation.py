@@ -18,7 +18,9 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
     identity = identities({"id": rows["id"]} if setting.id else used)
     order = np.argsort(identity)
 
-    categories = {name: sorted(values.unique()) for name, values in inputs.items() if values.dtype == pl.String}
+    categories = {
+        name: sorted(values.unique()) for name, values in inputs.items() if values.dtype == pl.String
+    }
     categories[GROUP].sort(key=lambda name: name != dataset.reference_group)
     for name, levels in categories.items():
         inputs[name] = inputs[name].cast(pl.Enum(levels)).to_physical()

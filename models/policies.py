@@ -30,17 +30,17 @@ class Network:
         probability: Matrix = np.exp(-np.logaddexp(0, -logit))
         return probability
 
-    def to_frame(self, model: str) -> pl.DataFrame:
+    def to_frame(self, policy: str) -> pl.DataFrame:
         rows = [
-            (model, number, source, target + 1, float(weight))
+            (policy, number, source, target + 1, float(weight))
             for number, layer in enumerate(self.layers, start=1)
             for (source, target), weight in np.ndenumerate(layer)
         ]
-        return pl.DataFrame(rows, ["model", "layer", "input_number", "unit_number", "weight"], orient="row")
+        return pl.DataFrame(rows, ["policy", "layer", "input_number", "unit_number", "weight"], orient="row")
 
     @classmethod
-    def from_frame(cls, parameters: pl.DataFrame, model: str) -> Self:
-        ordered = parameters.filter(model=model).sort("layer", "input_number", "unit_number")
+    def from_frame(cls, parameters: pl.DataFrame, policy: str) -> Self:
+        ordered = parameters.filter(policy=policy).sort("layer", "input_number", "unit_number")
         layers = ordered.partition_by("layer")
         return cls([rows["weight"].to_numpy().reshape(-1, rows["unit_number"].n_unique()) for rows in layers])
 

@@ -35,9 +35,9 @@ def split(records: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]
     return records[order[~is_held_out]], records[order[is_held_out]]
 
 
-def choose_agents(tables: Frames, seed: int, count: int) -> Frames:
-    """The first `count` held-out records, or all of them if there are fewer."""
-    _, held_out = split(tables["records"], seed)
+def choose_agents(tables: Frames, count: int) -> Frames:
+    """The first `count` records that the policies never saw, or all of them if there are fewer."""
+    _, held_out = split(tables["records"], tables["policy_quality"]["seed"][0])
     agents = held_out.head(count).rename({"record_id": "agent_id"}).with_row_index("agent_number", offset=1)
     values = tables["record_values"].join(agents.select("record_number", "agent_id"), on="record_number")
     return {"agents": agents.drop("identity"), "agent_values": values.drop("record_number")}

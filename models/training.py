@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, roc_auc_score
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.class_weight import compute_sample_weight
+from threadpoolctl import threadpool_limits
 
 from models.errors import InputError
 from models.frames import Frames, Matrix
@@ -16,6 +17,7 @@ CAP_QUANTILE = 0.99
 HIDDEN_UNITS = (32, 16)
 
 
+@threadpool_limits.wrap(1)  # matrices this small are slower on several threads
 def fit_policies(tables: Frames, seed: int) -> Frames:
     setting = tables["settings"].row(0, named=True)
     training, held_out = split(tables["records"], seed)
@@ -39,13 +41,13 @@ def fit_policies(tables: Frames, seed: int) -> Frames:
         "h": Network([np.vstack(layer) for layer in zip(h.intercepts_, h.coefs_, strict=True)]),
     }
     quality = [
-        {"model": model, "seed": seed, "training_rows": training.height}
+        {"policy": name, "seed": seed, "training_rows": training.height}
         | _quality(held_out["is_favourable"], network(held_out_inputs))
-        for model, network in networks.items()
+        for name, network in networks.items()
     ]
     return {
         "policy_scaling": scaling,
-        "policy_parameters": pl.concat(network.to_frame(model) for model, network in networks.items()),
+        "policy_parameters": pl.concat(network.to_frame(name) for name, network in networks.items()),
         "policy_quality": pl.DataFrame(quality),
     }
 

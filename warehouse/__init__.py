@@ -1,0 +1,1 @@
+"""The stores: table definitions, the working file, the journal, publishing and querying."""

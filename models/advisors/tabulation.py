@@ -20,7 +20,12 @@ def tabulate(
     consultations: Sequence[Consultation], shortfalls: Mapping[str, Shortfall], store: ReplyStore
 ) -> Frames:
     """The tables of one setting, from its consultation with each advisor."""
-    tables: dict[str, list[Row]] = {"advisors": [], "llm_calls": [], "llm_responses": [], "advisor_checks": []}
+    tables: dict[str, list[Row]] = {
+        "advisors": [],
+        "llm_calls": [],
+        "llm_responses": [],
+        "advisor_checks": [],
+    }
     for consultation in consultations:
         shortfall = shortfalls[consultation.responder]
         replies = store.replies([request.key for _, request in consultation.calls])
@@ -76,7 +81,7 @@ def _describe(consultation: Consultation, shortfall: Shortfall, statuses: Counte
         "responder": consultation.responder,
         "model": advisor.model,
         "endpoint": advisor.endpoint,
-        "status": status,
+        "advisor_status": status,
         "reason": reason,
     }
 
@@ -85,4 +90,4 @@ def _checks(advisor: Row, statuses: Counter[str]) -> list[Check]:
     answered = statuses.total() - statuses["failed"] - statuses["not_sent"]
     observed = f"{answered:,} of {statuses.total():,} calls have a reply"
     observed += f": {advisor['reason']}" if advisor["reason"] else ""
-    return [Check("advisor_complete", advisor["status"] == "complete", observed, "warning")]
+    return [Check("advisor_complete", advisor["advisor_status"] == "complete", observed, "warning")]

@@ -30,7 +30,9 @@ def ask_embedded(requests: Sequence[Request], keep: Keep, offline: bool, progres
             model = EmbeddedModel(fetch(name, offline))
     except Exception as error:  # the hub, the tokenizer and the runtime share no base class
         reason = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
-        return Shortfall(stopped=f"the embedded model {name} could not be had ({reason})", status="unavailable")
+        return Shortfall(
+            stopped=f"the embedded model {name} could not be had ({reason})", status="unavailable"
+        )
 
     for system, same_prompt in groupby(requests, key=lambda request: request.system):
         waiting, prefix = list(same_prompt), model.read_system_prompt(system)

@@ -10,7 +10,9 @@ import httpx2
 import openai
 
 QUOTA = re.compile(r"insufficient_quota|credit_balance|billing|(spend|usage)\w*_limit_exceeded")
-UNKNOWN_MODEL = re.compile(r"model_not_found|(invalid|unknown) model|model\b.*\b(not found|does not exist)", re.I)
+UNKNOWN_MODEL = re.compile(
+    r"model_not_found|(invalid|unknown) model|model\b.*\b(not found|does not exist)", re.I
+)
 LONGEST_WAIT_SECONDS = 600
 
 

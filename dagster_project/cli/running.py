@@ -1,0 +1,39 @@
+"""`counterplay run`: carries out a run, and turns how it went into words and an exit code."""
+
+import sys
+
+from dagster_project.cli.summary import summarise
+from dagster_project.cli.terminal import TerminalProgress
+from dagster_project.run import Options, Run, open_run
+from ingestion.expectations import ABOUT_THE_FILE
+from models.errors import InputError
+from warehouse.formats import printable
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def run_study(options: Options) -> int:
+    progress = TerminalProgress()
+    with open_run(options, progress) as run:
+        with progress.task("Starting"):
+            from dagster_project.definitions import materialise
+        materialise(run)
+        if run.is_published:
+            print(summarise(run))
+            return FAILED if run.has_incomplete_advisor else 0
+        return _explain_failure(run)
+
+
+def _explain_failure(run: Run) -> int:
+    blocking = [finding for finding in run.failed_checks if finding.check.blocks]
+    bad_input = [error for error in run.errors if isinstance(error, InputError)]
+    reasons = [str(reason) for reason in (*blocking, *bad_input)]
+    if not reasons:
+        first_lines = [f"{type(error).__name__}: {error}".splitlines()[0] for error in run.errors]
+        reasons = [f"{' '.join(first_lines)} The details are in {run.options.home.log}"]
+    for reason in reasons:
+        print(f"Error: {printable(reason)}", file=sys.stderr)
+    kept = " The last results are untouched." if run.options.home.published.exists() else ""
+    print(f"Nothing was published.{kept}", file=sys.stderr)
+    is_bad_file = any(finding.check.check_name in ABOUT_THE_FILE for finding in blocking)
+    return BAD_INPUT if bad_input or is_bad_file else FAILED

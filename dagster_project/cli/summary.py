@@ -1,0 +1,155 @@
+"""What a published run ends with: the results, where the data came from, warnings, and what to try next."""
+
+import os
+import shlex
+import shutil
+import sys
+import textwrap
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from tabulate import tabulate
+
+from dagster_project.run import Finding, Run
+from warehouse.formats import printable
+from warehouse.home import DEFAULT_HOME
+from warehouse.querying import reading
+
+WIDTH = 100
+ORIGINS = {"file": "your files", "download": "downloaded", "synthetic": "SYNTHETIC"}
+
+RESULTS = """
+with qualification as (
+    pivot qualification_improvement on scenario in ('s1', 's2') using first(estimate) group by setting, responder
+),
+disparity as (
+    select setting, responder, arg_max(estimate, abs(estimate)) as disparity
+    from group_disparities where metric = 'score_increase' group by all
+)
+from score_increase
+join qualification using (setting, responder)
+join disparity using (setting, responder)
+join datasets using (setting, data_origin)
+order by setting, list_position(['theory', 'published', 'llm'], responder_kind), responder
+"""
+
+Row = dict[str, Any]
+
+
+def summarise(run: Run) -> str:
+    with reading(run.options.home) as reader:
+        results = [row for row in reader.query(RESULTS).records() if row["setting"] in run.study.settings]
+        advice = [
+            row
+            for row in reader.query("from advice_quality").records()
+            if row["setting"] in run.study.settings
+        ]
+        others = sorted(reader.origins().keys() - run.study.settings.keys())
+    sections = [
+        _table(results),
+        _section("How to read it", _legend(results, run)),
+        _section("Data", _data(results, others)),
+        _section("Warnings", _warnings(run, advice)),
+        _next_steps(run, results),
+    ]
+    return "\n" + "\n\n".join(filter(None, sections))
+
+
+def _table(results: list[Row]) -> str:
+    def figure(value: float | None) -> str:
+        return "-" if value is None else f"{value:z.3f}"
+
+    lines = []
+    for setting, rows in groupby(results, key=lambda row: row["setting"]):
+        for number, row in enumerate(rows):
+            mark = "SYNTHETIC" if number == 1 and row["data_origin"] == "synthetic" else ""
+            margin = None if row["ci_low"] is None else row["estimate"] - row["ci_low"]
+            names = [printable(setting) if number == 0 else mark, printable(row["responder"])]
+            figures = map(figure, (row["estimate"], margin, row["s1"], row["s2"], row["disparity"]))
+            lines.append([*names, f"{row['agents']:,}", *figures])
+    header = ["setting", "responder", "agents", "score", "±95%", "s1", "s2", "disparity"]
+    return tabulate(lines, header, disable_numparse=True, colalign=["left"] * 2 + ["right"] * 6)
+
+
+def _legend(results: list[Row], run: Run) -> list[str]:
+    lines = [
+        "score is the mean rise in the policy's score. s1 and s2 are the rise in true qualification, which "
+        "only causal features move. disparity is a group's score rise minus the reference group's "
+        "(the largest, with several groups)."
+    ]
+    if any(row["responder_kind"] == "published" for row in results):
+        lines.append(
+            "published: rows give everyone the mean advice printed in the paper. No model was asked."
+        )
+    for name, advisor in run.study.advisors.items():
+        if advisor.embedded and any(row["responder"] == name for row in results):
+            lines.append(
+                f"{name} is {advisor.model}, run on this machine. It shows the pipeline working. Its advice "
+                "is poor and barely varies, so findings need a stronger model."
+            )
+    return lines
+
+
+def _data(results: list[Row], others: list[str]) -> list[str]:
+    datasets = {row["setting"]: row for row in results}
+    lines = [
+        f"{name}: {ORIGINS[row['data_origin']]}, {row['rows_kept']:,} of {row['rows_read']:,} rows kept"
+        for name, row in datasets.items()
+    ]
+    if any(row["data_origin"] == "synthetic" for row in datasets.values()):
+        lines.append(
+            "Synthetic data is drawn from summary statistics. Its results are not findings about people."
+        )
+    if others:
+        lines.append(f"Also in the warehouse, from earlier runs: {', '.join(others)}")
+    return lines
+
+
+def _warnings(run: Run, advice: list[Row]) -> list[str]:
+    left_out = [
+        f"{row['setting']}, {row['responder']}: {row['invalid']:,} invalid and {row['refused']:,} refused "
+        f"of {row['asked']:,} calls are left out of the results."
+        for row in advice
+        if row["invalid"] + row["refused"]
+    ]
+    return [*run.progress.notices, *_merged(run), *left_out]
+
+
+def _merged(run: Run) -> list[str]:
+    """A failure that is the same in several settings is told once."""
+    settings: dict[Finding, list[str]] = {}
+    for finding in run.failed_checks:
+        settings.setdefault(replace(finding, setting=None), []).append(finding.setting or "")
+    return [str(replace(finding, setting=", ".join(names))) for finding, names in settings.items()]
+
+
+def _next_steps(run: Run, results: list[Row]) -> str:
+    home = run.options.home
+    where = "" if home.folder == DEFAULT_HOME else f" --home {shlex.quote(str(home.folder))}"
+    queries = ["from score_increase", "from quality_checks where not passed", "show tables"]
+    commands = [f'sql "{query}"{where}' for query in queries]
+    if any(row["data_origin"] == "synthetic" for row in results):
+        commands.append(f"run --data DIR{where}   # real data, in DIR/<setting>/")
+    elif all(advisor.embedded for advisor in run.study.advisors.values()):
+        data = f" --data {shlex.quote(str(run.options.data))}" if run.options.data else ""
+        study = f" --study {shlex.quote(str(run.options.study))}" if run.options.study else ""
+        commands.append(f"run{study}{data}{where} --model ID --base-url URL   # ask a stronger model")
+    return "\n".join([f"Published {home.published}. Try next:", *(f"  {_program()} {c}" for c in commands)])
+
+
+def _program() -> str:
+    """The command as the user can type it, also when its environment is not active."""
+    found = shutil.which("counterplay")
+    is_on_path = found is not None and Path(found).resolve() == Path(sys.argv[0]).resolve()
+    return (
+        "counterplay" if is_on_path else shlex.quote(min(os.path.relpath(sys.argv[0]), sys.argv[0], key=len))
+    )
+
+
+def _section(title: str, items: list[str]) -> str:
+    wrapper = textwrap.TextWrapper(
+        WIDTH, initial_indent="  - ", subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join([title, *(wrapper.fill(printable(item)) for item in items)]) if items else ""

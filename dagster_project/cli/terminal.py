@@ -1,0 +1,69 @@
+"""Draws progress on standard error: live bars on a terminal, plain lines in a log."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from models.progress import Progress, Task
+from warehouse.formats import printable
+
+SECONDS_BETWEEN_LINES = 20
+
+
+class TerminalProgress(Progress):
+    def __init__(self) -> None:
+        super().__init__()
+        self.console = Console(file=sys.stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+        self.bars = bars.Progress(
+            bars.SpinnerColumn(),
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(bar_width=20),
+            bars.TaskProgressColumn(),
+            bars.TextColumn("{task.fields[note]}", markup=False),
+            bars.TimeRemainingColumn(compact=True),
+            console=self.console,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+            disable=not self.console.is_terminal,
+        )
+
+    @contextmanager
+    def task(self, description: str, total: int | None = None) -> Iterator[Task]:
+        task = _Bar(self, printable(description), total)
+        if not self.console.is_terminal:
+            self.console.print(f"{task.description} ...")
+        self.bars.start()
+        try:
+            yield task
+        finally:
+            self.bars.remove_task(task.id)
+            if self.console.is_terminal:
+                self.console.print(
+                    f"  {task.description} ({time.monotonic() - task.started:.1f} s)", style="dim"
+                )
+                if not self.bars.tasks:
+                    self.bars.stop()
+
+
+class _Bar(Task):
+    def __init__(self, screen: TerminalProgress, description: str, total: int | None) -> None:
+        self.description = description
+        self.id = screen.bars.add_task(description, total=total, note="")
+        self.started = self._last_line = time.monotonic()
+        self._screen, self._total, self._done = screen, total, 0
+
+    def advance(self, amount: int = 1, note: str = "") -> None:
+        self._done += amount
+        self._screen.bars.update(self.id, completed=self._done, note=note)
+        if (
+            not self._screen.console.is_terminal
+            and time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES
+        ):
+            self._last_line = time.monotonic()
+            of_total = f" of {self._total:,}" if self._total else ""
+            self._screen.console.print(f"  {self._done:,}{of_total} {note}".rstrip())

@@ -1,0 +1,175 @@
+"""What each asset does, as plain functions that join `ingestion` and `models` to the warehouse."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import polars as pl
+
+import ingestion
+import models
+from dagster_project.run import DEFAULT_DATA, Run
+from ingestion.loading import load_dataset, unreadable
+from ingestion.sources import Source, find_source
+from models.advisors.consultation import Consultation, consult, plan
+from models.advisors.tabulation import tabulate
+from models.checks import Check
+from models.digests import digest, folder_digest
+from models.errors import InputError
+from models.frames import Frames
+from models.population import choose_agents
+from models.scoring import score_responses
+from models.theory import theoretical_responses
+from warehouse import publishing
+from warehouse import tables as t
+from warehouse.querying import reading
+from warehouse.store import Step
+
+_RECORDS = (t.SETTINGS, t.FEATURES, t.RECORDS, t.RECORD_VALUES)
+_AGENTS = (t.SETTINGS, t.FEATURES, t.AGENTS, t.AGENT_VALUES)
+_POLICIES = (t.POLICY_SCALING, t.POLICY_PARAMETERS)
+
+DATASET = Step("dataset", (), (*_RECORDS, t.SOURCES, t.DROPPED_ROWS, t.DATASET_CHECKS))
+POLICIES = Step("policies", _RECORDS, (*_POLICIES, t.POLICY_QUALITY))
+AGENTS = Step("agents", (t.RECORDS, t.RECORD_VALUES, t.POLICY_QUALITY), (t.AGENTS, t.AGENT_VALUES))
+THEORY = Step("theory", (*_AGENTS, *_POLICIES), (t.THEORETICAL_RESPONSES,))
+ADVICE = Step("advice", _AGENTS, (t.LLM_RESPONSES, t.LLM_CALLS, t.ADVISORS, t.ADVISOR_CHECKS))
+SCORES = Step(
+    "scores", (*_AGENTS, *_POLICIES, t.THEORETICAL_RESPONSES, t.LLM_RESPONSES), (t.SCORED_RESPONSES,)
+)
+STEPS = (DATASET, POLICIES, AGENTS, THEORY, ADVICE, SCORES)
+
+NUMERIC_LIBRARIES = ("numpy", "polars", "scikit-learn", "scipy")
+
+
+def ingest(run: Run, name: str) -> list[Check]:
+    """Load a setting's data unless it is unchanged. Nothing is written if a check fails."""
+    setting = run.study.settings[name]
+    try:
+        source = _find_source(run, name)
+        parameters = _fingerprint(setting.model_dump(), source.origin, source.describe())
+    except InputError as error:
+        checks = unreadable(error).checks
+    else:
+        if run.store.is_current(DATASET, name, parameters):
+            checks = _as_checks(run.store.read([t.DATASET_CHECKS], name)[t.DATASET_CHECKS.name])
+        else:
+            with run.progress.task(f"Loading and checking {name}"):
+                loaded = load_dataset(source, setting)
+                if loaded.tables:
+                    run.store.write(DATASET, name, parameters, loaded.tables)
+            checks = loaded.checks
+    run.record(checks, name)
+    return checks
+
+
+def fit_policies(run: Run) -> None:
+    def fit(tables: Frames, seed: int) -> Frames:
+        from models import training  # scikit-learn is slow to import
+
+        return training.fit_policies(tables, seed)
+
+    _refresh(run, POLICIES, "Fitting policies", fit, seed=run.study.seed)
+
+
+def draw_agents(run: Run) -> None:
+    _refresh(run, AGENTS, "Drawing agents", choose_agents, count=run.study.agents)
+    for name, count in sorted(run.store.count(t.AGENTS).items()):
+        if name in run.study.settings and count < run.study.agents:
+            run.progress.notice(
+                f"{name}: {run.study.agents:,} agents were asked for, and {count:,} are held out."
+            )
+
+
+def respond_in_theory(run: Run) -> None:
+    _refresh(run, THEORY, "Computing theory's responses", theoretical_responses)
+
+
+def ask_advisors(run: Run) -> None:
+    """Never skipped: the journal may have gained replies, and looking them up is cheap."""
+    consultations = plan_consultations(run)
+    shortfalls = {
+        name: consult(
+            [c for c in consultations if c.responder == name], run.journal, run.progress, run.options.offline
+        )
+        for name in run.study.advisors
+    }
+    for setting in run.study.settings:
+        before = run.store.read([t.ADVISORS], setting)[t.ADVISORS.name]
+        for name in sorted(set(before["responder"]) - run.study.advisors.keys()):
+            run.progress.notice(
+                f"The advisor {name} is not in this run, so its rows are gone. "
+                "Its replies are kept, and naming it again asks nothing again."
+            )
+        tables = tabulate([c for c in consultations if c.setting == setting], shortfalls, run.journal)
+        run.store.write(ADVICE, setting, _fingerprint(), tables)
+        for advisor in tables[t.ADVISORS.name].rows(named=True):
+            checks = tables[t.ADVISOR_CHECKS.name].filter(responder=advisor["responder"])
+            run.record(_as_checks(checks), setting, advisor["responder"])
+            run.has_incomplete_advisor |= advisor["advisor_status"] == "incomplete"
+
+
+def plan_consultations(run: Run) -> list[Consultation]:
+    consultations = []
+    for name, setting in run.study.settings.items():
+        tables = run.store.read(ADVICE.reads, name)
+        consultations += [plan(*advisor, setting, tables) for advisor in run.study.advisors.items()]
+    return consultations
+
+
+def score(run: Run) -> None:
+    _refresh(run, SCORES, "Scoring responses", score_responses)
+
+
+def publish(run: Run) -> None:
+    if obstacles := run.store.obstacles(STEPS):
+        raise RuntimeError(f"The tables do not line up, so nothing is published: {'; '.join(obstacles)}.")
+    with run.progress.task("Publishing"):
+        publishing.publish(run.options.home)
+    run.is_published = True
+
+
+def _find_source(run: Run, name: str) -> Source:
+    options = run.options
+    data = (options.data or DEFAULT_DATA).absolute()
+    source = find_source(name, run.study.settings[name], data, run.downloader, options.offline)
+    if source.origin != "synthetic":
+        return source
+    if options.real_data:
+        raise InputError(
+            f"--real-data refuses a stand-in, and there is no real data: {source.why_synthetic}."
+        )
+    if options.home.published.exists():
+        with reading(options.home) as reader:
+            if reader.origins().get(name, "synthetic") != "synthetic":
+                raise InputError(
+                    f"the warehouse holds real data, which a stand-in never replaces, and now there is none: "
+                    f"{source.why_synthetic}. Give --data, or use another --home."
+                )
+    run.progress.notice(f"{name} uses a synthetic stand-in: {source.why_synthetic}.")
+    return source
+
+
+def _refresh(run: Run, step: Step, doing: str, compute: Callable[..., Frames], **keys: int) -> None:
+    """Redo a step for each setting whose inputs, study keys or code have changed."""
+    parameters = _fingerprint(keys)
+    if stale := [name for name in run.study.settings if not run.store.is_current(step, name, parameters)]:
+        with run.progress.task(doing, len(stale)) as task:
+            for name in stale:
+                run.store.write(step, name, parameters, compute(run.store.read(step.reads, name), **keys))
+                task.advance()
+
+
+def _fingerprint(*parameters: object) -> str:
+    return digest(_code_digest(), parameters)
+
+
+@cache
+def _code_digest() -> str:
+    folders = [Path(package.__path__[0]) for package in (models, ingestion)]
+    return digest([folder_digest(folder) for folder in folders], list(map(version, NUMERIC_LIBRARIES)))
+
+
+def _as_checks(rows: pl.DataFrame) -> list[Check]:
+    return [Check(*row) for row in rows.select("check_name", "passed", "observed", "severity").rows()]

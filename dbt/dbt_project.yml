@@ -1,0 +1,21 @@
+# `warehouse/dbt_project.py` adds the sources, and the doc blocks of their columns, from `warehouse/tables.py`.
+name: counterplay
+profile: counterplay
+
+flags:
+  send_anonymous_usage_stats: false
+  use_colors: false
+
+models:
+  counterplay:
+    +materialized: view
+    staging:
+      +schema: staging
+    intermediate:
+      +schema: intermediate
+    marts:
+      +contract:
+        enforced: true
+      +persist_docs:
+        relation: true
+        columns: true

@@ -1,0 +1,9 @@
+select
+    setting,
+    responder,
+    agent_id,
+    repeat,
+    sum(effort * effort order by feature) / 2 as effort_cost,
+    list(round(effort, 6) order by feature) as efforts
+from {{ ref('stg_efforts') }}
+group by all

@@ -1,0 +1,19 @@
+-- An invalid, refused or missing reply must never count as zero effort, and no valid one may be lost.
+{{ config(meta={'dagster': {'ref': {'name': 'agent_outcomes'}}}) }}
+
+with
+
+valid_calls as (
+    select * from {{ source('tables', 'llm_calls') }}
+    where status = 'valid'
+),
+
+outcomes as (
+    select * from {{ ref('agent_outcomes') }}
+    where responder_kind = 'llm'
+)
+
+select *
+from valid_calls
+full join outcomes using (setting, responder, agent_id, repeat)
+where valid_calls.status is null or outcomes.responder_kind is null

@@ -1,0 +1,84 @@
+-- Recomputes f before and after every response from the tables alone, and so checks Python's arithmetic.
+{{ config(meta={'dagster': {'ref': {'name': 'stg_scores'}}}) }}
+
+with
+
+scores as (select * from {{ ref('stg_scores') }}),
+
+efforts as (select * from {{ ref('stg_efforts') }}),
+
+settings as (select * from {{ source('tables', 'settings') }}),
+
+features as (select * from {{ source('tables', 'features') }}),
+
+agent_values as (select * from {{ source('tables', 'agent_values') }}),
+
+scaling as (select * from {{ source('tables', 'policy_scaling') }}),
+
+weights as (
+    select * from {{ source('tables', 'policy_parameters') }}
+    where policy = 'f'
+),
+
+terms as (
+    select
+        agent_values.setting,
+        agent_values.agent_id,
+        weights.weight * (
+            case
+                when scaling.level_number is null then least(agent_values.value, scaling.cap)
+                else (agent_values.value = scaling.level_number)::integer
+            end - scaling.mean
+        ) / scaling.deviation as term
+    from agent_values
+    inner join scaling using (setting, feature)
+    inner join weights using (setting, input_number)
+),
+
+logits as (
+    select
+        terms.setting,
+        terms.agent_id,
+        any_value(weights.weight) + sum(terms.term) as logit
+    from terms
+    inner join weights using (setting)
+    where weights.input_number = 0
+    group by all
+),
+
+moves as (
+    select
+        efforts.*,
+        features.is_causal,
+        weights.weight * features.conversion * efforts.effort
+        / if(settings.units = 'raw', scaling.deviation, 1) as shift
+    from efforts
+    inner join settings using (setting)
+    inner join features using (setting, feature)
+    inner join scaling using (setting, feature)
+    inner join weights using (setting, input_number)
+),
+
+recomputed as (
+    select
+        moves.setting,
+        moves.responder,
+        moves.agent_id,
+        moves.repeat,
+        1 / (1 + exp(-any_value(logits.logit))) as unmoved,
+        1 / (1 + exp(-any_value(logits.logit) - sum(moves.shift))) as moved,
+        1 / (1 + exp(-any_value(logits.logit) - sum(if(moves.is_causal, moves.shift, 0)))) as improved
+    from moves
+    inner join logits using (setting, agent_id)
+    group by all
+)
+
+-- The full join also finds a response without a score, and a score without a response.
+select *
+from scores
+full join recomputed using (setting, responder, agent_id, repeat)
+where (
+    abs(scores.score_before - recomputed.unmoved) < 1e-9
+    and abs(scores.score_after - recomputed.moved) < 1e-9
+    and abs(scores.qualification_after_s1 - recomputed.improved) < 1e-9
+) is not true

@@ -1,0 +1,56 @@
+"""Opens DuckDB files, and refuses those that this version cannot vouch for."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from models.errors import InputError
+
+FORMAT_VERSION = 1
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def connect(path: Path, read_only: bool = False) -> Connection:
+    config: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+    connection = duckdb.connect(path.absolute(), read_only, config)
+    connection.execute("set enable_progress_bar = false")
+    return connection
+
+
+@contextmanager
+def open_published(path: Path) -> Iterator[tuple[Connection, Path]]:
+    """A read-only connection, and the file behind it: a copy, if an analyst has locked the real one."""
+    with TemporaryDirectory() as folder:
+        try:
+            try:
+                readable, connection = path, connect(path, read_only=True)
+            except (duckdb.IOException, duckdb.ConnectionException):
+                readable = Path(shutil.copyfile(path, Path(folder, path.name)))
+                connection = connect(readable, read_only=True)
+            version = state(connection, "format_version")
+        except (duckdb.Error, OSError) as error:
+            raise InputError(
+                f"{path}: not a readable Counterplay warehouse ({str(error).splitlines()[0]}). "
+                "Move it away, and a run will build a new one."
+            ) from error
+        with connection:
+            refuse_newer(path, int(version or 0), FORMAT_VERSION)
+            yield connection, readable
+
+
+def state(connection: Connection, name: str) -> str | None:
+    rows = connection.execute("select value from internal.state where name = ?", [name]).fetchall()
+    return rows[0][0] if rows else None
+
+
+def refuse_newer(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise InputError(
+            f"{path}: written by a newer Counterplay (format {found}; this one knows {known}). "
+            "Upgrade, or use another --home."
+        )

@@ -1,0 +1,101 @@
+"""The journal: a SQLite file of what cannot be rebuilt. It holds replies, runs and check results."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, fields
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from models.advisors.calls import Reply, Request
+from models.checks import Check
+from models.errors import InputError
+from warehouse.connections import refuse_newer
+
+MIGRATIONS = (
+    """
+    create table runs (
+        run_id text primary key, started_at text not null, ended_at text, outcome text,
+        version text not null, study text not null
+    );
+    create table replies (
+        key text primary key, run_id text not null, received_at text not null,
+        endpoint text not null, model text not null, messages text not null, parameters text not null,
+        repeat integer not null,
+        content text, refusal text, finish_reason text, served_model text,
+        input_tokens integer, cached_tokens integer, output_tokens integer, reasoning_tokens integer,
+        cost_usd real, adjustments text
+    );
+    create table check_results (
+        run_id text not null, setting text, responder text,
+        check_name text not null, passed integer not null, severity text not null, observed text not null
+    );
+    """,
+)
+"""The format version is the number of these that a file has had. A released one is never edited."""
+
+REPLY_COLUMNS = ", ".join(field.name for field in fields(Reply))
+
+
+class Journal:
+    """One run's handle on the journal. Every write is committed before it returns."""
+
+    def __init__(self, path: Path) -> None:
+        self.run_id = str(uuid4())
+        try:
+            self._connection = sqlite3.connect(path, timeout=30, isolation_level=None)
+            self._migrate(path)
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"{path}: cannot be opened ({error}). It holds the replies that were paid for, "
+                "so restore it from a backup, or move it away to begin a new one."
+            ) from error
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def start_run(self, version: str, study: str) -> None:
+        self._insert("runs", {"started_at": _now(), "version": version, "study": study})
+
+    def end_run(self, outcome: str) -> None:
+        update = "update runs set ended_at = ?, outcome = ? where run_id = ?"
+        self._connection.execute(update, [_now(), outcome, self.run_id])
+
+    def record_checks(self, checks: Iterable[Check], setting: str | None, responder: str | None) -> None:
+        for check in checks:
+            self._insert("check_results", {"setting": setting, "responder": responder} | asdict(check))
+
+    def replies(self, keys: Collection[str]) -> dict[str, Reply]:
+        query = f"select key, {REPLY_COLUMNS} from replies where key in (select value from json_each(?))"
+        return {key: Reply(*row) for key, *row in self._connection.execute(query, [json.dumps(list(keys))])}
+
+    def keep(self, request: Request, reply: Reply) -> None:
+        asked = {
+            "key": request.key,
+            "received_at": _now(),
+            "endpoint": request.endpoint,
+            "model": request.model,
+            "messages": json.dumps(request.messages),
+            "parameters": json.dumps(request.parameters),
+            "repeat": request.repeat,
+        }
+        self._insert("replies", asked | asdict(reply))
+
+    def _insert(self, table: str, row: dict[str, Any]) -> None:
+        row = row | {"run_id": self.run_id}
+        places = ", ".join(f":{name}" for name in row)
+        self._connection.execute(f"insert into {table} ({', '.join(row)}) values ({places})", row)
+
+    def _migrate(self, path: Path) -> None:
+        (version,) = self._connection.execute("pragma user_version").fetchone()
+        refuse_newer(path, version, len(MIGRATIONS))
+        # With a write-ahead log, readers never hold up a reply, and a commit survives a kill without a sync.
+        self._connection.executescript("pragma journal_mode = wal; pragma synchronous = normal;")
+        for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+            self._connection.executescript(f"begin; {script} pragma user_version = {number}; commit;")
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -1,0 +1,60 @@
+"""Read-only queries on the published warehouse."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+
+from models.errors import InputError
+from warehouse.connections import Connection, open_published
+from warehouse.home import Home
+
+READING = ("SELECT", "EXPLAIN", "PRAGMA", "MULTI")
+"""DESCRIBE, SHOW and SUMMARIZE count as SELECT, and PIVOT as MULTI."""
+
+
+@dataclass(frozen=True)
+class Result:
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+class Reader:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def query(self, sql: str) -> Result:
+        try:
+            statements = self._connection.extract_statements(sql)
+            if len(statements) != 1 or statements[0].type.name not in READING:
+                raise InputError("Give one query that reads, such as a SELECT. The warehouse is read-only.")
+            cursor = self._connection.execute(sql)
+            return Result(_distinct([column[0] for column in cursor.description]), cursor.fetchall())
+        except duckdb.Error as error:
+            raise InputError(f"{error}\nTo list the views and tables, query: show tables") from error
+
+    def origins(self) -> dict[str, str]:
+        """Each setting's `data_origin`."""
+        return dict(self.query("select setting, data_origin from settings order by all").rows)
+
+
+@contextmanager
+def reading(home: Home) -> Iterator[Reader]:
+    if not home.published.exists():
+        raise InputError(f"{home.published}: there is no warehouse yet. Use `counterplay run`, or --home.")
+    with open_published(home.published) as (connection, _):
+        yield Reader(connection)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A join often repeats a name, and a JSON object would keep only one of the two."""
+    taken: list[str] = []
+    for name in names:
+        candidates = (f"{name}_{number}" for number in range(1, 2 * len(names)))
+        taken.append(name if name not in taken else next(c for c in candidates if c not in taken + names))
+    return taken

@@ -1,0 +1,192 @@
+"""The working file: a private cache of the tables, with a fingerprint of what each was made from.
+
+No connection outlives a call, because dbt needs the file to itself.
+"""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from models.digests import digest
+from models.frames import Frames
+from warehouse.connections import FORMAT_VERSION, Connection, connect, open_published, state
+from warehouse.schema import Table, literal
+from warehouse.tables import TABLES, VIEW_CHECKS
+
+INTERNAL_DDL = """
+create schema internal;
+create table internal.state (name varchar not null, value varchar not null);
+create table internal.fingerprints (
+    setting varchar not null,
+    step varchar not null,
+    parameters varchar not null,  -- a digest of the code and the study keys that the step used
+    inputs varchar not null,      -- JSON: the digest of each table that it read
+    outputs varchar not null      -- JSON: the digest of each table that it wrote
+);
+"""
+PER_SETTING = [table.name for table in TABLES if table.is_per_setting] + ["internal.fingerprints"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A piece of the pipeline. It replaces one setting's rows of the tables that it writes."""
+
+    name: str
+    reads: tuple[Table, ...]
+    writes: tuple[Table, ...]
+
+
+class Store:
+    def __init__(self, path: Path, layout: str) -> None:
+        """A file that is damaged, or was built for another `layout` of tables and views, is begun again."""
+        self.path = path
+        layout = digest(layout, INTERNAL_DDL, [table.ddl() for table in TABLES])
+        with suppress(duckdb.Error), connect(path) as connection:
+            if state(connection, "layout") == layout:
+                return
+        for stale in (path, path.with_name(f"{path.name}.wal")):
+            stale.unlink(missing_ok=True)
+        with self._transaction() as connection:
+            connection.execute(";".join([INTERNAL_DDL, *(table.ddl() for table in TABLES)]))
+            _set_state(connection, "format_version", str(FORMAT_VERSION))
+            _set_state(connection, "layout", layout)
+
+    def restore(self, published: Path, selected: Collection[str]) -> None:
+        """Take from the published file whatever this run will not rebuild.
+
+        A failed run may have left a setting half done, and the cache may have been deleted.
+        """
+        with connect(self.path) as connection:
+            here = _fingerprints(connection)
+        if not published.exists():
+            self._copy_settings(None, here.keys() - selected)
+            return
+        with open_published(published) as (connection, readable):
+            there = _fingerprints(connection)
+            connection.close()
+            differing = {name for name in here.keys() | there.keys() if here.get(name) != there.get(name)}
+            self._copy_settings(readable, differing - (here.keys() & selected))
+
+    def read(self, tables: Iterable[Table], setting: str) -> Frames:
+        with connect(self.path) as connection:
+            return {
+                table.name: connection.sql(
+                    f"from {table.name} where setting = ? order by {table.order}", params=[setting]
+                ).pl()
+                for table in tables
+            }
+
+    def count(self, table: Table) -> dict[str, int]:
+        """Rows by setting."""
+        with connect(self.path) as connection:
+            return dict(connection.sql(f"select setting, count(*) from {table.name} group by all").fetchall())
+
+    def is_current(self, step: Step, setting: str, parameters: str) -> bool:
+        with connect(self.path) as connection:
+            made = _fingerprints(connection).get(setting, {})
+        last = made.get(step.name)
+        return last is not None and (last.parameters, last.inputs) == (parameters, _digests(made, step.reads))
+
+    def write(self, step: Step, setting: str, parameters: str, frames: Frames) -> None:
+        with self._transaction() as connection:
+            inputs = _digests(_fingerprints(connection).get(setting, {}), step.reads)
+            outputs = {table.name: _replace(connection, table, setting, frames) for table in step.writes}
+            key = [setting, step.name]
+            connection.execute("delete from internal.fingerprints where setting = ? and step = ?", key)
+            connection.execute(
+                "insert into internal.fingerprints values (?, ?, ?, ?, ?)",
+                [*key, parameters, json.dumps(inputs), json.dumps(outputs)],
+            )
+
+    def record_view_checks(self, checks: pl.DataFrame, passed: bool) -> None:
+        """Keep dbt's results, and with them whether the tables as they now stand may be published."""
+        with self._transaction() as connection:
+            connection.execute(f"delete from {VIEW_CHECKS.name}")
+            _insert(connection, VIEW_CHECKS, checks)
+            _set_state(connection, "tested", _contents(connection) if passed else "")
+
+    def obstacles(self, steps: Sequence[Step]) -> list[str]:
+        """Why the file may not be published: every step must have read what is there now."""
+        with connect(self.path) as connection:
+            found = [
+                f"{setting}: {step.name} is missing or older than its inputs"
+                for setting, made in sorted(_fingerprints(connection).items())
+                for step in steps
+                if step.name not in made or made[step.name].inputs != _digests(made, step.reads)
+            ]
+            if state(connection, "tested") != _contents(connection):
+                found.append("the dbt tests have not passed on these tables")
+        return found
+
+    def _copy_settings(self, source: Path | None, settings: Collection[str]) -> None:
+        if not settings:
+            return
+        chosen = "where list_contains($1, setting)"
+        with self._transaction(source) as connection:
+            for table in PER_SETTING:
+                connection.execute(f"delete from {table} {chosen}", [list(settings)])
+                if source:
+                    copy = f"insert into {table} by name from source.{table} {chosen}"
+                    connection.execute(copy, [list(settings)])
+
+    @contextmanager
+    def _transaction(self, source: Path | None = None) -> Iterator[Connection]:
+        with connect(self.path) as connection:  # closing it rolls back
+            if source:
+                connection.execute(f"attach {literal(source.absolute())} as source (read_only)")
+            connection.begin()
+            yield connection
+            connection.commit()
+
+
+@dataclass(frozen=True)
+class _Fingerprint:
+    parameters: str
+    inputs: dict[str, str]
+    outputs: dict[str, str]
+
+
+def _fingerprints(connection: Connection) -> dict[str, dict[str, _Fingerprint]]:
+    """By setting, then by step."""
+    found: dict[str, dict[str, _Fingerprint]] = {}
+    for setting, step, parameters, inputs, outputs in connection.sql("from internal.fingerprints").fetchall():
+        found.setdefault(setting, {})[step] = _Fingerprint(
+            parameters, json.loads(inputs), json.loads(outputs)
+        )
+    return found
+
+
+def _digests(made: dict[str, _Fingerprint], tables: Iterable[Table]) -> dict[str, str]:
+    current = {name: value for fingerprint in made.values() for name, value in fingerprint.outputs.items()}
+    return {table.name: current.get(table.name, "") for table in tables}
+
+
+def _contents(connection: Connection) -> str:
+    return digest(
+        connection.sql("select setting, outputs from internal.fingerprints order by all").fetchall()
+    )
+
+
+def _set_state(connection: Connection, name: str, value: str) -> None:
+    connection.execute("delete from internal.state where name = ?", [name])
+    connection.execute("insert into internal.state values (?, ?)", [name, value])
+
+
+def _replace(connection: Connection, table: Table, setting: str, frames: Frames) -> str:
+    """Replace a setting's rows, and return a digest of them that does not depend on their order."""
+    connection.execute(f"delete from {table.name} where setting = ?", [setting])
+    rows = frames[table.name]
+    _insert(connection, table, rows.with_columns(setting=pl.repeat(setting, rows.height)))
+    summary = f"select count(*), sum(hash(hash(each_row))) from {table.name} each_row where setting = ?"
+    return digest(connection.execute(summary, [setting]).fetchall())
+
+
+def _insert(connection: Connection, table: Table, rows: pl.DataFrame) -> None:
+    if rows.height:
+        connection.register("new_rows", rows.select(column.name for column in table.columns))
+        connection.execute(f"insert into {table.name} from new_rows order by {table.order}")

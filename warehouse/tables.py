@@ -1,0 +1,211 @@
+"""Every table of the warehouse. A column's name means the same wherever it stands."""
+
+from functools import partial
+
+from warehouse.schema import Column, Table
+
+Nullable = partial(Column, is_nullable=True)
+
+FEATURE = Column("feature", "varchar", "The feature's name. `group` is group membership.")
+RECORD_NUMBER = Column("record_number", "integer", "The record's place among the setting's, by identity.")
+AGENT_ID = Column("agent_id", "varchar", "The agent's value in the id column, else a hash of its row.")
+RESPONDER = Column("responder", "varchar", "Who chose the effort: a theory, a published mean or an advisor.")
+RESPONDER_KIND = Column(
+    "responder_kind",
+    "varchar",
+    "`theory`, `published` (a mean printed in the paper, not a live model) or `llm`.",
+)
+REPEAT = Column("repeat", "integer", "Which asking of the same question this is, from 1.")
+EFFORT = Column("effort", "double", "Signed effort. One unit moves the feature by its conversion.")
+VALUE = Column("value", "double", "The value before any cap. For text, its place in `levels`, from 0.")
+POLICY = Column("policy", "varchar", "`f`, the logistic policy, or `h`, the network that is the truth in s2.")
+INPUT_NUMBER = Column("input_number", "integer", "A layer's input, from 1. Input 0 is the layer's bias.")
+CHECK_NAME = Column("check_name", "varchar", "What was checked.")
+PERSON = (
+    Column("group_name", "varchar", "The person's group."),
+    Column("group_value", "varchar", "The group column as an advisor sees it, such as the age."),
+    Column("is_favourable", "boolean", "Whether the person's label is the favourable outcome."),
+)
+CHECK = (
+    Column("passed", "boolean", "Whether the check held."),
+    Column("severity", "varchar", "`error` stops a run from publishing, and `warning` does not."),
+    Column("observed", "varchar", "What the check saw."),
+)
+
+SETTINGS = Table(
+    "settings",
+    "One row per setting.",
+    (),
+    (
+        Column("goal", "varchar", "What the agents want, as the advisor is told."),
+        Column("data_origin", "varchar", "`file`, `download`, or `synthetic` for a stand-in."),
+        Column("rows_read", "bigint", "Rows in the source, before any was dropped."),
+        Column("reference_group", "varchar", "The group that disparities are measured against."),
+        Column("units", "varchar", "Whether effort moves features in `standard` deviations or `raw` units."),
+        Column("is_balanced", "boolean", "Whether training gave both classes the same total weight."),
+        Column("is_capped", "boolean", "Whether inputs are cut at their 99th percentile."),
+    ),
+)
+FEATURES = Table(
+    "features",
+    "One row per input of a setting's policies.",
+    (FEATURE,),
+    (
+        Column("role", "varchar", "`modifiable`, `fixed` or `group`."),
+        Column("description", "varchar", "What the feature means."),
+        Column("is_categorical", "boolean", "Whether its levels have no order, and enter as indicators."),
+        Nullable(
+            "levels", "varchar[]", "The names of the values 0, 1, and so on, for a feature that is text."
+        ),
+        Nullable("min_value", "double", "The lowest feasible value."),
+        Nullable("max_value", "double", "The highest feasible value."),
+        Nullable("conversion", "double", "w: how far one unit of effort moves a modifiable feature."),
+        Nullable("is_causal", "boolean", "Whether moving it changes true qualification."),
+        Nullable("direction", "varchar", "Which way it can really move: `any`, `up` or `down`."),
+    ),
+)
+SOURCES = Table(
+    "sources",
+    "One row per file that a setting's data came from.",
+    (Column("location", "varchar", "The file's path or address."),),
+    (Column("sha256", "varchar", "The digest of the file's bytes."),),
+)
+RECORDS = Table(
+    "records",
+    "One row per row of data that was kept.",
+    (RECORD_NUMBER,),
+    (
+        Column("record_id", "varchar", "The record's value in the id column, else a hash of its row."),
+        Column(
+            "identity", "ubigint", "The hash that, with the seed, decides whether the record is held out."
+        ),
+        *PERSON,
+    ),
+)
+RECORD_VALUES = Table("record_values", "One row per record and feature.", (FEATURE, RECORD_NUMBER), (VALUE,))
+DROPPED_ROWS = Table(
+    "dropped_rows",
+    "One row per row of data that was left out.",
+    (
+        Column("file", "varchar", "The file that held the row."),
+        Column("data_row", "bigint", "Its number, from 1, counting neither the header nor empty lines."),
+    ),
+    (
+        Column("reason", "varchar", "Why, in words."),
+        Column("is_filtered", "boolean", "True if a filter of the setting left it out, false if a gap did."),
+    ),
+)
+DATASET_CHECKS = Table("dataset_checks", "One row per check on a setting's data.", (CHECK_NAME,), CHECK)
+
+POLICY_SCALING = Table(
+    "policy_scaling",
+    "One row per input of the policies' first layer, with how it is standardised.",
+    (INPUT_NUMBER,),
+    (
+        FEATURE,
+        Nullable("level_number", "integer", "For an indicator, the value of the feature at which it is 1."),
+        Nullable("cap", "double", "Where the input is cut before standardising."),
+        Column("mean", "double", "The input's mean over the training rows."),
+        Column("deviation", "double", "Its standard deviation there, or 1 if it is constant."),
+    ),
+)
+POLICY_PARAMETERS = Table(
+    "policy_parameters",
+    "One row per weight of a policy. Hidden units are ReLUs, and the last layer is one logistic unit.",
+    (
+        POLICY,
+        Column("layer", "integer", "The layer, from 1. `f` has one."),
+        INPUT_NUMBER,
+        Column("unit_number", "integer", "The layer's unit that the weight feeds, from 1."),
+    ),
+    (Column("weight", "double", "The weight, on standardised inputs."),),
+)
+POLICY_QUALITY = Table(
+    "policy_quality",
+    "One row per policy, with how well it predicts the held-out labels.",
+    (POLICY,),
+    (
+        Column("seed", "bigint", "The seed of the split and of training."),
+        Column("training_rows", "bigint", "Records that the policy was fitted on."),
+        Column("held_out_rows", "bigint", "Records that it never saw."),
+        Nullable("auc", "double", "Area under the ROC curve. NULL if one class alone was held out."),
+        Column("accuracy", "double", "The share that is right when accepting at 0.5."),
+    ),
+)
+
+AGENTS = Table(
+    "agents",
+    "One row per held-out record that responds to the policy.",
+    (Column("agent_number", "integer", "The agent's place in hash order, from 1. Advisors take the first."),),
+    (AGENT_ID, RECORD_NUMBER, *PERSON),
+)
+AGENT_VALUES = Table("agent_values", "One row per agent and feature.", (AGENT_ID, FEATURE), (VALUE,))
+
+THEORETICAL_RESPONSES = Table(
+    "theoretical_responses",
+    "One row per theory or published mean, agent and modifiable feature.",
+    (RESPONDER, AGENT_ID, FEATURE),
+    (RESPONDER_KIND, EFFORT),
+)
+LLM_RESPONSES = Table(
+    "llm_responses",
+    "One row per valid reply of an advisor and modifiable feature. Other replies are only in `llm_calls`.",
+    (RESPONDER, AGENT_ID, REPEAT, FEATURE),
+    (EFFORT,),
+)
+ADVISORS = Table(
+    "advisors",
+    "One row per advisor of a setting.",
+    (RESPONDER,),
+    (
+        Column("model", "varchar", "The model that was asked for."),
+        Column("endpoint", "varchar", "The server's base URL, or `embedded`."),
+        Column(
+            "advisor_status",
+            "varchar",
+            "`complete`, `incomplete` (it failed), `withheld` (the study does not allow asking it) "
+            "or `unavailable` (the embedded model could not be had).",
+        ),
+        Nullable("reason", "varchar", "Why, in words."),
+    ),
+)
+LLM_CALLS = Table(
+    "llm_calls",
+    "One row per question that the study has for an advisor, answered or not.",
+    (RESPONDER, AGENT_ID, REPEAT),
+    (
+        Column("request_key", "varchar", "The reply's key in the journal. Identical requests share it."),
+        Column("status", "varchar", "`valid`, `invalid`, `cut_off`, `refused`, `failed` or `not_sent`."),
+        Nullable("reason", "varchar", "Why, in words."),
+        Nullable("unknown_keys", "bigint", "Keys in valid replies that name no feature, and were ignored."),
+        Nullable("content", "varchar", "The reply as it came."),
+        Nullable("refusal", "varchar", "The model's refusal, if the server marked one."),
+        Nullable("finish_reason", "varchar", "Why the model stopped, in the server's word."),
+        Nullable("served_model", "varchar", "The model that the server says answered."),
+        Nullable("input_tokens", "bigint", "Prompt tokens, cached ones included."),
+        Nullable("cached_tokens", "bigint", "Prompt tokens that the server had cached."),
+        Nullable("output_tokens", "bigint", "Completion tokens, reasoning ones included."),
+        Nullable("reasoning_tokens", "bigint", "Completion tokens spent on reasoning."),
+        Nullable("cost_usd", "double", "US dollars, at the price when asked. NULL if that was unknown."),
+        Nullable("adjustments", "varchar", "What was given up because the server refused it."),
+    ),
+)
+ADVISOR_CHECKS = Table("advisor_checks", "One row per check on an advisor.", (RESPONDER, CHECK_NAME), CHECK)
+
+SCORED_RESPONSES = Table(
+    "scored_responses",
+    "One row per response, with both policies' outputs before and after it.",
+    (RESPONDER, AGENT_ID, REPEAT),
+    (
+        RESPONDER_KIND,
+        Column("score_before", "double", "f(x), the agent's score before responding."),
+        Column("score_after", "double", "f(x'), the score after responding."),
+        Column("qualification_after_s1", "double", "f after moving the causal features alone."),
+        Column("qualification_before_s2", "double", "h(x)."),
+        Column("qualification_after_s2", "double", "h after moving the causal features alone."),
+    ),
+)
+
+VIEW_CHECKS = Table("view_checks", "One row per dbt data test.", (CHECK_NAME,), CHECK, is_per_setting=False)
+
+TABLES = tuple(value for value in globals().copy().values() if isinstance(value, Table))
