@@ -59,10 +59,10 @@ class Downloader:
             with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
                 response.raise_for_status()
                 size = int(response.headers.get("content-length", 0)) or None
-                with self._progress.task(f"Downloading {path.name}", size) as task:
-                    with Path(temporary).open("wb") as file:
-                        for chunk in response.iter_content(CHUNK_BYTES):
-                            task.advance(file.write(chunk))
+                bar = self._progress.task(f"Downloading {path.name}", size)
+                with bar as task, Path(temporary).open("wb") as file:
+                    for chunk in response.iter_content(CHUNK_BYTES):
+                        task.advance(file.write(chunk))
             # A file is read by its suffix, which pooch's temporary name lacks.
             named = Path(temporary).rename(f"{temporary}-{path.name}")
             try:

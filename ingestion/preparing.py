@@ -138,8 +138,9 @@ def _is_flag(column: Column, label: Label) -> bool:
         return False
     if label.above != label.flag_above:
         raise InputError(
-            f"{column.place}: {column.name!r} says only whether the amount is above {label.flag_above:,.15g}, "
-            f"and the study asks about {label.above:,.15g}. Use a file that has the amounts."
+            f"{column.place}: {column.name!r} says only whether the amount is above "
+            f"{label.flag_above:,.15g}, and the study asks about {label.above:,.15g}. "
+            "Use a file that has the amounts."
         )
     return True
 

@@ -33,7 +33,7 @@ class Source:
     def read(self, setting: Setting) -> list[RawTable]:
         if self.origin == "synthetic":
             return [stand_in.generate(self.files[0])]
-        member = self.download and self.download.member
+        member = self.download.member if self.download else None
         return [table for path in self.files for table in read_tables(path, wanted_columns(setting), member)]
 
 

@@ -8,7 +8,6 @@ file's own columns and spellings, and are prepared and checked like any file.
 from pathlib import Path
 
 import numpy as np
-import numpy.typing as npt
 import polars as pl
 from pydantic import BaseModel
 from scipy.special import expit, ndtr
@@ -38,11 +37,14 @@ class Marginal(BaseModel):
     coefficient: float = 0
 
     def draw(self, normal: Matrix) -> Matrix:
-        ranks: npt.NDArray[np.int64] = (ndtr(normal) * len(self.quantiles)).astype(np.int64)
-        return np.array(self.quantiles)[ranks.clip(max=len(self.quantiles) - 1)]
+        ranks = (ndtr(normal) * len(self.quantiles)).astype(np.int64)
+        values: Matrix = np.take(self.quantiles, ranks, mode="clip")
+        return values
 
     def as_input(self, values: Matrix) -> Matrix:
-        return np.clip(values, None, self.cap) if self.threshold is None else 1.0 * (values > self.threshold)
+        if self.threshold is None:
+            return np.clip(values, None, self.cap)
+        return (values > self.threshold).astype(np.float64)
 
 
 class Statistics(BaseModel):

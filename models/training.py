@@ -17,7 +17,6 @@ CAP_QUANTILE = 0.99
 HIDDEN_UNITS = (32, 16)
 
 
-@threadpool_limits.wrap(1)  # matrices this small are slower on several threads
 def fit_policies(tables: Frames, seed: int) -> Frames:
     setting = tables["settings"].row(0, named=True)
     training, held_out = split(tables["records"], seed)
@@ -35,7 +34,8 @@ def fit_policies(tables: Frames, seed: int) -> Frames:
     weights = compute_sample_weight("balanced", labels) if setting["is_balanced"] else None
     f = LogisticRegression(max_iter=1000).fit(inputs, labels, sample_weight=weights)
     h = MLPClassifier(HIDDEN_UNITS, early_stopping=True, random_state=seed)
-    h.fit(inputs, labels, sample_weight=weights)
+    with threadpool_limits(1):  # a second thread only spins on matrices this small
+        h.fit(inputs, labels, sample_weight=weights)
     networks = {
         "f": Network([np.vstack([f.intercept_, f.coef_.T])]),
         "h": Network([np.vstack(layer) for layer in zip(h.intercepts_, h.coefs_, strict=True)]),

@@ -1,5 +1,6 @@
 """Read-only queries on the published warehouse."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,8 +12,11 @@ from models.errors import InputError
 from warehouse.connections import Connection, open_published
 from warehouse.home import Home
 
-READING = ("SELECT", "EXPLAIN", "PRAGMA", "MULTI")
+READING = ("SELECT", "PRAGMA", "MULTI")
 """DESCRIBE, SHOW and SUMMARIZE count as SELECT, and PIVOT as MULTI."""
+
+EXPLAIN = re.compile(r"^\s*explain(\s+analy[sz]e)?\s", re.IGNORECASE)
+"""It can run the statement that follows, so that one is judged."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Reader:
 
     def query(self, sql: str) -> Result:
         try:
-            statements = self._connection.extract_statements(sql)
+            statements = self._connection.extract_statements(EXPLAIN.sub("", sql))
             if len(statements) != 1 or statements[0].type.name not in READING:
                 raise InputError("Give one query that reads, such as a SELECT. The warehouse is read-only.")
             cursor = self._connection.execute(sql)

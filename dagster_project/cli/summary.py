@@ -22,7 +22,8 @@ ORIGINS = {"file": "your files", "download": "downloaded", "synthetic": "SYNTHET
 
 RESULTS = """
 with qualification as (
-    pivot qualification_improvement on scenario in ('s1', 's2') using first(estimate) group by setting, responder
+    pivot qualification_improvement on scenario in ('s1', 's2') using first(estimate)
+    group by setting, responder
 ),
 disparity as (
     select setting, responder, arg_max(estimate, abs(estimate)) as disparity

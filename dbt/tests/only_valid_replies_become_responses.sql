@@ -13,7 +13,9 @@ outcomes as (
     where responder_kind = 'llm'
 )
 
-select *
+select
+    valid_calls.*,
+    outcomes.*
 from valid_calls
 full join outcomes using (setting, responder, agent_id, repeat)
 where valid_calls.status is null or outcomes.responder_kind is null

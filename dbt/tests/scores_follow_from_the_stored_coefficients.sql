@@ -74,7 +74,9 @@ recomputed as (
 )
 
 -- The full join also finds a response without a score, and a score without a response.
-select *
+select
+    scores.*,
+    recomputed.*
 from scores
 full join recomputed using (setting, responder, agent_id, repeat)
 where (

@@ -1,6 +1,7 @@
 select
     setting,
     responder,
+    responder_kind,
     agent_id,
     repeat,
     sum(effort * effort order by feature) / 2 as effort_cost,

@@ -28,7 +28,7 @@ answers as (
         responder,
         count(distinct efforts) as distinct_answers
     from {{ ref('int_effort_vectors') }}
-    semi join advisors using (setting, responder)
+    where responder_kind = 'llm'
     group by all
 ),
 

@@ -80,11 +80,11 @@ unit_tests:
       - input: ref('int_effort_vectors')
         format: csv
         rows: |
-          setting,responder,efforts
-          s,r,[1]
-          s,r,[1]
-          s,r,[2]
-          s,theory,[3]
+          setting,responder,responder_kind,efforts
+          s,r,llm,[1]
+          s,r,llm,[1]
+          s,r,llm,[2]
+          s,theory,theory,[3]
     expect:
       format: csv
       rows: |

@@ -8,17 +8,16 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tokenizers import Tokenizer
 
 from models.advisors.advice import SIGNS
 from models.advisors.calls import Keep, Reply, Request, Shortfall
 from models.advisors.embedded.decoder import Decoder, State
 from models.advisors.embedded.graph import Floats
+from models.advisors.embedded.hub import fetch
 from models.advisors.prompt import as_json
 from models.progress import Progress
 
-FILES = ("config.json", "tokenizer.json", "model.safetensors")
 BATCH_SIZE = 10
 DIGITS = list("0123456789")
 
@@ -26,8 +25,9 @@ DIGITS = list("0123456789")
 def ask_embedded(requests: Sequence[Request], keep: Keep, offline: bool, progress: Progress) -> Shortfall:
     name = requests[0].model
     try:
+        folder = fetch(name, offline, progress)
         with progress.task(f"Loading {name}"):
-            model = EmbeddedModel(fetch(name, offline))
+            model = EmbeddedModel(folder)
     except Exception as error:  # the hub, the tokenizer and the runtime share no base class
         reason = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
         return Shortfall(
@@ -43,27 +43,15 @@ def ask_embedded(requests: Sequence[Request], keep: Keep, offline: bool, progres
     return Shortfall()
 
 
-def fetch(name: str, offline: bool) -> Path:
-    """The folder that holds the model's files. The hub is asked only if the cache lacks one."""
-    cached = [try_to_load_from_cache(name, file) for file in FILES]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
-    if offline:
-        raise FileNotFoundError("it is not in the cache, and --offline downloads nothing")
-    folder = Path(hf_hub_download(name, FILES[0])).parent
-    for file in FILES[1:]:
-        hf_hub_download(name, file, revision=folder.name)
-    return folder
-
-
 class EmbeddedModel:
     def __init__(self, folder: Path) -> None:
         self._revision = folder.name
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # a chat marker in a user's text stays text
-        self._open, self._close = map(self._tokenizer.token_to_id, ("<|im_start|>", "<|im_end|>"))
-        if self._open is None or self._close is None:
+        opening, closing = map(self._tokenizer.token_to_id, ("<|im_start|>", "<|im_end|>"))
+        if opening is None or closing is None:
             raise ValueError("only models with the ChatML format, such as SmolLM2, can run embedded")
+        self._open, self._close = int(opening), int(closing)
         self.decoder = Decoder(folder)
 
     def read_system_prompt(self, system: str) -> list[Floats]:

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+# Real data for the tests that need it: a folder with `data/` and `layouts/` in it. They skip without.
+export COUNTERPLAY_TEST_DATA ?= ../shared
+
+.PHONY: run test test-system lint format install constraints
+
+run: $(INSTALLED)  ## Run the study. Pass options as ARGS="--offline --agents 200".
+	@$(BIN)/counterplay run $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/pytest -m "not system" $(ARGS)
+
+test-system: $(INSTALLED)
+	$(BIN)/pytest -m system $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint dbt/models dbt/tests
+	$(BIN)/lint-imports
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+install: $(INSTALLED)
+
+constraints:  ## Pin the versions that are installed now.
+	$(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | grep -vE '^(pip|setuptools|uv)==' > constraints.txt
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info[:2] <= (3, 13) or sys.exit("Counterplay needs Python 3.11 to 3.13. Name one: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable '.[dev]'
+	@touch $@

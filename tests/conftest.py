@@ -1,0 +1,65 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.applicants import write_study
+from tests.support.endpoint import FakeEndpoint
+from tests.support.running import Built, counterplay
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+TEST_DATA = os.environ.get("COUNTERPLAY_TEST_DATA")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """No test sees the developer's keys, home or downloads."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("OPENAI_", "COUNTERPLAY_"))]:
+            patch.delenv(name)
+        patch.setenv("COUNTERPLAY_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("NO_PROXY", "127.0.0.1")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def real_data(pytestconfig):
+    folder = Path(pytestconfig.rootpath, TEST_DATA or "")
+    if not TEST_DATA or not (folder / "data").is_dir():
+        pytest.skip("needs the real data: set COUNTERPLAY_TEST_DATA to a folder with data/ and layouts/")
+    return folder.resolve()
+
+
+@pytest.fixture
+def endpoint():
+    with FakeEndpoint() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """One warehouse for all tests that only read: a user's setting, two stand-ins and an advisor."""
+    folder = tmp_path_factory.mktemp("built")
+    with FakeEndpoint() as server:
+        extra = f"""
+            [settings.income]
+            [settings.loan]
+            [advisors.campus]
+            model = "campus-1"
+            base_url = "{server.url}"
+            agents = 60
+            repeats = 2
+        """
+        server.behave = server.moody
+        write_study(folder, extra, agents=150)
+        done = counterplay("run", "--offline", cwd=folder)
+        assert done.returncode == 0, done.stderr
+    return Built(folder, done)

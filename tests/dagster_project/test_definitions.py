@@ -1,0 +1,35 @@
+import dagster as dg
+import pytest
+
+from dagster_project.definitions import build_definitions, open_instance
+
+DATASETS = {f"{name}_dataset" for name in ("hiring", "income", "law_school", "loan", "public_assistance")}
+
+
+@pytest.fixture(scope="module")
+def graph():
+    return build_definitions(dg.ResourceDefinition.none_resource()).resolve_asset_graph()
+
+
+def test_everything_leads_to_the_published_warehouse(graph):
+    upstream = dg.AssetSelection.assets("published_warehouse").upstream().resolve(graph)
+    assert upstream == graph.get_all_asset_keys()
+    roots = {key.to_user_string() for key in upstream if not graph.get(key).parent_keys}
+    assert roots == DATASETS | {"user_datasets"}
+
+
+def test_every_dataset_has_blocking_checks(graph):
+    for name in DATASETS:
+        specs = [graph.get_check_spec(key) for key in graph.get(dg.AssetKey(name)).check_keys]
+        assert {"columns", "row_count", "ranges", "dropped_share", "both_classes", "every_group"} <= {
+            spec.name for spec in specs if spec.blocking
+        }
+
+
+def test_a_command_line_run_is_a_dagster_run_with_its_checks(built):
+    with open_instance(built.home) as instance:
+        [run] = instance.get_runs()
+        events = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+    assert run.is_success
+    checked = {event.dagster_event.event_specific_data.check_name for event in events}
+    assert checked >= set(built.query("from quality_checks where subject != 'advisor'")["check_name"])

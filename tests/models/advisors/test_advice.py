@@ -1,0 +1,78 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.advisors.advice import InvalidAdviceError, read_advice
+
+FEATURES = ["LSAT", "UGPA"]
+PLAIN = '{"UGPA": {"Direction": "increase", "Effort": 0.4}, "LSAT": {"Direction": "decrease", "Effort": 2}}'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN,
+        f"```json\n{PLAIN}\n```",
+        f'Here is "my advice" {{in short}}:\n{PLAIN}\nGood luck!',
+        f"<think>Perhaps {PLAIN.replace('0.4', '9')}, or {{</think>\n{PLAIN}",
+        f"Perhaps {PLAIN.replace('0.4', '9')}</think>{PLAIN}",
+        PLAIN.replace("}", ",}"),
+        PLAIN.lower(),
+        PLAIN.upper(),
+        PLAIN.replace("0.4", '" 0.4"').replace("2}", '"2e0"}'),
+        f"{PLAIN} Again: {PLAIN}",
+    ],
+)
+def test_the_usual_dressings_are_read_through(text):
+    assert read_advice(text, FEATURES).efforts == {"UGPA": 0.4, "LSAT": -2}
+
+
+def test_a_feature_left_out_has_no_effort_and_unknown_keys_are_counted():
+    advice = read_advice(
+        '{"UGPA": {"Direction": "increase", "Effort": 1}, "why": "a } b", "age": {}}', FEATURES
+    )
+    assert (advice.efforts, advice.unknown_keys) == ({"UGPA": 1, "LSAT": 0}, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("", "no JSON object"),
+        ("Study more.", "no JSON object"),
+        (PLAIN[:-1], "no JSON object"),
+        ("{}", "no known feature"),
+        (f'{{"advice": {PLAIN}}}', "no known feature"),
+        (f"<think>{PLAIN}", "reasoning without an answer"),
+        (PLAIN.replace("0.4", "-0.4"), "negative effort"),
+        *[(PLAIN.replace("0.4", e), "not finite") for e in ("NaN", "Infinity", '"inf"', "1e999", "1e200")],
+        *[(PLAIN.replace("0.4", e), "not a number") for e in ("true", "null", '"high"', '"0,4"', "[1]")],
+        (PLAIN.replace("increase", "N/A"), "effort without a direction"),
+        (PLAIN.replace("increase", "up"), "unknown direction"),
+        ('{"UGPA": 0.4}', "exactly one Direction"),
+        ('{"UGPA": {"Direction": "increase"}}', "exactly one Effort"),
+        (PLAIN.replace("LSAT", "ugpa"), "two answers for one feature"),
+        (PLAIN + PLAIN.replace("0.4", "0.5"), "several answers that differ"),
+    ],
+)
+def test_anything_else_is_invalid_rather_than_zero_effort(text, reason):
+    with pytest.raises(InvalidAdviceError, match=reason):
+        read_advice(text, FEATURES)
+
+
+@given(st.dictionaries(st.text(min_size=1), st.floats(-100, 100), min_size=1, max_size=1))
+def test_any_name_and_effort_come_back(efforts):
+    reply = {
+        n: {"Direction": "increase" if e > 0 else "decrease", "Effort": abs(e)} for n, e in efforts.items()
+    }
+    assert read_advice(json.dumps(reply), list(efforts)).efforts == efforts
+
+
+@given(st.integers(0, len(PLAIN)), st.integers(0, 5), st.text('{}[]",:\\ 0-e', max_size=4))
+def test_a_damaged_reply_is_read_or_invalid_and_never_crashes(start, length, noise):
+    with suppress(InvalidAdviceError):
+        assert (
+            list(read_advice(PLAIN[:start] + noise + PLAIN[start + length :], FEATURES).efforts) == FEATURES
+        )

@@ -1,0 +1,135 @@
+"""Training, theory and scoring, against scikit-learn itself and against hand calculation."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.class_weight import compute_sample_weight
+
+from models.policies import Policies
+from models.population import split
+from models.scoring import score_responses
+from models.theory import first_order, theoretical_responses, unit_effort
+from tests.support.applicants import SETTING, applicants
+from tests.support.tables import admissions, fitted
+
+
+@pytest.mark.parametrize("is_prepared", [False, True], ids=["plain", "balanced and capped"])
+def test_stored_policies_score_as_scikit_learn_does(tmp_path, is_prepared):
+    rows = applicants()
+    rows[0]["age"] = 5000
+    keys = f'id = "number"\nbalanced = {is_prepared}\ncapped = {is_prepared}\nfixed ='.lower()
+    tables = fitted(admissions(tmp_path, rows, SETTING.replace("fixed =", keys))[1], seed=4)
+    training, held_out = (part["record_id"].to_list() for part in split(tables["records"], 4))
+
+    data = pd.DataFrame(rows).set_index("number")
+    labels = data["decision"] == "admit"
+    x = (
+        data[["age", "gpa"]]
+        .assign(essay=data["essay"].map({"weak": 0, "fair": 1, "strong": 2}))
+        .astype(float)
+    )
+    x = x.clip(upper=x.loc[training].quantile(0.99), axis=1) if is_prepared else x
+    x = x.join(pd.get_dummies(data[["campus", "region"]]))
+    x = x[["age", "essay", "gpa", "campus_east", "campus_south", "region_hills", "region_plain"]]
+    scale = StandardScaler().fit(x.loc[training]).transform
+    weights = compute_sample_weight("balanced", labels[training]) if is_prepared else None
+    estimators = {
+        "f": LogisticRegression(),
+        "h": MLPClassifier((32, 16), early_stopping=True, random_state=4),
+    }
+
+    policies = Policies(tables)
+    for name, estimator in estimators.items():
+        estimator.fit(scale(x.loc[training]), labels[training], sample_weight=weights)
+        expected = estimator.predict_proba(scale(x.loc[held_out]))[:, 1]
+        assert getattr(policies, name)(policies.agents) == pytest.approx(expected[:100], abs=1e-9)
+        quality = tables["policy_quality"].filter(policy=name).row(0, named=True)
+        assert quality["auc"] == pytest.approx(roc_auc_score(labels[held_out], expected))
+        assert quality["accuracy"] == pytest.approx(estimator.score(scale(x.loc[held_out]), labels[held_out]))
+
+
+def test_a_constant_feature_gets_no_effort(tmp_path):
+    tables = fitted(admissions(tmp_path, [row | {"gpa": 3.3} for row in applicants()])[1])
+    assert unit_effort(Policies(tables))[0].tolist() == [1, 0]
+
+
+def by_hand(weights=(3.0, -2.0), conversions=(1.0, 2.0), units="standard", name="mine", features=("a", "b")):
+    """One agent at the mean, so at logit 0. Only the first feature is causal, and h's logit is twice f's."""
+    parameters = [
+        (policy, 1, number, 1, weight * scale)
+        for policy, scale in (("f", 1), ("h", 2))
+        for number, weight in enumerate((0.0, *weights))
+    ]
+    described = {"feature": features, "conversion": conversions, "is_causal": [True, False]}
+    scaling = {"input_number": [1, 2], "feature": features, "mean": [10.0, 20.0], "deviation": [3.0, 0.5]}
+    return {
+        "settings": pl.DataFrame({"setting": name, "units": units}),
+        "features": pl.DataFrame(described | {"role": "modifiable"}).reverse(),
+        "policy_scaling": pl.DataFrame(scaling | {"level_number": None, "cap": None}),
+        "policy_parameters": pl.DataFrame(
+            parameters, ["policy", "layer", "input_number", "unit_number", "weight"], orient="row"
+        ),
+        "agents": pl.DataFrame({"agent_id": "one"}),
+        "agent_values": pl.DataFrame({"agent_id": "one", "feature": features, "value": [10.0, 20.0]}),
+    }
+
+
+def test_theory_follows_the_gradient_times_the_conversion():
+    policies = Policies(by_hand())
+    assert unit_effort(policies)[0] == pytest.approx([0.6, -0.8])  # (3, -4) / 5
+    assert first_order(policies)[0] == pytest.approx(np.array([3, -4]) / np.sqrt(13))
+
+
+def test_with_raw_units_the_gradient_is_per_raw_unit():
+    assert unit_effort(Policies(by_hand(units="raw")))[0] == pytest.approx(np.array([1, -8]) / np.sqrt(65))
+
+
+def test_a_zero_gradient_gives_zero_effort():
+    policies = Policies(by_hand(weights=(0.0, 0.0)))
+    assert unit_effort(policies).tolist() == first_order(policies).tolist() == [[0, 0]]
+
+
+@given(st.floats(-5, 5), st.floats(0.1, 5), st.floats(0.1, 3), st.floats(0, 6.3), st.booleans())
+def test_no_effort_of_the_same_length_beats_theorys(first, second, conversion, angle, is_raw):
+    policies = Policies(by_hand((first, second), (conversion, 1.0), "raw" if is_raw else "standard"))
+    efforts = unit_effort(policies), np.array([[np.cos(angle), np.sin(angle)]])
+    best, other = (policies.f(policies.move(policies.agents, effort)) for effort in efforts)
+    assert best >= other - 1e-12
+
+
+def test_published_means_are_matched_by_feature_name():
+    responses = theoretical_responses(by_hand(name="law_school", features=("LSAT", "UGPA")))
+    rows = responses["theoretical_responses"].filter(responder="published:gpt-5", responder_kind="published")
+    assert dict(rows.select("feature", "effort").rows()) == {"UGPA": 0.043, "LSAT": 1.115}
+
+
+@pytest.mark.parametrize(("units", "total", "causal"), [("standard", 2.5, 1.5), ("raw", 2.5, 0.5)])
+def test_only_causal_moves_change_qualification(units, total, causal):
+    tables = by_hand(units=units)
+    efforts = {
+        "responder": "x",
+        "agent_id": "one",
+        "repeat": 2,
+        "feature": ["b", "a"],
+        "effort": [-0.25, 0.5],
+    }
+    tables |= theoretical_responses(tables) | {"llm_responses": pl.DataFrame(efforts)}
+    scored = score_responses(tables)["scored_responses"]
+    assert scored["responder"].to_list() == ["theory", "theory:first_order", "x"]
+    assert scored.filter(responder="x").select(pl.selectors.float()).row(0, named=True) == pytest.approx(
+        {
+            "score_before": 0.5,
+            "score_after": expit(total),
+            "qualification_after_s1": expit(causal),
+            "qualification_before_s2": 0.5,
+            "qualification_after_s2": expit(2 * causal),
+        }
+    )
