@@ -29,9 +29,10 @@ def test_when_every_download_fails_the_study_runs_on_stand_ins_and_says_so(tmp_p
 
 
 def test_the_embedded_model_advises_and_is_called_a_demonstration(tmp_path):
-    (tmp_path / "counterplay.toml").write_text(
-        '[settings.law_school]\ndownloads = []\n[advisors.local]\nmodel = "HuggingFaceTB/SmolLM2-135M-Instruct"'
-    )
+    (tmp_path / "counterplay.toml").write_text("""
+        settings.law_school.downloads = []
+        advisors.local.model = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    """)
     done = counterplay("run")
 
     assert done.returncode == 0, done.stderr

@@ -68,7 +68,8 @@ join score_increase score using (setting, responder)
 join (from qualification_improvement where scenario = 's1') s1 using (setting, responder)
 join (from qualification_improvement where scenario = 's2') s2 using (setting, responder)
 join (from group_disparities where metric = 'score_increase') disparity using (setting, responder)
-join (select setting, estimate from score_increase where responder = 'published:gpt-5') published using (setting)
+join (select setting, estimate from score_increase where responder = 'published:gpt-5') published
+    using (setting)
 where responder = 'theory'
 """
 

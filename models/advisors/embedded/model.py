@@ -18,7 +18,7 @@ from models.advisors.embedded.hub import fetch
 from models.advisors.prompt import as_json
 from models.progress import Progress
 
-BATCH_SIZE = 10
+BATCH_SIZE = 20
 DIGITS = list("0123456789")
 
 
