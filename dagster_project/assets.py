@@ -6,6 +6,7 @@ from typing import Any
 import dagster as dg
 
 from dagster_project import steps
+from dagster_project.advising import ask_advisors
 from dagster_project.run import Run
 from ingestion.expectations import CHECKS
 from models.study.loading import builtin_settings
@@ -108,7 +109,7 @@ def python_assets() -> list[dg.AssetsDefinition]:
         table_assets(steps.POLICIES, "policies", steps.fit_policies),
         table_assets(steps.AGENTS, "policies", steps.draw_agents),
         table_assets(steps.THEORY, "responses", steps.respond_in_theory),
-        table_assets(steps.ADVICE, "responses", steps.ask_advisors),
+        table_assets(steps.ADVICE, "responses", ask_advisors),
         table_assets(steps.SCORES, "responses", steps.score),
     ]
 

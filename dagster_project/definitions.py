@@ -7,10 +7,11 @@ from typing import Any
 import dagster as dg
 import yaml
 
-from dagster_project.assets import DATASET_KEYS, dataset_key, published_asset, python_assets
+from dagster_project.assets import DATASET_KEYS, PUBLISHED, dataset_key, published_asset, python_assets
 from dagster_project.run import Run
 from dagster_project.views import view_assets
 from warehouse.home import Home
+from warehouse.tables import AGENTS
 
 JOB = "refresh"
 
@@ -39,23 +40,35 @@ def build_definitions(run: dg.ResourceDefinition) -> dg.Definitions:
     )
 
 
-def materialise(run: Run) -> None:
-    """Run the job for the study's settings. What went wrong, if anything, is left on `run`."""
+def materialise(run: Run) -> bool:
+    """Run the job for the study's settings, and say whether it succeeded. If not, `run` has the reasons."""
     with run.progress.task("Preparing the pipeline"):
         definitions = build_definitions(dg.ResourceDefinition.hardcoded_resource(run))
         job = definitions.resolve_job_def(JOB)
+        goal = AGENTS.name if run.options.dry_run else PUBLISHED
         unselected = set(DATASET_KEYS) - set(map(dataset_key, run.study.settings))
+        selection = dg.AssetSelection.assets(goal).upstream().required_multi_asset_neighbors()
+        keys = selection.resolve(definitions.resolve_asset_graph()) - unselected
         instance = open_instance(run.options.home)
     with instance, run.options.home.log.open("w", encoding="utf-8") as log, redirect_stdout(log):
-        job.execute_in_process(
+        result = job.execute_in_process(
             run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
             instance=instance,
-            asset_selection=[key for key in definitions.resolve_all_asset_keys() if key not in unselected],
+            asset_selection=list(keys),
             run_id=run.journal.run_id,
             raise_on_error=False,
         )
         for error in run.errors:
             traceback.print_exception(error, file=log)
+    if result.dagster_run.status == dg.DagsterRunStatus.CANCELED or _was_interrupted(result):
+        raise KeyboardInterrupt
+    return result.success
+
+
+def _was_interrupted(result: dg.ExecuteInProcessResult) -> bool:
+    """Dagster turns Ctrl-C into the failure of a step or of the run."""
+    errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events]
+    return any(error and "Interrupt" in (error.cls_name or "") for error in errors)
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:

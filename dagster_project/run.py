@@ -1,5 +1,7 @@
 """One run of a study: its options, its stores, and what it has to tell the user."""
 
+import json
+import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +12,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ingestion.downloading import Downloader
+from models.advisors.budget import Budget
+from models.advisors.pricing import price_of
+from models.advisors.prompt import system_prompt
 from models.checks import Check
 from models.errors import InputError
 from models.progress import Progress
@@ -37,6 +42,9 @@ class Options:
     flags: Flags = field(default_factory=Flags)
     offline: bool = False
     real_data: bool = False
+    budget: float | None = None
+    batch: bool = False
+    dry_run: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,7 @@ class Run:
     store: Store
     journal: Journal
     downloader: Downloader
+    budget: Budget
     progress: Progress
     failed_checks: list[Finding] = field(default_factory=list)
     errors: list[BaseException] = field(default_factory=list)
@@ -78,8 +87,7 @@ def open_run(options: Options, progress: Progress) -> Iterator[Run]:
     """Check the options, take the home for this run alone, and open its stores."""
     os.environ.update(NO_TELEMETRY)
     study = load_study(options.study or (DEFAULT_STUDY if DEFAULT_STUDY.exists() else None), options.flags)
-    if options.data and not options.data.is_dir():
-        raise InputError(f"{options.data}: --data should be a folder, with a folder in it for each setting.")
+    _check(options, study)
     home = options.home
     with _exclusive(home, progress), closing(Journal(home.journal)) as journal:
         if home.published.exists():
@@ -89,14 +97,35 @@ def open_run(options: Options, progress: Progress) -> Iterator[Run]:
         store.restore(home.published, study.settings)
         downloads = [download for setting in study.settings.values() for download in setting.downloads]
         downloader = Downloader(cache_folder() / "downloads", progress, downloads)
-        run = Run(options, study, store, journal, downloader, progress)
+        budget = Budget(journal, options.budget, study.total_budget)
+        run = Run(options, study, store, journal, downloader, budget, progress)
         # `api_key_env` is left out in case someone has put the key itself there.
         secret = {"advisors": {"__all__": {"api_key_env"}}}
         journal.start_run(version("counterplay"), study.model_dump_json(exclude=secret))
         try:
             yield run
         finally:
-            journal.end_run("published" if run.is_published else "not published")
+            journal.end_run("published" if run.is_published else "dry run" if options.dry_run else "failed")
+
+
+def _check(options: Options, study: Study) -> None:
+    """Find now the mistakes that would otherwise show only after minutes of work, or after spending."""
+    if options.data and not options.data.is_dir():
+        raise InputError(f"{options.data}: --data should be a folder, with a folder in it for each setting.")
+    if options.budget is not None and not 0 <= options.budget < math.inf:
+        raise InputError("--budget should be a number of US dollars, 0 or more.")
+    if options.batch and not any(advisor.is_served for advisor in study.advisors.values()):
+        raise InputError("--batch needs an advisor with an endpoint. Name one with --model.")
+    is_capped = options.budget is not None or study.total_budget is not None
+    for name, advisor in study.advisors.items():
+        for setting in study.settings.values():
+            system_prompt(setting, advisor.prompt)
+        if is_capped and price_of(advisor) is None:
+            raise InputError(
+                f"A budget needs prices, and that of {name} is unknown. In the study file, under "
+                f"[advisors.{json.dumps(name)}], set model and price = {{ input = …, output = … }} "
+                "in USD per million tokens, or price = 0."
+            )
 
 
 @contextmanager

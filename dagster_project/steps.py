@@ -1,19 +1,17 @@
 """What each asset does, as plain functions that join `ingestion` and `models` to the warehouse."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import fields
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-
-import polars as pl
+from typing import Any
 
 import ingestion
 import models
 from dagster_project.run import DEFAULT_DATA, Run
 from ingestion.loading import load_dataset, unreadable
 from ingestion.sources import Source, find_source
-from models.advisors.consultation import Consultation, consult, plan
-from models.advisors.tabulation import tabulate
 from models.checks import Check
 from models.digests import digest, folder_digest
 from models.errors import InputError
@@ -48,12 +46,12 @@ def ingest(run: Run, name: str) -> list[Check]:
     setting = run.study.settings[name]
     try:
         source = _find_source(run, name)
-        parameters = _fingerprint(setting.model_dump(), source.origin, source.describe())
+        parameters = fingerprint(setting.model_dump(), source.origin, source.describe())
     except InputError as error:
         checks = unreadable(error).checks
     else:
         if run.store.is_current(DATASET, name, parameters):
-            checks = _as_checks(run.store.read([t.DATASET_CHECKS], name)[t.DATASET_CHECKS.name])
+            checks = as_checks(run.store.read([t.DATASET_CHECKS], name)[t.DATASET_CHECKS.name].to_dicts())
         else:
             with run.progress.task(f"Loading and checking {name}"):
                 loaded = load_dataset(source, setting)
@@ -84,38 +82,6 @@ def draw_agents(run: Run) -> None:
 
 def respond_in_theory(run: Run) -> None:
     _refresh(run, THEORY, "Computing theory's responses", theoretical_responses)
-
-
-def ask_advisors(run: Run) -> None:
-    """Never skipped: the journal may have gained replies, and looking them up is cheap."""
-    consultations = plan_consultations(run)
-    shortfalls = {
-        name: consult(
-            [c for c in consultations if c.responder == name], run.journal, run.progress, run.options.offline
-        )
-        for name in run.study.advisors
-    }
-    for setting in run.study.settings:
-        before = run.store.read([t.ADVISORS], setting)[t.ADVISORS.name]
-        for name in sorted(set(before["responder"]) - run.study.advisors.keys()):
-            run.progress.notice(
-                f"The advisor {name} is not in this run, so its rows are gone. "
-                "Its replies are kept, and naming it again asks nothing again."
-            )
-        tables = tabulate([c for c in consultations if c.setting == setting], shortfalls, run.journal)
-        run.store.write(ADVICE, setting, _fingerprint(), tables)
-        for advisor in tables[t.ADVISORS.name].rows(named=True):
-            checks = tables[t.ADVISOR_CHECKS.name].filter(responder=advisor["responder"])
-            run.record(_as_checks(checks), setting, advisor["responder"])
-            run.has_incomplete_advisor |= advisor["advisor_status"] == "incomplete"
-
-
-def plan_consultations(run: Run) -> list[Consultation]:
-    consultations = []
-    for name, setting in run.study.settings.items():
-        tables = run.store.read(ADVICE.reads, name)
-        consultations += [plan(*advisor, setting, tables) for advisor in run.study.advisors.items()]
-    return consultations
 
 
 def score(run: Run) -> None:
@@ -153,7 +119,7 @@ def _find_source(run: Run, name: str) -> Source:
 
 def _refresh(run: Run, step: Step, doing: str, compute: Callable[..., Frames], **keys: int) -> None:
     """Redo a step for each setting whose inputs, study keys or code have changed."""
-    parameters = _fingerprint(keys)
+    parameters = fingerprint(keys)
     if stale := [name for name in run.study.settings if not run.store.is_current(step, name, parameters)]:
         with run.progress.task(doing, len(stale)) as task:
             for name in stale:
@@ -161,7 +127,8 @@ def _refresh(run: Run, step: Step, doing: str, compute: Callable[..., Frames], *
                 task.advance()
 
 
-def _fingerprint(*parameters: object) -> str:
+def fingerprint(*parameters: object) -> str:
+    """A digest of these and of the code, whose upgrade must redo the work too."""
     return digest(_code_digest(), parameters)
 
 
@@ -171,5 +138,5 @@ def _code_digest() -> str:
     return digest([folder_digest(folder) for folder in folders], list(map(version, NUMERIC_LIBRARIES)))
 
 
-def _as_checks(rows: pl.DataFrame) -> list[Check]:
-    return [Check(*row) for row in rows.select("check_name", "passed", "observed", "severity").rows()]
+def as_checks(rows: Iterable[dict[str, Any]]) -> list[Check]:
+    return [Check(**{field.name: row[field.name] for field in fields(Check)}) for row in rows]

@@ -7,6 +7,7 @@ rows with too few or too many fields, which would put values in the wrong column
 import csv
 import gzip
 import io
+import json
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
@@ -24,6 +25,7 @@ from models.errors import InputError, listing
 
 TEXT_SUFFIXES = (".csv", ".tsv")
 PARQUET_SUFFIXES = (".parquet", ".pq")
+JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 ARCHIVE_SUFFIXES = (".gz", ".zip")
 DOCUMENT_SUFFIXES = (".md", ".pdf", ".html")
 LONGEST_HEADER_BYTES = 1 << 20
@@ -101,11 +103,19 @@ def _read(file: IO[bytes], name: str, place: str, wanted: Collection[str]) -> Ra
         table = _read_rows(file, len(header), delimiter, set(found.values()))
         columns = {column: table[str(number)] for column, number in found.items()}
         height = table.num_rows
+    elif suffix in JSON_LINES_SUFFIXES:
+        objects = _read_objects(file)
+        header = list({key: None for entry in objects for key in entry})
+        columns = {
+            column: pa.array([_json_cell(entry.get(header[number])) for entry in objects], pa.string())
+            for column, number in _match(header, wanted).items()
+        }
+        height = len(objects)
     else:
-        kinds = listing(TEXT_SUFFIXES + PARQUET_SUFFIXES + ARCHIVE_SUFFIXES)
+        kinds = listing(TEXT_SUFFIXES + PARQUET_SUFFIXES + JSON_LINES_SUFFIXES + ARCHIVE_SUFFIXES)
         raise InputError(f"not a kind of file that can be read. Its name should end in one of {kinds}.")
     if not height:
-        raise InputError("the file is empty: it has a header and no rows.")
+        raise InputError("the file is empty: it has no rows of data.")
     return RawTable(place, header, {name: _as_text(name, values) for name, values in columns.items()}, height)
 
 
@@ -167,7 +177,24 @@ def _read_rows(file: IO[bytes], width: int, delimiter: str, numbers: set[int]) -
     return table
 
 
-def _as_text(name: str, values: pa.ChunkedArray) -> pl.Series:
+def _read_objects(file: IO[bytes]) -> list[dict[str, object]]:
+    objects = []
+    for number, line in enumerate(filter(bytes.strip, file), start=1):
+        try:
+            objects.append(json.loads(line))
+        except ValueError as error:
+            raise InputError(f"data row {number} is not JSON: {error}.") from error
+        if not isinstance(objects[-1], dict):
+            raise InputError(f"data row {number} is not a JSON object. Each line should hold one.")
+    return objects
+
+
+def _json_cell(value: object) -> bytes | None:
+    text = value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return None if text is None else text.encode(errors="replace")
+
+
+def _as_text(name: str, values: pa.Array | pa.ChunkedArray) -> pl.Series:
     try:
         return pl.Series(values).cast(pl.String).str.strip_chars()
     except pl.exceptions.PolarsError as error:

@@ -26,8 +26,9 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
         inputs[name] = inputs[name].cast(pl.Enum(levels)).to_physical()
     values = np.column_stack([column.cast(pl.Float64) for column in inputs.values()])
 
-    ids = rows["id"] if setting.id else pl.Series([f"{bits:016x}" for bits in identity.tolist()])
-    records = rows.select("is_favourable", "group_name", pl.col("group_value").cast(pl.String))
+    # The letter keeps a spreadsheet from taking an id for a number.
+    ids = rows["id"] if setting.id else pl.Series([f"r{bits:016x}" for bits in identity.tolist()])
+    records = rows.select("is_favourable", "group_name", _as_text(rows["group_value"]))
     records = records.with_columns(record_id=ids, identity=identity)[order]
     records = records.with_row_index("record_number", offset=1)
     summary = {
@@ -47,6 +48,10 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
         "record_values": to_long(records.select("record_number"), list(inputs), values[order], "value"),
         "dropped_rows": dataset.dropped,
     }
+
+
+def _as_text(values: pl.Series) -> pl.Series:
+    return values if values.dtype == pl.String else values.cast(pl.String).str.strip_suffix(".0")
 
 
 def _describe(name: str, setting: Setting, categories: list[str] | None) -> dict[str, Any]:

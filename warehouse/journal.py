@@ -1,4 +1,4 @@
-"""The journal: a SQLite file of what cannot be rebuilt. It holds replies, runs and check results."""
+"""The journal: a SQLite file of what cannot be rebuilt. Replies, charges, batches, runs and check results."""
 
 import json
 import sqlite3
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from models.advisors.calls import Reply, Request
+from models.advisors.calls import Batch, Reply, Request
 from models.checks import Check
 from models.errors import InputError
 from warehouse.connections import refuse_newer
@@ -23,11 +23,21 @@ MIGRATIONS = (
     create table replies (
         key text primary key, run_id text not null, received_at text not null,
         endpoint text not null, model text not null, messages text not null, parameters text not null,
-        repeat integer not null,
+        repeat integer not null, epoch integer not null,
         content text, refusal text, finish_reason text, served_model text,
-        input_tokens integer, cached_tokens integer, output_tokens integer, reasoning_tokens integer,
-        cost_usd real, adjustments text
+        input_tokens integer, cached_tokens integer, cache_write_tokens integer,
+        output_tokens integer, reasoning_tokens integer, cost_usd real, adjustments text
     );
+    create table charges (
+        charge integer primary key, run_id text not null, usd real not null, is_settled integer not null
+    );
+    create table batches (
+        file_id text not null, batch_id text, run_id text not null, submitted_at text not null, outcome text,
+        endpoint text not null, model text not null, requests text not null,
+        adjustments text, price text, charge integer,
+        primary key (endpoint, file_id)
+    );
+    create table dialects (subject text primary key, run_id text not null, adjustments text);
     create table check_results (
         run_id text not null, setting text, responder text,
         check_name text not null, passed integer not null, severity text not null, observed text not null
@@ -80,13 +90,62 @@ class Journal:
             "messages": json.dumps(request.messages),
             "parameters": json.dumps(request.parameters),
             "repeat": request.repeat,
+            "epoch": request.epoch,
         }
-        self._insert("replies", asked | asdict(reply))
+        self._insert("replies", asked | vars(reply), "on conflict do nothing")
 
-    def _insert(self, table: str, row: dict[str, Any]) -> None:
+    def book(self, usd: float) -> int:
+        return self._insert("charges", {"usd": usd, "is_settled": False})
+
+    def settle(self, charge: int, usd: float) -> float:
+        [(before,)] = self._connection.execute("select usd from charges where charge = ?", [charge])
+        self._connection.execute(
+            "update charges set usd = ?, is_settled = true where charge = ?", [usd, charge]
+        )
+        return float(before)
+
+    def total_charged(self) -> float:
+        [(total,)] = self._connection.execute("select total(usd) from charges")
+        return float(total)
+
+    def open_batches(self, endpoint: str, model: str) -> list[Batch]:
+        rows = self._connection.execute(
+            "select file_id, requests, adjustments, price, charge, batch_id from batches "
+            "where endpoint = ? and model = ? and outcome is null order by submitted_at",
+            [endpoint, model],
+        )
+        return [Batch(file_id, list(map(_request, json.loads(text))), *rest) for file_id, text, *rest in rows]
+
+    def models_with_open_batches(self) -> set[tuple[str, str]]:
+        """Each one's endpoint and model."""
+        return set(self._connection.execute("select endpoint, model from batches where outcome is null"))
+
+    def keep_batch(self, batch: Batch) -> None:
+        first = batch.requests[0]
+        row = vars(batch) | {"endpoint": first.endpoint, "model": first.model, "submitted_at": _now()}
+        row["requests"] = json.dumps(list(map(asdict, batch.requests)))
+        self._insert("batches", row, "on conflict (endpoint, file_id) do update set batch_id = :batch_id")
+
+    def close_batch(self, batch: Batch, outcome: str) -> None:
+        self._connection.execute(
+            "update batches set outcome = ?, batch_id = ?, requests = '[]' "
+            "where endpoint = ? and file_id = ?",
+            [outcome, batch.batch_id, batch.requests[0].endpoint, batch.file_id],
+        )
+
+    def adjustments(self, subject: str) -> str | None:
+        rows = self._connection.execute("select adjustments from dialects where subject = ?", [subject])
+        return next((adjustments for (adjustments,) in rows.fetchall()), None)
+
+    def keep_adjustments(self, subject: str, adjustments: str | None) -> None:
+        row = {"subject": subject, "adjustments": adjustments}
+        self._insert("dialects", row, "on conflict (subject) do update set adjustments = :adjustments")
+
+    def _insert(self, table: str, row: dict[str, Any], on_conflict: str = "") -> int:
         row = row | {"run_id": self.run_id}
         places = ", ".join(f":{name}" for name in row)
-        self._connection.execute(f"insert into {table} ({', '.join(row)}) values ({places})", row)
+        statement = f"insert into {table} ({', '.join(row)}) values ({places}) {on_conflict}"
+        return self._connection.execute(statement, row).lastrowid or 0
 
     def _migrate(self, path: Path) -> None:
         (version,) = self._connection.execute("pragma user_version").fetchone()
@@ -95,6 +154,10 @@ class Journal:
         self._connection.executescript("pragma journal_mode = wal; pragma synchronous = normal;")
         for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
             self._connection.executescript(f"begin; {script} pragma user_version = {number}; commit;")
+
+
+def _request(stored: dict[str, Any]) -> Request:
+    return Request(**stored | {"features": tuple(stored["features"])})
 
 
 def _now() -> str:

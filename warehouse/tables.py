@@ -159,14 +159,16 @@ ADVISORS = Table(
     (RESPONDER,),
     (
         Column("model", "varchar", "The model that was asked for."),
-        Column("endpoint", "varchar", "The server's base URL, or `embedded`."),
+        Column("endpoint", "varchar", "The server's base URL, `embedded`, or `file` for collected advice."),
         Column(
             "advisor_status",
             "varchar",
-            "`complete`, `incomplete` (it failed), `withheld` (the study does not allow asking it) "
+            "`complete`, `pending` (in a batch), `incomplete` (it failed or reached the budget), "
+            "`withheld` (the study does not allow asking it) "
             "or `unavailable` (the embedded model could not be had).",
         ),
         Nullable("reason", "varchar", "Why, in words."),
+        Nullable("system_prompt", "varchar", "The first message of every request."),
     ),
 )
 LLM_CALLS = Table(
@@ -175,7 +177,12 @@ LLM_CALLS = Table(
     (RESPONDER, AGENT_ID, REPEAT),
     (
         Column("request_key", "varchar", "The reply's key in the journal. Identical requests share it."),
-        Column("status", "varchar", "`valid`, `invalid`, `cut_off`, `refused`, `failed` or `not_sent`."),
+        Nullable("user_message", "varchar", "The second message, which is the agent's profile."),
+        Column(
+            "status",
+            "varchar",
+            "`valid`, `invalid`, `cut_off`, `refused`, `failed`, `pending` or `not_sent`.",
+        ),
         Nullable("reason", "varchar", "Why, in words."),
         Nullable("unknown_keys", "bigint", "Keys in valid replies that name no feature, and were ignored."),
         Nullable("content", "varchar", "The reply as it came."),
@@ -184,6 +191,7 @@ LLM_CALLS = Table(
         Nullable("served_model", "varchar", "The model that the server says answered."),
         Nullable("input_tokens", "bigint", "Prompt tokens, cached ones included."),
         Nullable("cached_tokens", "bigint", "Prompt tokens that the server had cached."),
+        Nullable("cache_write_tokens", "bigint", "Prompt tokens that it wrote to its cache."),
         Nullable("output_tokens", "bigint", "Completion tokens, reasoning ones included."),
         Nullable("reasoning_tokens", "bigint", "Completion tokens spent on reasoning."),
         Nullable("cost_usd", "double", "US dollars, at the price when asked. NULL if that was unknown."),

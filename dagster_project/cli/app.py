@@ -60,6 +60,15 @@ def run(
     ] = False,
     offline: Annotated[bool, typer.Option("--offline", help="Download neither data nor a model.")] = False,
     real_data: Annotated[bool, typer.Option("--real-data", help="Refuse synthetic stand-ins.")] = False,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", help="The most that this run may spend.")
+    ] = None,
+    batch: Annotated[
+        bool, typer.Option("--batch", help="Submit calls at half price, for a later run to collect.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show calls, cost and a prompt. Send nothing.")
+    ] = False,
 ) -> None:
     """Run the study and publish the warehouse."""
     from dagster_project.cli.running import run_study
@@ -67,7 +76,8 @@ def run(
     from models.study.loading import Flags
 
     flags = Flags(setting or (), agents, seed, model or (), base_url, concurrency, no_llm)
-    raise typer.Exit(run_study(Options(Home(home), study, data, flags, offline, real_data)))
+    options = Options(Home(home), study, data, flags, offline, real_data, budget, batch, dry_run)
+    raise typer.Exit(run_study(options))
 
 
 @app.command()

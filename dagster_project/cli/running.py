@@ -2,6 +2,7 @@
 
 import sys
 
+from dagster_project.cli.dry_run import describe_plan
 from dagster_project.cli.summary import summarise
 from dagster_project.cli.terminal import TerminalProgress
 from dagster_project.run import Options, Run, open_run
@@ -14,14 +15,24 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 def run_study(options: Options) -> int:
     progress = TerminalProgress()
+    try:
+        return _run(options, progress)
+    except KeyboardInterrupt:
+        progress.bars.stop()
+        print(
+            "Interrupted. The replies so far are kept, and the next run goes on from there.", file=sys.stderr
+        )
+        return INTERRUPTED
+
+
+def _run(options: Options, progress: TerminalProgress) -> int:
     with open_run(options, progress) as run:
         with progress.task("Starting"):
             from dagster_project.definitions import materialise
-        materialise(run)
-        if run.is_published:
-            print(summarise(run))
-            return FAILED if run.has_incomplete_advisor else 0
-        return _explain_failure(run)
+        if not materialise(run):
+            return _explain_failure(run)
+        print(describe_plan(run) if options.dry_run else summarise(run))
+        return FAILED if run.has_incomplete_advisor else 0
 
 
 def _explain_failure(run: Run) -> int:

@@ -13,6 +13,7 @@ from typing import Any
 from tabulate import tabulate
 
 from dagster_project.run import Finding, Run
+from models.advisors.pricing import dollars
 from warehouse.formats import printable
 from warehouse.home import DEFAULT_HOME
 from warehouse.querying import reading
@@ -35,6 +36,9 @@ join disparity using (setting, responder)
 join datasets using (setting, data_origin)
 order by setting, list_position(['theory', 'published', 'llm'], responder_kind), responder
 """
+ADJUSTED = (
+    "select distinct responder, adjustments from advice_calls where adjustments is not null order by all"
+)
 
 Row = dict[str, Any]
 
@@ -47,12 +51,14 @@ def summarise(run: Run) -> str:
             for row in reader.query("from advice_quality").records()
             if row["setting"] in run.study.settings
         ]
+        adjusted = reader.query(ADJUSTED).rows
         others = sorted(reader.origins().keys() - run.study.settings.keys())
     sections = [
         _table(results),
         _section("How to read it", _legend(results, run)),
         _section("Data", _data(results, others)),
-        _section("Warnings", _warnings(run, advice)),
+        _section("Spending", _spending(run)),
+        _section("Warnings", _warnings(run, advice, adjusted)),
         _next_steps(run, results),
     ]
     return "\n" + "\n\n".join(filter(None, sections))
@@ -108,14 +114,30 @@ def _data(results: list[Row], others: list[str]) -> list[str]:
     return lines
 
 
-def _warnings(run: Run, advice: list[Row]) -> list[str]:
+def _spending(run: Run) -> list[str]:
+    if not (total := run.journal.total_charged()):
+        return []
+    lines = [f"This run's calls cost {dollars(run.budget.spent)}."]
+    if run.budget.unsettled:
+        lines.append(
+            f"Up to {dollars(run.budget.unsettled)} more is booked for batches, lost replies "
+            "and replies without a token count."
+        )
+    cap = "" if run.study.total_budget is None else f" of total_budget {dollars(run.study.total_budget)}"
+    return [*lines, f"With all earlier runs, this home has booked {dollars(total)}{cap}."]
+
+
+def _warnings(run: Run, advice: list[Row], adjusted: list[tuple[str, ...]]) -> list[str]:
     left_out = [
         f"{row['setting']}, {row['responder']}: {row['invalid']:,} invalid and {row['refused']:,} refused "
         f"of {row['asked']:,} calls are left out of the results."
         for row in advice
         if row["invalid"] + row["refused"]
     ]
-    return [*run.progress.notices, *_merged(run), *left_out]
+    changes = [
+        f"{name}: the server refused a parameter, so it was asked with: {how}." for name, how in adjusted
+    ]
+    return [*run.progress.notices, *_merged(run), *left_out, *changes]
 
 
 def _merged(run: Run) -> list[str]:

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from rich import progress as bars
 from rich.console import Console
@@ -66,4 +67,6 @@ class _Bar(Task):
         ):
             self._last_line = time.monotonic()
             of_total = f" of {self._total:,}" if self._total else ""
-            self._screen.console.print(f"  {self._done:,}{of_total} {note}".rstrip())
+            seconds = self._screen.bars.tasks[self._screen.bars.task_ids.index(self.id)].time_remaining
+            left = "" if seconds is None else f"{timedelta(seconds=seconds)} left"
+            self._screen.console.print(", ".join(filter(None, [f"  {self._done:,}{of_total}", note, left])))

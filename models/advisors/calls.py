@@ -1,9 +1,9 @@
-"""A call to an advisor: the request, the reply, and where replies are kept."""
+"""A call to an advisor: the request, the reply, and why there may be none."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from models.digests import digest
 
@@ -17,6 +17,7 @@ class Request:
     parameters: dict[str, Any]
     repeat: int
     features: tuple[str, ...]
+    epoch: int = 0
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -25,7 +26,7 @@ class Request:
     @cached_property
     def key(self) -> str:
         """What a reply is stored under. A change to it would make users pay for their replies again."""
-        return digest(self.endpoint, self.model, self.messages, self.parameters, self.repeat)
+        return digest(self.endpoint, self.model, self.messages, self.parameters, self.repeat, self.epoch)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Reply:
     served_model: str | None = None
     input_tokens: int | None = None
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
     output_tokens: int | None = None
     reasoning_tokens: int | None = None
     cost_usd: float | None = None
@@ -45,14 +47,21 @@ class Reply:
     """How the request was changed for a server that refused one of its parameters."""
 
 
-class ReplyStore(Protocol):
-    def replies(self, keys: Collection[str]) -> dict[str, Reply]: ...
-
-    def keep(self, request: Request, reply: Reply) -> None:
-        """Commit a reply for good."""
-
-
 Keep = Callable[[Request, Reply], None]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Requests handed to a server's Batch API. It is recorded before the server is told to start it."""
+
+    file_id: str
+    requests: list[Request]
+    adjustments: str | None
+    price: str | None
+    """The price at submission, as JSON."""
+
+    charge: int | None
+    batch_id: str | None = None
 
 
 @dataclass

@@ -3,26 +3,47 @@
 import json
 from pathlib import Path
 
-from jinja2 import StrictUndefined
+from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from models.errors import InputError, listing
 from models.frames import Frames
 from models.population import agent_values
+from models.study.advisor import BUILTIN_PROMPTS
 from models.study.setting import GROUP, Input, Setting
 
-TEMPLATE = Path(__file__).parent / "prompts" / "standard_v1.jinja"
+FOLDER = Path(__file__).parent / "prompts"
 
 
-def system_prompt(setting: Setting) -> str:
-    environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
-    features = sorted(setting.features)
-    entries = [f'{as_json(name)}: {{"Direction": DIRECTION, "Effort": EFFORT}}' for name in features]
-    return environment.from_string(TEMPLATE.read_text(encoding="utf-8")).render(
-        goal=setting.goal,
-        features=[_describe(name, setting.features[name]) for name in features],
-        fixed=[_describe(name, setting.fixed[name]) for name in sorted(setting.fixed)],
-        form="{" + ", ".join(entries) + "}",
+def system_prompt(setting: Setting, prompt: str = "standard") -> str:
+    """`prompt` is the name of a built-in template, or the path of a user's."""
+    path = FOLDER / BUILTIN_PROMPTS[prompt] if prompt in BUILTIN_PROMPTS else Path(prompt)
+    environment = ImmutableSandboxedEnvironment(
+        loader=FileSystemLoader(FOLDER), undefined=StrictUndefined, trim_blocks=True
     )
+    features = sorted(setting.features.items())
+    entries = [f'{as_json(name)}: {{"Direction": DIRECTION, "Effort": EFFORT}}' for name, _ in features]
+    try:
+        text = environment.from_string(path.read_text(encoding="utf-8-sig")).render(
+            goal=setting.goal,
+            units=setting.units,
+            features=[
+                _describe(name, spec) | {"conversion": _plain(spec.conversion)} for name, spec in features
+            ],
+            fixed=[_describe(name, spec) for name, spec in sorted(setting.fixed.items())],
+            form="{" + ", ".join(entries) + "}",
+        )
+    except OSError as error:
+        reason = error.strerror or f"it names an unknown template, {error}"
+        raise InputError(
+            f"{path}: cannot read the prompt: {reason}. Built in: {listing(BUILTIN_PROMPTS)}."
+        ) from error
+    except Exception as error:  # a template's expressions can raise anything
+        line = f"line {error.lineno}: " if isinstance(error, TemplateSyntaxError) else ""
+        raise InputError(f"{path}: {line}the prompt cannot be filled in: {error}") from error
+    if not text.strip():
+        raise InputError(f"{path}: the prompt is empty.")
+    return text
 
 
 def profiles(setting: Setting, tables: Frames) -> list[str]:
@@ -44,12 +65,12 @@ def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _describe(name: str, spec: Input) -> dict[str, str]:
-    facts = [fact for fact in (spec.description, _scale(spec)) if fact]
-    return {"name": name, "meaning": f": {'; '.join(facts)}" if facts else ""}
+def _describe(name: str, spec: Input) -> dict[str, object]:
+    scale = "; ".join(filter(None, [spec.scale, _range(spec)]))
+    return {"name": name, "description": spec.description, "scale": scale}
 
 
-def _scale(spec: Input) -> str:
+def _range(spec: Input) -> str:
     if spec.levels:
         return f"from lowest to highest, {', '.join(spec.levels)}"
     if spec.min is not None and spec.max is not None:

@@ -1,93 +1,104 @@
 """Turns stored replies into the advisors' tables. Parsing here lets a better parser reach old replies."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
-import polars as pl
-
 from models.advisors.advice import InvalidAdviceError, read_advice
-from models.advisors.calls import Reply, ReplyStore, Request, Shortfall
+from models.advisors.calls import Reply, Request, Shortfall
 from models.advisors.consultation import Consultation
+from models.advisors.memory import Memory, pending_keys
 from models.checks import Check
-from models.frames import Frames
+from models.errors import listing
 
 Row = dict[str, Any]
+Rows = dict[str, list[Row]]
+"""By the table's name."""
+
+UNANSWERED = ("failed", "not_sent", "pending")
 
 
-def tabulate(
-    consultations: Sequence[Consultation], shortfalls: Mapping[str, Shortfall], store: ReplyStore
-) -> Frames:
-    """The tables of one setting, from its consultation with each advisor."""
-    tables: dict[str, list[Row]] = {
-        "advisors": [],
-        "llm_calls": [],
-        "llm_responses": [],
-        "advisor_checks": [],
-    }
-    for consultation in consultations:
-        shortfall = shortfalls[consultation.responder]
-        replies = store.replies([request.key for _, request in consultation.calls])
-        statuses: Counter[str] = Counter()
+def tabulate(consultations: Sequence[Consultation], shortfall: Shortfall, memory: Memory) -> dict[str, Rows]:
+    """One advisor's rows, by setting."""
+    advisor = consultations[0].advisor
+    replies = {key: reply for each in consultations for key, reply in each.replies(memory).items()}
+    outcome = _Outcome(replies, shortfall, pending_keys(memory, advisor.endpoint, advisor.model))
+    # One model may have answered in one setting and its successor in the next, so this looks at them all.
+    served = sorted({reply.served_model for reply in replies.values() if reply.served_model})
+    checks = [Check("one_served_model", len(served) == 1, f"served by {listing(served)}", "warning")]
+    return {each.setting: outcome.rows(each, checks if served else []) for each in consultations}
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    replies: dict[str, Reply]
+    shortfall: Shortfall
+    pending: set[str]
+
+    def rows(self, consultation: Consultation, shared_checks: list[Check]) -> Rows:
+        advisor, named = consultation.advisor, {"responder": consultation.responder}
+        calls, responses = [], []
         for agent_id, request in consultation.calls:
-            key = {"responder": consultation.responder, "agent_id": agent_id, "repeat": request.repeat}
-            reply = replies.get(request.key)
-            outcome, efforts = _judge(reply, request) if reply else (_missing(request, shortfall), {})
-            statuses[outcome["status"]] += 1
-            call = key | {"request_key": request.key} | outcome | asdict(reply or Reply(None))
-            tables["llm_calls"].append(call)
-            tables["llm_responses"] += [key | {"feature": name, "effort": e} for name, e in efforts.items()]
+            key = named | {"agent_id": agent_id, "repeat": request.repeat}
+            verdict, efforts = self._judge(request)
+            asked = {"request_key": request.key, "user_message": None if advisor.file else request.user}
+            calls.append(key | asked | verdict | vars(self.replies.get(request.key, Reply(None))))
+            responses += [key | {"feature": name, "effort": effort} for name, effort in efforts.items()]
 
-        advisor = _describe(consultation, shortfall, statuses)
-        tables["advisors"].append(advisor)
-        tables["advisor_checks"] += [
-            {"responder": consultation.responder} | asdict(check) for check in _checks(advisor, statuses)
-        ]
-    return {name: pl.DataFrame(rows, infer_schema_length=None) for name, rows in tables.items()}
+        status, reason = self._status(consultation, calls)
+        described = {"model": advisor.model, "endpoint": advisor.endpoint, "advisor_status": status}
+        checks = [*_checks(calls, reason, advisor.min_valid_share), *shared_checks] if calls else []
+        return {
+            "advisors": [named | described | {"reason": reason, "system_prompt": consultation.system_prompt}],
+            "llm_calls": calls,
+            "llm_responses": responses,
+            "advisor_checks": [named | asdict(check) for check in checks],
+        }
+
+    def _judge(self, request: Request) -> tuple[Row, dict[str, float]]:
+        if not (reply := self.replies.get(request.key)):
+            if error := self.shortfall.errors.get(request.key):
+                return _verdict("failed", error), {}
+            return _verdict("pending" if request.key in self.pending else "not_sent"), {}
+        if reply.refusal or reply.finish_reason == "content_filter":
+            return _verdict("refused", reply.refusal or "content filter"), {}
+        if reply.finish_reason == "length":
+            return _verdict("cut_off", "the reply reached its token limit"), {}
+        try:
+            advice = read_advice(reply.content or "", request.features)
+        except InvalidAdviceError as error:
+            return _verdict("invalid", str(error)), {}
+        return _verdict("valid", unknown_keys=advice.unknown_keys), advice.efforts
+
+    def _status(self, consultation: Consultation, calls: list[Row]) -> tuple[str, str | None]:
+        missing = {call["status"] for call in calls if call["status"] in UNANSWERED}
+        if not missing:
+            return "complete", None
+        if missing == {"pending"} and not self.shortfall.stopped:
+            return "pending", "the rest wait in a batch. Run again to collect it"
+        if consultation.withheld:
+            return "withheld", consultation.withheld
+        errors = Counter(call["reason"] for call in calls if call["status"] == "failed")
+        errors = errors or Counter(self.shortfall.errors.values())
+        return self.shortfall.status, self.shortfall.stopped or errors.most_common(1)[0][0]
 
 
-def _judge(reply: Reply, request: Request) -> tuple[Row, dict[str, float]]:
-    if reply.refusal or reply.finish_reason == "content_filter":
-        return _outcome("refused", reply.refusal or "content filter"), {}
-    if reply.finish_reason == "length":
-        return _outcome("cut_off", "the reply reached its token limit"), {}
-    try:
-        advice = read_advice(reply.content or "", request.features)
-    except InvalidAdviceError as error:
-        return _outcome("invalid", str(error)), {}
-    return _outcome("valid", unknown_keys=advice.unknown_keys), advice.efforts
-
-
-def _missing(request: Request, shortfall: Shortfall) -> Row:
-    error = shortfall.errors.get(request.key)
-    return _outcome("failed", error) if error else _outcome("not_sent")
-
-
-def _outcome(status: str, reason: str | None = None, unknown_keys: int | None = None) -> Row:
+def _verdict(status: str, reason: str | None = None, unknown_keys: int | None = None) -> Row:
     return {"status": status, "reason": reason, "unknown_keys": unknown_keys}
 
 
-def _describe(consultation: Consultation, shortfall: Shortfall, statuses: Counter[str]) -> Row:
-    if not statuses["failed"] + statuses["not_sent"]:
-        status, reason = "complete", None
-    elif consultation.withheld:
-        status, reason = "withheld", consultation.withheld
-    else:
-        status = shortfall.status
-        reason = shortfall.stopped or Counter(shortfall.errors.values()).most_common(1)[0][0]
-    advisor = consultation.advisor
-    return {
-        "responder": consultation.responder,
-        "model": advisor.model,
-        "endpoint": advisor.endpoint,
-        "advisor_status": status,
-        "reason": reason,
-    }
-
-
-def _checks(advisor: Row, statuses: Counter[str]) -> list[Check]:
-    answered = statuses.total() - statuses["failed"] - statuses["not_sent"]
-    observed = f"{answered:,} of {statuses.total():,} calls have a reply"
-    observed += f": {advisor['reason']}" if advisor["reason"] else ""
-    return [Check("advisor_complete", advisor["advisor_status"] == "complete", observed, "warning")]
+def _checks(calls: list[Row], reason: str | None, min_valid_share: float) -> list[Check]:
+    answered = [call for call in calls if call["status"] not in UNANSWERED]
+    left = len(calls) - len(answered)
+    observed = f"{left:,} of {len(calls):,} calls are left: {reason}" if left else "every call has a reply"
+    checks = [Check("advisor_complete", not left, observed, "warning")]
+    if answered:
+        faults = Counter(call["reason"] for call in answered if call["status"] != "valid")
+        share = (len(answered) - faults.total()) / len(answered)
+        observed = (
+            f"{share:.1%} of {len(answered):,} replies are valid; min_valid_share is {min_valid_share:g}"
+        )
+        observed += "".join(f"; {count:,} with {listing([why])}" for why, count in faults.most_common(3))
+        checks.append(Check("valid_share", share >= min_valid_share, observed, "warning"))
+    return checks

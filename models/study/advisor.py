@@ -1,10 +1,11 @@
-"""An advisor: the model that agents ask, and where it is served."""
+"""An advisor: the model that agents ask, and how it is reached and asked."""
 
 import os
 from ipaddress import ip_address
+from typing import Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from models.study.section import Section, Text
 
@@ -12,39 +13,105 @@ EMBEDDED_NAME = "local"
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 EMBEDDED_AGENTS = 20
 OPENAI_URL = "https://api.openai.com/v1"
+BUILTIN_PROMPTS = {name: f"{name}_v1.jinja" for name in ("standard", "minimal", "informed")}
+OWN_FIELDS = {
+    "model",
+    "messages",
+    "response_format",
+    "temperature",
+    "reasoning_effort",
+    "max_completion_tokens",
+}
+UNBOUNDED_FIELDS = {"n", "best_of", "stream", "max_tokens", "tools", "web_search_options"}
+"""Each would change the form of a reply, or let it cost more than its worst case."""
+
+
+class Price(Section):
+    """US dollars per million tokens. Reading and writing the server's cache cost `input` unless stated."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached_input: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
+
+    def times(self, factor: float) -> "Price":
+        return Price(**{name: rate * factor for name, rate in self if rate is not None})
 
 
 class Advisor(Section):
     model: Text
     base_url: Text | None = None
-    embedded: bool = False
     api_key_env: Text | None = None
+    embedded: bool = False
+    file: Text | None = None
+    allow_synthetic: bool = False
+
     agents: int | None = Field(default=None, ge=1)
     repeats: int = Field(default=1, ge=1)
+    prompt: Text = "standard"
     temperature: float = Field(default=0.0, ge=0)
-    concurrency: int = Field(default=16, ge=1)
+    reasoning_effort: Text | None = None
+    max_completion_tokens: int = Field(default=4096, ge=1)
+    extra: dict[str, JsonValue] = {}
+    epoch: int = Field(default=0, ge=0)
+
+    price: Price | None = None
+    concurrency: int = Field(default=16, ge=1, le=1000)
+    requests_per_minute: int | None = Field(default=None, ge=1)
+    tokens_per_minute: int | None = Field(default=None, ge=1)
     timeout: float = Field(default=300.0, gt=0)
-    allow_synthetic: bool = False
+    min_valid_share: float = Field(default=0.9, ge=0, le=1)
 
     @field_validator("base_url")
     @classmethod
     def _check_address(cls, url: str | None) -> str | None:
         return url and checked_url(url)
 
+    @field_validator("price", mode="before")
+    @classmethod
+    def _allow_zero(cls, price: Any) -> Any:
+        return {"input": 0, "output": 0} if price == 0 else price
+
+    @field_validator("extra")
+    @classmethod
+    def _check_extra(cls, extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if taken := sorted(extra.keys() & (OWN_FIELDS | UNBOUNDED_FIELDS)):
+            hint = " Set it on the advisor itself." if taken[0] in cls.model_fields else ""
+            raise ValueError(f"{taken[0]!r} cannot be an extra field.{hint}")
+        return extra
+
+    @model_validator(mode="after")
+    def _check_route(self) -> Self:
+        if sum(map(bool, (self.base_url, self.embedded, self.file))) > 1:
+            raise ValueError("give only one of `base_url`, `embedded` and `file`")
+        return self
+
+    @property
+    def is_served(self) -> bool:
+        """Whether it is asked over HTTP."""
+        return not (self.embedded or self.file)
+
     @property
     def endpoint(self) -> str:
-        return "embedded" if self.embedded else self.base_url or openai_url()
+        return "embedded" if self.embedded else "file" if self.file else self.base_url or openai_url()
 
     @property
     def is_remote(self) -> bool:
         """Whether a request leaves this machine."""
-        if self.embedded:
+        if not self.is_served:
             return False
         host = urlsplit(self.endpoint).hostname or ""
         try:
             return not ip_address(host).is_loopback
         except ValueError:
             return host != "localhost"
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The fields of a request that are the same in every setting."""
+        effort = {"reasoning_effort": self.reasoning_effort} if self.reasoning_effort else {}
+        limits = {"temperature": self.temperature, "max_completion_tokens": self.max_completion_tokens}
+        return {**limits, **effort, **self.extra}
 
 
 def openai_url() -> str:

@@ -11,7 +11,14 @@ from typing import Any
 from pydantic import Field, ValidationError, field_validator
 
 from models.errors import InputError, suggestion
-from models.study.advisor import EMBEDDED_AGENTS, EMBEDDED_MODEL, EMBEDDED_NAME, Advisor, openai_url
+from models.study.advisor import (
+    BUILTIN_PROMPTS,
+    EMBEDDED_AGENTS,
+    EMBEDDED_MODEL,
+    EMBEDDED_NAME,
+    Advisor,
+    openai_url,
+)
 from models.study.section import Section, Text
 from models.study.setting import Setting, fixed_as_table
 
@@ -23,6 +30,7 @@ Toml = dict[str, Any]
 class Study(Section):
     agents: int = Field(default=1000, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
+    total_budget: float | None = Field(default=None, ge=0)
     settings: dict[Text, Setting]
     advisors: dict[Text, Advisor] = {}
 
@@ -70,7 +78,9 @@ def load_study(path: Path | None = None, flags: Flags | None = None) -> Study:
     written = _read(path) if path else {}
     listed = _tables(written, "settings", path) or {name: {} for name in builtin_settings()}
     settings = {name: _complete_setting(name, table, path) for name, table in listed.items()}
-    advisors = {name: _complete_advisor(name, t) for name, t in _tables(written, "advisors", path).items()}
+    advisors = {
+        name: _complete_advisor(name, t, path) for name, t in _tables(written, "advisors", path).items()
+    }
     study = _validate(written | {"settings": settings, "advisors": advisors}, str(path))
     return _apply(flags, study)
 
@@ -94,9 +104,7 @@ def _tables(written: Toml, key: str, path: Path | None) -> dict[str, Toml]:
 
 
 def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
-    table = dict(table)
-    if path and table.get("data") and isinstance(table["data"], str):
-        table["data"] = str(path.parent / Path(table["data"]).expanduser())
+    table = _anchor(table, "data", path)
     if "fixed" in table:
         table["fixed"] = fixed_as_table(table["fixed"])
     builtin = dict(builtin_settings().get(name, {}))
@@ -113,6 +121,13 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
     return _overlay(builtin, table)
 
 
+def _anchor(table: Toml, key: str, path: Path | None) -> Toml:
+    """A copy of the table in which the path under `key` is relative to the study file."""
+    if path and table.get(key) and isinstance(table[key], str):
+        return table | {key: str(path.absolute().parent / Path(table[key]).expanduser())}
+    return dict(table)
+
+
 def _overlay(base: Toml, changes: Toml) -> Toml:
     merged = dict(base)
     for key, value in changes.items():
@@ -121,7 +136,11 @@ def _overlay(base: Toml, changes: Toml) -> Toml:
     return merged
 
 
-def _complete_advisor(name: str, table: Toml) -> Toml:
+def _complete_advisor(name: str, table: Toml, path: Path | None) -> Toml:
+    if str(table.get("prompt")) not in BUILTIN_PROMPTS:
+        table = _anchor(table, "prompt", path)
+    if "file" in table:
+        return {"model": Path(str(table["file"])).name} | _anchor(table, "file", path)
     if table.get("embedded", name == EMBEDDED_NAME and "base_url" not in table) is True:
         return {"embedded": True, "model": EMBEDDED_MODEL, "agents": EMBEDDED_AGENTS} | table
     return table
@@ -155,12 +174,12 @@ def _advisors(flags: Flags, study: Study) -> dict[str, Toml]:
             raise InputError(f"--model: the study's advisor {model!r} is another model. Rename it.")
         if flags.base_url:
             advisors[model]["base_url"] = flags.base_url
-    if any(not (table.get("base_url") or table.get("embedded")) for table in advisors.values()):
+    if any(not any(map(table.get, ("base_url", "embedded", "file"))) for table in advisors.values()):
         try:
             openai_url()
         except ValueError as error:
             raise InputError(f"OPENAI_BASE_URL {error}.") from error
-    advisors = advisors or {EMBEDDED_NAME: _complete_advisor(EMBEDDED_NAME, {})}
+    advisors = advisors or {EMBEDDED_NAME: _complete_advisor(EMBEDDED_NAME, {}, None)}
     concurrency = {} if flags.concurrency is None else {"concurrency": flags.concurrency}
     return {name: table | concurrency for name, table in advisors.items()}
 

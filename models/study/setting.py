@@ -25,6 +25,7 @@ class Input(Section):
 
     column: Text | None = None
     description: str = ""
+    scale: str = ""
     levels: list[Cell] | None = Field(default=None, min_length=2)
     min: float | None = None
     max: float | None = None

@@ -9,12 +9,8 @@ import pytest
 from dagster_project import steps
 from tests.support.applicants import SETTING, applicants, write_csv, write_study
 from tests.support.endpoint import error
-from tests.support.running import fill_tables, opened, query
+from tests.support.running import fill_tables, opened, table
 from warehouse.publishing import publish
-
-
-def table(run, name):
-    return query(run.store.path, f"from {name} order by all")
 
 
 def test_a_second_run_redoes_nothing_and_asks_nothing(tmp_path, endpoint):
@@ -67,7 +63,7 @@ def test_a_later_run_asks_only_for_the_calls_that_got_no_reply(tmp_path, endpoin
     )
     first = fill_tables()
     assert first.has_incomplete_advisor
-    assert "20 of 30 calls have a reply: the server refused the key" in str(first.failed_checks[0])
+    assert "10 of 30 calls are left: the server refused the key" in str(first.failed_checks[0])
     endpoint.behave = endpoint.helpful
     assert not fill_tables().has_incomplete_advisor
     assert len(endpoint.bodies) == 21 + 10

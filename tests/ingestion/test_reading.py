@@ -44,6 +44,7 @@ def read(tmp_path, name, content):
         ("unused_latin.csv", CSV.replace(b"hello", b"caf\xe9")),
         ("packed.csv.gz", gzip.compress(CSV)),
         ("packed.zip", zipped(**{"in/data.csv": CSV, "README.txt": "", "__MACOSX/._data.csv": ""})),
+        ("lines.jsonl", b'{"a": 1, "b": "x"}\n\n{"b": "y", "a": 2.5, "c": {}}'),
         ("columns.parquet", parquet()),
     ],
 )
@@ -60,7 +61,9 @@ def test_the_same_table_in_any_wrapping(tmp_path, name, content):
     [
         ("empty.csv", b"", "the file is empty"),
         ("empty.csv.gz", gzip.compress(b" \n"), "the file is empty"),
-        ("header.csv", b"a,b\n", "a header and no rows"),
+        ("header.csv", b"a,b\n", "no rows of data"),
+        ("cut.jsonl", b'{"a": 1}\n{"a": ', "data row 2 is not JSON"),
+        ("list.jsonl", b'[{"a": 1}]', "data row 1 is not a JSON object"),
         ("long.csv", CSV + b"1,000,x,\n", "data row 3 has 4 fields and the header 3"),
         ("short.csv", CSV + b"3,z\n", "data row 3 has 2 fields"),
         ("open_quote.csv", CSV.replace(b"x,", b'x,"oops'), "data row 1 opens a quote"),

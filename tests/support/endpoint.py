@@ -5,6 +5,7 @@ import re
 import threading
 import zlib
 
+from tests.support.batch_api import FakeBatchApi
 from tests.support.servers import Answer, LoopbackServer
 
 
@@ -30,13 +31,14 @@ class FakeEndpoint(LoopbackServer):
         super().__init__()
         self.url = f"{self.address}/v1"
         self.behave = self.helpful
+        self.batch_api = FakeBatchApi()
         self.bodies, self.headers = [], []
         self.in_flight = self.most_in_flight = 0
         self._lock = threading.Lock()
 
     def answer(self, method, path, headers, body):
         if path != "/v1/chat/completions":
-            return super().answer(method, path, headers, body)
+            return self.batch_api.answer(method, path, body)
         request = json.loads(body)
         with self._lock:
             self.bodies.append(request)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dagster_project import steps
+from dagster_project.advising import ask_advisors
 from dagster_project.run import Options, open_run
 from models.progress import Progress
 from models.study.loading import Flags
@@ -58,12 +59,16 @@ def opened(data=None, options=None, **flags):
         yield run
 
 
+def table(run, name):
+    return query(run.store.path, f"from {name} order by all")
+
+
 def fill_tables(data=None, options=None, **flags):
     """Every Python step. The tables are then in `run.store.path`."""
     with opened(data, options, **flags) as run:
         for name in run.study.settings:
             assert all(check.passed for check in steps.ingest(run, name)), list(map(str, run.failed_checks))
-        for step in (steps.fit_policies, steps.draw_agents, steps.respond_in_theory, steps.ask_advisors):
+        for step in (steps.fit_policies, steps.draw_agents, steps.respond_in_theory, ask_advisors):
             step(run)
         steps.score(run)
     return run

@@ -8,17 +8,12 @@ calls as (select * from {{ source('tables', 'llm_calls') }}),
 
 outcomes as (
     select
-        setting,
-        responder,
-        count(*) filter (where status != 'not_sent') as asked,
-        count(*) filter (where status = 'valid') as valid,
-        count(*) filter (where status in ('invalid', 'cut_off')) as invalid,
-        count(*) filter (where status = 'refused') as refused,
-        count(*) filter (where status = 'failed') as failed,
-        count(*) filter (where status = 'cut_off') as cut_off,
-        count(*) filter (where status = 'not_sent') as not_sent,
-        coalesce(sum(unknown_keys), 0)::bigint as unknown_keys
-    from calls
+        advisors.setting,
+        advisors.responder,
+        {{ count_calls('calls.status') }},
+        coalesce(sum(calls.unknown_keys), 0)::bigint as unknown_keys
+    from advisors
+    left join calls using (setting, responder)
     group by all
 ),
 
@@ -70,6 +65,7 @@ select
     outcomes.refused,
     outcomes.failed,
     outcomes.cut_off,
+    outcomes.pending,
     outcomes.not_sent,
     outcomes.unknown_keys,
     coalesce(answers.distinct_answers, 0) as distinct_answers,

@@ -11,7 +11,7 @@ models:
       - holds:
           name: a_complete_advisor_has_every_reply
           arguments:
-            condition: (advisor_status = 'complete') = (failed + not_sent = 0)
+            condition: (advisor_status = 'complete') = (failed + pending + not_sent = 0)
     columns:
       - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
       - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
@@ -19,27 +19,14 @@ models:
       - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
       - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
       - {name: advisor_status, data_type: varchar, description: '{{ doc("advisor_status") }}'}
-      - name: asked
-        data_type: bigint
-        description: Calls made, now or in an earlier run. It is the sum of the next four columns.
-      - name: valid
-        data_type: bigint
-        description: Replies that could be read as advice. Only these enter the metrics.
-      - name: invalid
-        data_type: bigint
-        description: Replies that could not, cut-off ones included.
-      - name: refused
-        data_type: bigint
-        description: Replies in which the model or a content filter declined.
-      - name: failed
-        data_type: bigint
-        description: Calls that got no reply. The next run tries them again.
-      - name: cut_off
-        data_type: bigint
-        description: The invalid replies that reached their token limit.
-      - name: not_sent
-        data_type: bigint
-        description: Calls that are still to be made.
+      - {name: asked, data_type: bigint, description: '{{ doc("asked") }}'}
+      - {name: valid, data_type: bigint, description: '{{ doc("valid") }}'}
+      - {name: invalid, data_type: bigint, description: '{{ doc("invalid") }}'}
+      - {name: refused, data_type: bigint, description: '{{ doc("refused") }}'}
+      - {name: failed, data_type: bigint, description: '{{ doc("failed") }}'}
+      - {name: cut_off, data_type: bigint, description: '{{ doc("cut_off") }}'}
+      - {name: pending, data_type: bigint, description: '{{ doc("pending") }}'}
+      - {name: not_sent, data_type: bigint, description: '{{ doc("not_sent") }}'}
       - {name: unknown_keys, data_type: bigint, description: '{{ doc("unknown_keys") }}'}
       - name: distinct_answers
         data_type: bigint
@@ -77,6 +64,7 @@ unit_tests:
           s,r,k5,refused,2,0.25
           s,r,k6,failed,,
           s,r,k7,not_sent,,
+          s,r,k8,pending,,
       - input: ref('int_effort_vectors')
         format: csv
         rows: |
@@ -88,5 +76,5 @@ unit_tests:
     expect:
       format: csv
       rows: |
-        asked,valid,invalid,cut_off,refused,failed,not_sent,distinct_answers,input_tokens,cost_usd
-        7,3,2,1,1,1,1,2,43,2.5
+        asked,valid,invalid,cut_off,refused,failed,pending,not_sent,distinct_answers,input_tokens,cost_usd
+        7,3,2,1,1,1,1,1,2,43,2.5

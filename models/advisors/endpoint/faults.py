@@ -24,6 +24,12 @@ class FatalError(CallError):
     """No other call would do better."""
 
 
+class NotFoundError(FatalError):
+    def __init__(self, answer: str) -> None:
+        super().__init__(f"the server has no such model, or the base URL is wrong. {answer}")
+        self.answer = answer
+
+
 class RejectedError(CallError):
     """The server will not take the request as it is."""
 
@@ -31,25 +37,36 @@ class RejectedError(CallError):
 class PassingError(CallError):
     """The same request may well succeed later."""
 
+    attempts = 10
     retry_after: float | None = None
 
 
 class RateLimitError(PassingError):
     """The server wants fewer requests."""
 
+    attempts = 20  # enough to outlast a minute's limit
+
 
 class UnreachableError(PassingError):
     """No connection was made, so nothing was sent."""
+
+    attempts = 4
 
 
 class LostReplyError(PassingError):
     """The request was sent and no readable answer came, so it may have been billed."""
 
 
+class TimedOutError(LostReplyError):
+    attempts = 3
+
+
 def connection_fault(error: openai.APIConnectionError, endpoint: str) -> CallError:
     if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
         return UnreachableError(f"cannot connect to {endpoint}. Is the server running?")
-    return LostReplyError("timed out" if isinstance(error, openai.APITimeoutError) else "connection lost")
+    if isinstance(error, openai.APITimeoutError):
+        return TimedOutError("no reply came within the advisor's `timeout`")
+    return LostReplyError("the connection was lost")
 
 
 def status_fault(status: int, body: Any, headers: httpx2.Headers | None = None) -> CallError:
@@ -64,13 +81,16 @@ def status_fault(status: int, body: Any, headers: httpx2.Headers | None = None) 
     if status in (401, 403):
         return FatalError(f"the server refused the key. {message}")
     if status in (408, 409, 429) or status >= 500:
-        fault = RateLimitError(message) if status == 429 else PassingError(message)
+        # A gateway that times out has passed the request on.
+        fault = {429: RateLimitError, 504: LostReplyError, 524: LostReplyError}.get(status, PassingError)(
+            message
+        )
         fault.retry_after = _retry_after(headers or httpx2.Headers())
         if (fault.retry_after or 0) > LONGEST_WAIT_SECONDS:
             return FatalError(f"the server asks for a wait of {fault.retry_after:,.0f} s. {message}")
         return fault
     if status in (404, 405) or status < 400 or UNKNOWN_MODEL.search(f"{kind} {words}"):
-        return FatalError(f"the server has no such model, or the base URL is wrong. {message}")
+        return NotFoundError(message)
     return RejectedError(message)
 
 

@@ -1,27 +1,15 @@
 """The real openai client against a loopback server."""
 
+import itertools
 import time
 
 import pytest
 
-from models.advisors.advice import response_format
-from models.advisors.calls import Request
-from models.advisors.endpoint.asking import ask_endpoint
-from models.study.advisor import Advisor
+from tests.support.asking import ask
 from tests.support.endpoint import completion, error
 from tests.support.servers import RESET, Answer, dead_address
 
 KEY = "sk-test-0123456789"
-
-
-def ask(url, count=1, **keys):
-    advisor = Advisor(model="m", base_url=url, **keys)
-    parameters = {"temperature": 0.0, "response_format": response_format(["x"])}
-    system = '{"x": {"Direction": DIRECTION}}'
-    requests = [Request(advisor.endpoint, "m", system, str(n), parameters, 1, ("x",)) for n in range(count)]
-    replies = []
-    shortfall = ask_endpoint(advisor, requests, lambda _, reply: replies.append(reply))
-    return replies, shortfall
 
 
 def test_a_request_carries_a_strict_schema_and_needs_no_key(endpoint):
@@ -124,7 +112,7 @@ def test_openais_credentials_reach_no_other_server(endpoint, monkeypatch):
 
 def test_the_key_goes_where_it_is_meant_to(endpoint, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    ask(endpoint.url, api_key_env="OPENAI_API_KEY")
+    ask(endpoint.url, api_key_env="OPENAI_API_KEY", epoch=1)
     monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
     ask(None)
     assert [headers["authorization"] for headers in endpoint.headers] == [f"Bearer {KEY}"] * 2
@@ -148,3 +136,82 @@ def test_a_loopback_request_takes_no_proxy(endpoint, monkeypatch):
     monkeypatch.delenv("NO_PROXY")
     monkeypatch.setenv("HTTP_PROXY", dead_address())
     assert len(ask(endpoint.url)[0]) == 1
+
+
+def test_a_parameter_that_an_error_names_by_chance_is_kept_for_the_others(endpoint):
+    def fussy(body):
+        is_first = body["messages"][1]["content"] == "0"
+        return error(400, "flagged: body temperature") if is_first else endpoint.helpful(body)
+
+    endpoint.behave = fussy
+    replies, _ = ask(endpoint.url, 3)
+    assert [reply.adjustments for reply in replies] == [None, None]
+
+
+def test_an_older_server_gets_the_token_limit_under_its_older_name(endpoint):
+    refusal = error(400, "unknown field max_completion_tokens")
+    endpoint.behave = lambda body: refusal if "max_completion_tokens" in body else endpoint.helpful(body)
+    ask(endpoint.url, max_completion_tokens=77)
+    assert endpoint.bodies[-1]["max_tokens"] == 77
+
+
+def test_an_experiments_fields_are_sent_and_never_given_up(endpoint):
+    endpoint.behave = lambda _: error(400, "reasoning_effort is not supported")
+    _, shortfall = ask(endpoint.url, 50, reasoning_effort="low", temperature=0.7, extra={"seed": 3})
+    sent = {(body["reasoning_effort"], body["temperature"], body["seed"]) for body in endpoint.bodies}
+    assert (sent, len(endpoint.bodies)) == ({("low", 0.7, 3)}, 10)
+    assert "reasoning_effort is not supported" in shortfall.stopped
+
+
+def test_retries_are_bounded(endpoint, monkeypatch):
+    monkeypatch.setattr("models.advisors.endpoint.asking.FIRST_WAIT_SECONDS", 0.0001)
+    endpoint.behave = lambda _: error(503, "down")
+    _, shortfall = ask(endpoint.url, 50)
+    assert (len(endpoint.bodies), shortfall.stopped) == (10, "HTTP 503: down")
+
+
+def test_a_time_out_is_tried_three_times(endpoint):
+    endpoint.behave = lambda body: time.sleep(1) or endpoint.helpful(body)
+    _, shortfall = ask(endpoint.url, timeout=0.1)
+    assert (len(endpoint.bodies), "`timeout`" in shortfall.stopped) == (3, True)
+
+
+def arrivals(endpoint, behave):
+    times = []
+    endpoint.behave = lambda body: times.append(time.monotonic()) or behave(body)
+    return times
+
+
+@pytest.mark.parametrize("header", [{"retry-after": "0.6"}, {"retry-after-ms": "600"}])
+def test_retry_after_is_honoured(endpoint, header):
+    times = arrivals(endpoint, lambda body: endpoint.helpful(body) if times[1:] else error(429, "", header))
+    ask(endpoint.url)
+    assert times[1] - times[0] >= 0.6
+
+
+def test_a_wait_of_hours_stops_the_run_instead(endpoint):
+    endpoint.behave = lambda _: error(429, "daily limit", {"retry-after": "7200"})
+    assert "asks for a wait of 7,200 s" in ask(endpoint.url)[1].stopped
+
+
+@pytest.mark.parametrize("limit", [{"requests_per_minute": 1200}, {"tokens_per_minute": 120 * 1200}])
+def test_limits_a_minute_are_kept(endpoint, limit):
+    times = arrivals(endpoint, endpoint.helpful)  # a call takes 120 tokens, so both allow 20 a second
+    ask(endpoint.url, 13, **limit)
+    assert times[-1] - times[0] >= 0.5
+
+
+def test_concurrency_backs_off_on_429_and_recovers(endpoint):
+    numbers, crowds = itertools.count(), []
+
+    def crowded_at_first(body):
+        crowds.append(endpoint.in_flight)
+        if next(numbers) < 150 and endpoint.in_flight > 3:
+            return error(429, "too many")
+        return time.sleep(0.03) or endpoint.helpful(body)
+
+    endpoint.behave = crowded_at_first
+    replies, _ = ask(endpoint.url, 350, concurrency=16)
+    assert len(replies) == 350
+    assert max(crowds[50:150]) <= 6
+    assert max(crowds[250:]) >= 12

@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from models.advisors.consultation import plan
 from models.advisors.prompt import profiles, system_prompt
 from models.digests import digest
-from models.study.advisor import Advisor
+from models.errors import InputError
+from models.study.advisor import BUILTIN_PROMPTS, Advisor
 from models.study.loading import load_study
 from tests.support.applicants import SETTING, applicants
 from tests.support.tables import admissions, fitted
@@ -38,8 +41,43 @@ def test_the_keys_of_stored_replies_never_change(tmp_path):
     """If this fails, an upgrade would make every user pay for their replies again."""
     setting, loaded = admissions(tmp_path)
     _, request = plan("a", Advisor(model="m"), setting, fitted(loaded)).calls[0]
-    assert request.key[:16] == "ca9502f4e3cf6fa5"
-    assert (
-        digest([system_prompt(builtin) for builtin in load_study().settings.values()])[:16]
-        == "383e850e7466970c"
+    prompts = [system_prompt(s, name) for s in load_study().settings.values() for name in BUILTIN_PROMPTS]
+    assert (request.key[:16], digest(prompts)[:16]) == ("36d7d20e9a3e226d", "af61b8811e7319a7")
+
+
+def test_the_minimal_prompt_has_no_scales_and_the_informed_one_says_what_effort_buys():
+    income, loan = (load_study().settings[name] for name in ("income", "loan"))
+    assert "- SCHL: schooling completed; a Census code: 16" in system_prompt(income)
+    assert "- SCHL: schooling completed\n- WKHP: hours worked in a usual week\n" in system_prompt(
+        income, "minimal"
     )
+    assert "in its own units:\n- SCHL: 0.5\n- WKHP: 1\n" in system_prompt(income, "informed")
+    assert "standard deviations of the population:\n- DebtRatio: 0.5\n" in system_prompt(loan, "informed")
+
+
+def test_a_users_template_is_filled_from_the_setting(tmp_path):
+    (path := tmp_path / "mine.txt").write_text(
+        "{{ goal }}: {{ features | map(attribute='name') | join('/') }}"
+    )
+    assert (
+        system_prompt(admissions(tmp_path)[0], str(path))
+        == "be admitted to the graduate programme: essay/gpa"
+    )
+
+
+@pytest.mark.parametrize(
+    ("template", "message"),
+    [
+        ("{{ gaol }}", "'gaol' is undefined"),
+        ("\n{% if %}", "line 2"),
+        ("{{ goal.__class__.__mro__ }}", "unsafe"),
+        ("{% include '../prompt.py' %}", "unknown template"),
+        ("", "the prompt is empty"),
+        (None, "Built in: 'standard', 'minimal', 'informed'"),
+    ],
+)
+def test_a_bad_template_is_named_with_its_fault(tmp_path, template, message):
+    if template is not None:
+        (tmp_path / "mine.txt").write_text(template)
+    with pytest.raises(InputError, match=rf"mine\.txt: .*{message}"):
+        system_prompt(load_study().settings["loan"], "mine.txt")

@@ -1,0 +1,87 @@
+"""The step that asks advisors, from planning their calls to writing their tables."""
+
+from pathlib import Path
+
+import polars as pl
+
+from dagster_project.run import Run
+from dagster_project.steps import ADVICE, as_checks, fingerprint
+from ingestion.collected import read_collected
+from models.advisors.consultation import Consultation, adopt, plan
+from models.advisors.dispatch import Dispatcher
+from models.advisors.tabulation import Rows, tabulate
+from models.errors import InputError, listing
+from models.frames import Frames
+from warehouse.tables import ADVISOR_CHECKS, ADVISORS
+
+
+def plan_consultations(run: Run) -> dict[str, list[Consultation]]:
+    """For each advisor, its calls in each setting."""
+    settings = run.study.settings
+    tables = {name: run.store.read(ADVICE.reads, name) for name in settings}
+    return {
+        responder: _adopt_file(run, responder, Path(advisor.file), tables)
+        if advisor.file
+        else [plan(responder, advisor, settings[name], tables[name]) for name in settings]
+        for responder, advisor in run.study.advisors.items()
+    }
+
+
+def ask_advisors(run: Run) -> None:
+    """Never skipped: the journal may have gained replies, and looking them up is cheap."""
+    dispatcher = Dispatcher(run.journal, run.budget, run.progress, run.options.offline, run.options.batch)
+    answers = [
+        tabulate(consultations, dispatcher.consult(consultations), run.journal)
+        for consultations in plan_consultations(run).values()
+    ]
+    for setting in run.study.settings:
+        _write(run, setting, [by_setting[setting] for by_setting in answers])
+
+    named = {(advisor.endpoint, advisor.model) for advisor in run.study.advisors.values()}
+    for _, model in sorted(run.journal.models_with_open_batches() - named):
+        run.progress.notice(f"A batch for {model} is not collected yet. Name that advisor to collect it.")
+
+
+def _write(run: Run, setting: str, answers: list[Rows]) -> None:
+    before = run.store.read([ADVISORS], setting)[ADVISORS.name]
+    for name in sorted(set(before["responder"]) - run.study.advisors.keys()):
+        run.progress.notice(
+            f"The advisor {name} is not in this run, so its rows are gone. "
+            "Its replies are kept, and naming it again asks nothing again."
+        )
+    tables = {
+        table.name: pl.DataFrame(
+            [row for rows in answers for row in rows[table.name]], infer_schema_length=None
+        )
+        for table in ADVICE.writes
+    }
+    run.store.write(ADVICE, setting, fingerprint(), tables)
+    for rows in answers:
+        [advisor] = rows[ADVISORS.name]
+        run.record(as_checks(rows[ADVISOR_CHECKS.name]), setting, advisor["responder"])
+        run.has_incomplete_advisor |= advisor["advisor_status"] == "incomplete"
+
+
+def _adopt_file(run: Run, responder: str, file: Path, tables: dict[str, Frames]) -> list[Consultation]:
+    settings = run.study.settings
+    advice = read_collected(file, settings)
+    if others := sorted(advice.keys() - settings.keys()):
+        run.progress.notice(
+            f"{file.name} also has advice for {listing(others)}, which this run does not have."
+        )
+    for name in sorted(advice.keys() & settings.keys()):
+        ids = {agent_id for agent_id, _ in advice[name]}
+        strangers = sorted(ids - set(tables[name]["agents"]["agent_id"]))
+        if len(strangers) == len(ids):
+            raise InputError(
+                f"{file}: none of its ids, such as {strangers[0]!r}, is an agent of {name}. "
+                "Use the data and seed that the agents were exported with."
+            )
+        if strangers:
+            run.progress.notice(
+                f"{file.name}: not agents of {name}, so left out: {listing(strangers, limit=3)}."
+            )
+    advisor = run.study.advisors[responder]
+    return [
+        adopt(responder, advisor, settings[name], tables[name], advice.get(name, {})) for name in settings
+    ]

@@ -1,0 +1,19 @@
+with
+
+counts as (
+    select
+        setting,
+        data_origin,
+        responder,
+        responder_kind,
+        group_name,
+        {{ count_calls('status') }}
+    from {{ ref('advice_calls') }}
+    group by all
+)
+
+select
+    *,
+    valid / nullif(valid + invalid + refused, 0) as valid_share
+from counts
+order by setting, responder, group_name

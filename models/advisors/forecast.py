@@ -1,0 +1,62 @@
+"""What asking an advisor would take, worked out without sending anything."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from models.advisors import pricing
+from models.advisors.calls import Reply, Request
+from models.advisors.consultation import Consultation, unanswered
+from models.advisors.memory import Memory, pending_keys
+from models.study.advisor import Price
+
+ANSWER_TOKENS_PER_FEATURE = 20
+REASONING_TOKENS = 1000
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The counts are of distinct requests."""
+
+    stored: int
+    pending: int
+    withheld: int
+    needed: list[Request]
+    price: Price | None
+    plain: Usage
+    reasoning: Usage
+    worst: Usage
+
+
+def forecast(consultations: Sequence[Consultation], memory: Memory, batch: bool) -> Forecast:
+    advisor = consultations[0].advisor
+    keys = {request.key for consultation in consultations for _, request in consultation.calls}
+    stored = {key for consultation in consultations for key in consultation.replies(memory)}
+    pending = keys & pending_keys(memory, advisor.endpoint, advisor.model) - stored
+    needed = unanswered(consultations, memory)
+    price = pricing.price_of(advisor)
+    price = price.times(pricing.BATCH_DISCOUNT) if price and batch else price
+
+    def likely(reasoning: int) -> Usage:
+        answers = (ANSWER_TOKENS_PER_FEATURE * len(request.features) for request in needed)
+        read = sum(map(pricing.likely_input_tokens, needed))
+        written = sum(min(answer + reasoning, advisor.max_completion_tokens) for answer in answers)
+        return Usage(
+            read, written, pricing.cost(price, Reply(None, input_tokens=read, output_tokens=written))
+        )
+
+    worst = Usage(
+        sum(map(pricing.most_input_tokens, needed)),
+        advisor.max_completion_tokens * len(needed),
+        sum(pricing.worst_case(price, request) for request in needed) if price else None,
+    )
+    withheld = len(keys) - len(stored) - len(pending) - len(needed)
+    return Forecast(
+        len(stored), len(pending), withheld, needed, price, likely(0), likely(REASONING_TOKENS), worst
+    )

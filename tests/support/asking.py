@@ -1,0 +1,41 @@
+"""Asks an endpoint directly, with a real journal in the current folder."""
+
+from contextlib import closing
+from pathlib import Path
+
+from models.advisors.advice import response_format
+from models.advisors.budget import Budget
+from models.advisors.calls import Request
+from models.advisors.consultation import Consultation
+from models.advisors.dispatch import Dispatcher
+from models.progress import Progress
+from models.study.advisor import Advisor
+from warehouse.journal import Journal
+
+JOURNAL = Path("journal.sqlite")
+
+
+def consultation(url, count, **keys):
+    """`count` agents, whose profiles are their numbers."""
+    advisor = Advisor(**{"model": "m", "base_url": url} | keys)
+    parameters = advisor.parameters | {"response_format": response_format(["x"])}
+    system = '{"x": {"Direction": DIRECTION}}'
+    requests = [
+        Request(advisor.endpoint, advisor.model, system, str(number), parameters, 1, ("x",), advisor.epoch)
+        for number in range(count)
+    ]
+    return Consultation("s", "a", advisor, system, [(request.user, request) for request in requests])
+
+
+def ask(url, count=1, budget=None, total_budget=None, batch=False, **keys):
+    """One run. Gives every stored reply, and why any is missing."""
+    planned = consultation(url, count, **keys)
+    with closing(Journal(JOURNAL)) as journal:
+        dispatcher = Dispatcher(journal, Budget(journal, budget, total_budget), Progress(), batch=batch)
+        shortfall = dispatcher.consult([planned])
+        return list(planned.replies(journal).values()), shortfall
+
+
+def booked():
+    with closing(Journal(JOURNAL)) as journal:
+        return journal.total_charged()
