@@ -44,7 +44,8 @@ from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
 from inspect_ai.solver import generate
 samples = [Sample(input=messages) for messages in json.load(open("messages.json"))]
-eval(Task(samples, solver=generate()), "openai-api/fake/fake", max_connections=int(sys.argv[1]), display="none")
+task = Task(samples, solver=generate())
+eval(task, "openai-api/fake/fake", max_connections=int(sys.argv[1]), display="none")
 """
 
 

@@ -22,6 +22,7 @@ from models.theory import theoretical_responses
 from warehouse import publishing
 from warehouse import tables as t
 from warehouse.querying import reading
+from warehouse.schema import Table
 from warehouse.store import Step
 
 _RECORDS = (t.SETTINGS, t.FEATURES, t.RECORDS, t.RECORD_VALUES)
@@ -29,8 +30,10 @@ _AGENTS = (t.SETTINGS, t.FEATURES, t.AGENTS, t.AGENT_VALUES)
 _POLICIES = (t.POLICY_SCALING, t.POLICY_PARAMETERS)
 
 DATASET = Step("dataset", (), (*_RECORDS, t.SOURCES, t.DROPPED_ROWS, t.DATASET_CHECKS))
-POLICIES = Step("policies", _RECORDS, (*_POLICIES, t.POLICY_QUALITY))
-AGENTS = Step("agents", (t.RECORDS, t.RECORD_VALUES, t.POLICY_QUALITY), (t.AGENTS, t.AGENT_VALUES))
+POLICIES = Step("policies", _RECORDS, (*_POLICIES, t.POLICY_QUALITY, t.POLICY_CHECKS))
+AGENTS = Step(
+    "agents", (t.RECORDS, t.RECORD_VALUES, t.POLICY_QUALITY), (t.AGENTS, t.AGENT_VALUES, t.AGENT_CHECKS)
+)
 THEORY = Step("theory", (*_AGENTS, *_POLICIES), (t.THEORETICAL_RESPONSES,))
 ADVICE = Step("advice", _AGENTS, (t.LLM_RESPONSES, t.LLM_CALLS, t.ADVISORS, t.ADVISOR_CHECKS))
 SCORES = Step(
@@ -51,13 +54,15 @@ def ingest(run: Run, name: str) -> list[Check]:
         checks = unreadable(error).checks
     else:
         if run.store.is_current(DATASET, name, parameters):
-            checks = as_checks(run.store.read([t.DATASET_CHECKS], name)[t.DATASET_CHECKS.name].to_dicts())
+            checks = _stored_checks(run, t.DATASET_CHECKS, name)
         else:
             with run.progress.task(f"Loading and checking {name}"):
                 loaded = load_dataset(source, setting)
                 if loaded.tables:
                     run.store.write(DATASET, name, parameters, loaded.tables)
             checks = loaded.checks
+    if not any(feature.causal for feature in setting.features.values()):
+        run.progress.notice(f"{name}: no feature has causal = true, so qualification cannot improve.")
     run.record(checks, name)
     return checks
 
@@ -69,10 +74,12 @@ def fit_policies(run: Run) -> None:
         return training.fit_policies(tables, seed)
 
     _refresh(run, POLICIES, "Fitting policies", fit, seed=run.study.seed)
+    _record(run, t.POLICY_CHECKS)
 
 
 def draw_agents(run: Run) -> None:
     _refresh(run, AGENTS, "Drawing agents", choose_agents, count=run.study.agents)
+    _record(run, t.AGENT_CHECKS)
     for name, count in sorted(run.store.count(t.AGENTS).items()):
         if name in run.study.settings and count < run.study.agents:
             run.progress.notice(
@@ -125,6 +132,16 @@ def _refresh(run: Run, step: Step, doing: str, compute: Callable[..., Frames], *
             for name in stale:
                 run.store.write(step, name, parameters, compute(run.store.read(step.reads, name), **keys))
                 task.advance()
+
+
+def _record(run: Run, table: Table) -> None:
+    """A check whose step was skipped still holds, and is still reported."""
+    for name in run.study.settings:
+        run.record(_stored_checks(run, table, name), name)
+
+
+def _stored_checks(run: Run, table: Table, setting: str) -> list[Check]:
+    return as_checks(run.store.read([table], setting)[table.name].to_dicts())
 
 
 def fingerprint(*parameters: object) -> str:

@@ -8,7 +8,8 @@ import polars as pl
 
 from models.errors import InputError, listing
 
-GAPS = ("", "na", "n/a", "nan", "null", "none")
+GAPS = ("", "na", "n/a", "nan", "null")
+DRESSED_NUMBER = r"^[\p{Sc}(+\- ]*\d[\d.,' ]*[\p{Sc}%)]?$"
 
 
 def canonical(text: str) -> str:
@@ -30,7 +31,7 @@ class Column:
 
     def numbers(self) -> pl.Series:
         numbers = self._parsed()
-        self.refuse(numbers.is_null() & ~self.gaps(), "which is not a number")
+        self.refuse(numbers.is_null() & ~self.gaps(also="none"), "which is not a number")
         return numbers
 
     def lookup(self, meanings: Mapping[str, object], dtype: type[pl.DataType]) -> pl.Series:
@@ -45,11 +46,13 @@ class Column:
         """Free text. Only an empty cell is a gap, since `NA` or `None` may name a category."""
         return self.cells.replace("", None)
 
-    def gaps(self) -> pl.Series:
-        return self.cells.str.to_lowercase().is_in(GAPS).fill_null(True)
+    def gaps(self, also: str = "") -> pl.Series:
+        """`None` is a gap among numbers only: as a label or a level it may be an answer."""
+        return self.cells.str.to_lowercase().is_in([*GAPS, also]).fill_null(True)
 
-    def holds_numbers(self) -> bool:
-        return self._parsed().is_not_null().any()
+    def looks_numeric(self) -> bool:
+        """Whether any cell is a number, perhaps dressed with a currency sign, separators or a percent."""
+        return self._parsed().is_not_null().any() or self.cells.str.contains(DRESSED_NUMBER).any()
 
     def refuse(self, is_wrong: pl.Series, why: str) -> None:
         if rows := is_wrong.arg_true().to_list():

@@ -58,9 +58,8 @@ def prepare(tables: Sequence[RawTable], setting: Setting) -> Dataset:
         inputs[name] = _unify(inputs[name], name, tables[0].place)
     reference = setting.group.reference or setting.group.declared[0]
     if not setting.group.declared:
-        names = _unify(kept["group_name"], setting.group.column, tables[0].place)
+        names = _unify(kept["group_name"], setting.group.column, tables[0].place, [reference])
         kept = kept.with_columns(group_name=names, group_value=names)
-        reference = next((n for n in names.unique() if canonical(n) == canonical(reference)), reference)
     if setting.id:
         _check_ids(kept, setting.id)
     return Dataset(
@@ -121,13 +120,15 @@ def _read_rows(columns: dict[str, Column], setting: Setting, categorical: set[st
 def _is_categorical(spec: Fixed, columns: list[Column]) -> bool:
     if spec.categorical is not None or spec.bounds != (None, None):
         return bool(spec.categorical)
-    if not any(column.holds_numbers() for column in columns):
+    if not any(column.looks_numeric() for column in columns):
         return True
     for column in columns:
         try:
             column.numbers()
         except InputError as error:
             raise InputError(f"{error} If it holds categories, set categorical = true on it.") from error
+        is_code = column.cells.str.contains(r"^0\d+$")
+        column.refuse(is_code, "which looks like a code. Set categorical = true or false on it")
     return False
 
 
@@ -178,10 +179,12 @@ def _groups(column: Column, group: Group) -> dict[str, pl.Series]:
     return {"group_name": names, "group_value": names}
 
 
-def _unify(categories: pl.Series, name: str, place: str) -> pl.Series:
-    """Give every spelling of a category the same one, whatever the order of the rows."""
-    spellings = sorted(categories.unique(), key=lambda text: (len(text), text))
-    chosen: dict[str, str] = {}
+def _unify(categories: pl.Series, name: str, place: str, preferred: Sequence[str] = ()) -> pl.Series:
+    """Spell each category one way: as the study does, else as most rows do."""
+    spellings = [
+        text for _, text in sorted((-count, text) for text, count in categories.value_counts().rows())
+    ]
+    chosen = {canonical(text): text for text in preferred}
     mapping = {text: chosen.setdefault(canonical(text), text) for text in spellings}
     if len(chosen) > MOST_CATEGORIES:
         raise InputError(

@@ -52,7 +52,11 @@ def find_source(name: str, setting: Setting, data: Path, downloader: Downloader,
             return _download(download, setting, downloader)
         except DownloadError as error:
             failures.append(str(error))
-    why = "; ".join([f"no files in {data / name}", *failures])
+    strays = [
+        path.name for path in sorted(data.glob("*")) if path.is_file() and not is_documentation(path.name)
+    ]
+    misplaced = f" ({listing(strays, limit=3)} in {data} itself is in no setting's folder)" if strays else ""
+    why = "; ".join([f"no files in {data / name}{misplaced}", *failures])
     if not (statistics := stand_in.statistics_file(name)).is_file():
         raise InputError(f"{name}: no data: {why}. Name the file with `data` in the study.")
     return Source("synthetic", (statistics,), why_synthetic=why)

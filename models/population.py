@@ -11,11 +11,13 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from models.checks import Check
 from models.frames import Frames, Matrix, to_matrix
 
 Hashes = npt.NDArray[np.uint64]
 
 HELD_OUT_ONE_IN = 5
+SMALL_GROUP = 30
 
 
 def identities(columns: Mapping[str, pl.Series]) -> Hashes:
@@ -40,7 +42,11 @@ def choose_agents(tables: Frames, count: int) -> Frames:
     _, held_out = split(tables["records"], tables["policy_quality"]["seed"][0])
     agents = held_out.head(count).rename({"record_id": "agent_id"}).with_row_index("agent_number", offset=1)
     values = tables["record_values"].join(agents.select("record_number", "agent_id"), on="record_number")
-    return {"agents": agents.drop("identity"), "agent_values": values.drop("record_number")}
+    return {
+        "agents": agents.drop("identity"),
+        "agent_values": values.drop("record_number"),
+        "agent_checks": pl.DataFrame([_check_groups(tables["records"], agents)]),
+    }
 
 
 def feature_names(tables: Frames) -> list[str]:
@@ -55,6 +61,17 @@ def record_values(tables: Frames, records: pl.DataFrame) -> Matrix:
 def agent_values(tables: Frames) -> Matrix:
     keys = tables["agents"].select("agent_id")
     return to_matrix(keys, feature_names(tables), tables["agent_values"], "value")
+
+
+def _check_groups(records: pl.DataFrame, agents: pl.DataFrame) -> Check:
+    sizes = dict.fromkeys(records["group_name"].unique(), 0) | dict(
+        agents["group_name"].value_counts().rows()
+    )
+    size, name = min((size, name) for name, size in sizes.items())
+    observed = (
+        f"the smallest group, {name!r}, has {size:,} agents; under {SMALL_GROUP} a disparity says little"
+    )
+    return Check("group_sizes", size >= SMALL_GROUP, observed, "warning")
 
 
 def _bits(column: pl.Series) -> Hashes:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import accuracy_score, roc_auc_score
+from sklearn.metrics import accuracy_score, log_loss, roc_auc_score
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 from threadpoolctl import threadpool_limits
@@ -11,10 +11,12 @@ from threadpoolctl import threadpool_limits
 from models.errors import InputError
 from models.frames import Frames, Matrix
 from models.policies import Network, encode, standardise
+from models.policy_checks import check_inputs, check_quality
 from models.population import feature_names, record_values, split
 
 CAP_QUANTILE = 0.99
 HIDDEN_UNITS = (32, 16)
+SMALL_DATA_ROWS = 10_000
 
 
 def fit_policies(tables: Frames, seed: int) -> Frames:
@@ -33,7 +35,7 @@ def fit_policies(tables: Frames, seed: int) -> Frames:
     held_out_inputs = standardise(record_values(tables, held_out), feature_names(tables), scaling)
     weights = compute_sample_weight("balanced", labels) if setting["is_balanced"] else None
     f = LogisticRegression(max_iter=1000).fit(inputs, labels, sample_weight=weights)
-    h = MLPClassifier(HIDDEN_UNITS, early_stopping=True, random_state=seed)
+    h = MLPClassifier(HIDDEN_UNITS, early_stopping=True, random_state=seed, **_pace(len(inputs)))
     with threadpool_limits(1):  # a second thread only spins on matrices this small
         h.fit(inputs, labels, sample_weight=weights)
     networks = {
@@ -42,13 +44,14 @@ def fit_policies(tables: Frames, seed: int) -> Frames:
     }
     quality = [
         {"policy": name, "seed": seed, "training_rows": training.height}
-        | _quality(held_out["is_favourable"], network(held_out_inputs))
+        | _quality(held_out["is_favourable"], network(held_out_inputs), setting["is_balanced"])
         for name, network in networks.items()
     ]
     return {
         "policy_scaling": scaling,
         "policy_parameters": pl.concat(network.to_frame(name) for name, network in networks.items()),
         "policy_quality": pl.DataFrame(quality),
+        "policy_checks": pl.DataFrame([*check_quality(*quality), *check_inputs(inputs, scaling)]),
     }
 
 
@@ -73,9 +76,18 @@ def fit_scaling(values: Matrix, tables: Frames, is_capped: bool) -> pl.DataFrame
     )
 
 
-def _quality(labels: pl.Series, scores: Matrix) -> dict[str, object]:
+def _pace(rows: int) -> dict[str, float]:
+    """Early stopping counts epochs. On small data the default pace stops a network that has learnt little,
+    whose flat scores would pass for a finding that improvement is mostly gaming.
+    """
+    return {} if rows >= SMALL_DATA_ROWS else {"batch_size": max(rows // 50, 4), "learning_rate_init": 0.003}
+
+
+def _quality(labels: pl.Series, scores: Matrix, is_balanced: bool) -> dict[str, object]:
+    weights = compute_sample_weight("balanced", labels) if is_balanced else None
     return {
         "held_out_rows": len(labels),
         "auc": roc_auc_score(labels, scores) if labels.n_unique() == 2 else None,
         "accuracy": accuracy_score(labels, scores >= 0.5),
+        "log_loss": log_loss(labels, scores, sample_weight=weights, labels=[False, True]),
     }

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 from warehouse.querying import Result
@@ -23,6 +24,11 @@ class Format(StrEnum):
     JSON = "json"
     MARKDOWN = "markdown"
     LATEX = "latex"
+
+
+def format_for(file: Path | None) -> Format:
+    suffixes = {".csv": Format.CSV, ".json": Format.JSON, ".md": Format.MARKDOWN, ".tex": Format.LATEX}
+    return suffixes.get(file.suffix.casefold() if file else "", Format.TABLE)
 
 
 def render(result: Result, style: Format) -> str:

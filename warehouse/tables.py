@@ -130,8 +130,10 @@ POLICY_QUALITY = Table(
         Column("held_out_rows", "bigint", "Records that it never saw."),
         Nullable("auc", "double", "Area under the ROC curve. NULL if one class alone was held out."),
         Column("accuracy", "double", "The share that is right when accepting at 0.5."),
+        Column("log_loss", "double", "The mean log loss, with the classes weighted as in training."),
     ),
 )
+POLICY_CHECKS = Table("policy_checks", "One row per check on a setting's policies.", (CHECK_NAME,), CHECK)
 
 AGENTS = Table(
     "agents",
@@ -140,6 +142,7 @@ AGENTS = Table(
     (AGENT_ID, RECORD_NUMBER, *PERSON),
 )
 AGENT_VALUES = Table("agent_values", "One row per agent and feature.", (AGENT_ID, FEATURE), (VALUE,))
+AGENT_CHECKS = Table("agent_checks", "One row per check on a setting's agents.", (CHECK_NAME,), CHECK)
 
 THEORETICAL_RESPONSES = Table(
     "theoretical_responses",

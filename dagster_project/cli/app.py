@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from models.errors import InputError
-from warehouse.formats import Format, printable, render
+from warehouse.formats import Format, format_for, printable, render
 from warehouse.home import DEFAULT_HOME, Home
 from warehouse.querying import reading
 
@@ -84,13 +84,15 @@ def run(
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help='For instance "from score_increase".')],
     home: HomeOption = DEFAULT_HOME,
-    style: Annotated[Format, typer.Option("--format", help="csv and json keep every digit.")] = Format.TABLE,
+    style: Annotated[
+        Format | None, typer.Option("--format", help="[default: by --output's suffix, else table]")
+    ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the result here.")] = None,
 ) -> None:
     """Query the published warehouse, read-only."""
     results = Home(home)
     with reading(results) as reader:
-        text = render(reader.query(query), style)
+        text = render(reader.query(query), style or format_for(output))
         synthetic = [name for name, origin in reader.origins().items() if origin == "synthetic"]
     if output:
         _save(text, output, results)

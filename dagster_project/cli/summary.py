@@ -27,10 +27,12 @@ with qualification as (
     group by setting, responder
 ),
 disparity as (
-    select setting, responder, arg_max(estimate, abs(estimate)) as disparity
-    from group_disparities where metric = 'score_increase' group by all
+    select distinct on (setting, responder)
+        setting, responder, group_name, estimate as disparity, ci_high - estimate as disparity_margin
+    from group_disparities where metric = 'score_increase'
+    order by ci_high is null, abs(estimate) desc, group_name
 )
-from score_increase
+select *, ci_high - estimate as margin from score_increase
 join qualification using (setting, responder)
 join disparity using (setting, responder)
 join datasets using (setting, data_origin)
@@ -65,26 +67,27 @@ def summarise(run: Run) -> str:
 
 
 def _table(results: list[Row]) -> str:
-    def figure(value: float | None) -> str:
-        return "-" if value is None else f"{value:z.3f}"
+    def figure(value: float | None, margin: float | None = None) -> str:
+        return "-" if value is None else f"{value:z.3f}" + ("" if margin is None else f" ±{margin:.3f}")
 
     lines = []
     for setting, rows in groupby(results, key=lambda row: row["setting"]):
         for number, row in enumerate(rows):
             mark = "SYNTHETIC" if number == 1 and row["data_origin"] == "synthetic" else ""
-            margin = None if row["ci_low"] is None else row["estimate"] - row["ci_low"]
             names = [printable(setting) if number == 0 else mark, printable(row["responder"])]
-            figures = map(figure, (row["estimate"], margin, row["s1"], row["s2"], row["disparity"]))
-            lines.append([*names, f"{row['agents']:,}", *figures])
-    header = ["setting", "responder", "agents", "score", "±95%", "s1", "s2", "disparity"]
-    return tabulate(lines, header, disable_numparse=True, colalign=["left"] * 2 + ["right"] * 6)
+            score = figure(row["estimate"], row["margin"])
+            disparity = figure(row["disparity"], row["disparity_margin"])
+            figures = [f"{row['agents']:,}", score, figure(row["s1"]), figure(row["s2"]), disparity]
+            lines.append([*names, *figures, printable(row["group_name"])])
+    header = ["setting", "responder", "agents", "score", "s1", "s2", "disparity", "group"]
+    return tabulate(lines, header, disable_numparse=True, colalign=["left"] * 2 + ["right"] * 5 + ["left"])
 
 
 def _legend(results: list[Row], run: Run) -> list[str]:
     lines = [
         "score is the mean rise in the policy's score. s1 and s2 are the rise in true qualification, which "
-        "only causal features move. disparity is a group's score rise minus the reference group's "
-        "(the largest, with several groups)."
+        "only causal features move. disparity is the group's score rise minus the reference group's "
+        "(the largest, with several groups). ± gives the 95% interval."
     ]
     if any(row["responder_kind"] == "published" for row in results):
         lines.append(
@@ -152,14 +155,14 @@ def _next_steps(run: Run, results: list[Row]) -> str:
     home = run.options.home
     where = "" if home.folder == DEFAULT_HOME else f" --home {shlex.quote(str(home.folder))}"
     queries = ["from score_increase", "from quality_checks where not passed", "show tables"]
-    commands = [f'sql "{query}"{where}' for query in queries]
+    lines = [f"Published {home.published}. Try next:", *(f'  {_program()} sql "{q}"{where}' for q in queries)]
     if any(row["data_origin"] == "synthetic" for row in results):
-        commands.append(f"run --data DIR{where}   # real data, in DIR/<setting>/")
+        lines.append("For real data, put files in DIR/<setting>/ and run again with --data DIR.")
     elif all(advisor.embedded for advisor in run.study.advisors.values()):
-        data = f" --data {shlex.quote(str(run.options.data))}" if run.options.data else ""
-        study = f" --study {shlex.quote(str(run.options.study))}" if run.options.study else ""
-        commands.append(f"run{study}{data}{where} --model ID --base-url URL   # ask a stronger model")
-    return "\n".join([f"Published {home.published}. Try next:", *(f"  {_program()} {c}" for c in commands)])
+        lines.append(
+            "To ask a stronger model, run again with --model ID, and --base-url URL unless it is OpenAI's."
+        )
+    return "\n".join(lines)
 
 
 def _program() -> str:

@@ -60,7 +60,10 @@ class Dispatcher:
                 nonlocal count, spent
                 self.memory.keep(request, reply)
                 count, spent = count + 1, spent + (reply.cost_usd or 0)
-                rate = f"{count / (time.monotonic() - started):,.1f} calls/s"
+                per_second = count / (time.monotonic() - started)
+                rate = (
+                    f"{per_second:,.0f} calls/s" if per_second >= 5 else f"{per_second * 60:,.0f} calls/min"
+                )
                 task.advance(note=rate if reply.cost_usd is None else f"{rate}, {dollars(spent)}")
 
             yield keep

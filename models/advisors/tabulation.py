@@ -101,4 +101,8 @@ def _checks(calls: list[Row], reason: str | None, min_valid_share: float) -> lis
         )
         observed += "".join(f"; {count:,} with {listing([why])}" for why, count in faults.most_common(3))
         checks.append(Check("valid_share", share >= min_valid_share, observed, "warning"))
+        strays = sum(bool(call["unknown_keys"]) for call in answered)
+        observed = f"{strays:,} valid replies have a key that names no feature"
+        observed += ". If it is a misspelt feature, that feature got no effort" if strays else ""
+        checks.append(Check("known_keys", not strays, observed, "warning"))
     return checks

@@ -16,7 +16,9 @@ def advisor(endpoint, keys=""):
 
 
 def failed(run):
-    return {finding.check.check_name: finding.check.observed for finding in run.failed_checks}
+    return {
+        finding.check.check_name: finding.check.observed for finding in run.failed_checks if finding.responder
+    }
 
 
 def test_what_changes_the_question_asks_afresh_and_nothing_else_does(tmp_path, endpoint):
@@ -44,6 +46,12 @@ def test_few_valid_replies_and_a_change_of_model_raise_warnings(tmp_path, endpoi
     assert not run.has_incomplete_advisor
     write_study(tmp_path, advisor(endpoint, "min_valid_share = 0.8"), agents=10)
     assert "valid_share" not in failed(fill_tables())
+
+
+def test_a_misspelt_feature_raises_a_warning(tmp_path, endpoint):
+    endpoint.behave = lambda body: completion(advice(body).replace("gpa", "grades"))
+    write_study(tmp_path, advisor(endpoint), agents=5)
+    assert failed(fill_tables())["known_keys"].startswith("5 valid replies have a key that names no feature")
 
 
 def test_a_pending_batch_is_no_failure_and_is_remembered(tmp_path, endpoint):

@@ -108,7 +108,7 @@ def test_sql_prints_results_alone_and_notes_synthetic_data_beside_them(built):
 
 
 def test_sql_writes_to_a_file_but_never_over_the_results(built, tmp_path):
-    assert sql(built, "select 1 as a", "--format", "csv", "--output", "out.csv").stdout == ""
+    assert sql(built, "select 1 as a", "--output", "out.csv").stdout == ""
     assert (tmp_path / "out.csv").read_text() == "a\n1\n"
     assert "would overwrite" in sql(built, "select 1", "--output", built.home.journal).stderr
 

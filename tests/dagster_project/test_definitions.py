@@ -32,4 +32,6 @@ def test_a_command_line_run_is_a_dagster_run_with_its_checks(built):
         events = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
     assert run.is_success
     checked = {event.dagster_event.event_specific_data.check_name for event in events}
-    assert checked >= set(built.query("from quality_checks where subject != 'advisor'")["check_name"])
+    assert checked >= set(
+        built.query("from quality_checks where subject in ('dataset', 'views')")["check_name"]
+    )

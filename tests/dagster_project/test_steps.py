@@ -63,7 +63,7 @@ def test_a_later_run_asks_only_for_the_calls_that_got_no_reply(tmp_path, endpoin
     )
     first = fill_tables()
     assert first.has_incomplete_advisor
-    assert "10 of 30 calls are left: the server refused the key" in str(first.failed_checks[0])
+    assert "10 of 30 calls are left: the server refused the key" in str(list(map(str, first.failed_checks)))
     endpoint.behave = endpoint.helpful
     assert not fill_tables().has_incomplete_advisor
     assert len(endpoint.bodies) == 21 + 10

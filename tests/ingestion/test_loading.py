@@ -47,7 +47,10 @@ def test_the_order_of_rows_and_columns_and_files_changes_nothing(tmp_path):
 
 def test_spellings_of_the_same_value_are_one_value(tmp_path):
     rows = applicants()
-    respelt = [row | {"decision": row["decision"].upper(), "age": f"0{row['age']}.0"} for row in rows[:99]]
+    respelt = [
+        row | {"decision": row["decision"].upper(), "campus": row["campus"].upper(), "age": f"{row['age']}.0"}
+        for row in rows[:99]
+    ]
     assert_same_records(admissions(tmp_path, respelt + rows[99:])[1], admissions(tmp_path)[1])
 
 
@@ -69,6 +72,9 @@ def test_rows_with_gaps_are_dropped_with_their_reason(tmp_path):
         (changed(2, gpa="3,5"), "readable", "data row 1: 'gpa' is '3,5', which is not a number. 1 more"),
         (changed(1, gpa="inf"), "readable", "'gpa' is 'inf', which is not a number"),
         (changed(1, age="2O"), "readable", "set categorical = true"),
+        (changed(age="$45,000"), "readable", "'$45,000', which is not a number"),
+        (changed(1, age="01234"), "readable", "'01234', which looks like a code"),
+        (changed(99, decision="None"), "readable", "holds 'admit', 'none', 'reject'"),
         (changed(1, essay="superb"), "readable", "'superb', which is none of 'weak', 'fair', 'strong'"),
         (changed(1, decision="admitt"), "readable", "'decision' holds 'admit', 'admitt', 'reject'"),
         (

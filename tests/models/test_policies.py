@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
 from models.policies import Policies
+from models.policy_checks import check_quality
 from models.population import split
 from models.scoring import score_responses
 from models.theory import first_order, theoretical_responses, unit_effort
@@ -43,7 +44,13 @@ def test_stored_policies_score_as_scikit_learn_does(tmp_path, is_prepared):
     weights = compute_sample_weight("balanced", labels[training]) if is_prepared else None
     estimators = {
         "f": LogisticRegression(),
-        "h": MLPClassifier((32, 16), early_stopping=True, random_state=4),
+        "h": MLPClassifier(
+            (32, 16),
+            early_stopping=True,
+            random_state=4,
+            batch_size=len(training) // 50,
+            learning_rate_init=0.003,
+        ),
     }
 
     policies = Policies(tables)
@@ -59,6 +66,36 @@ def test_stored_policies_score_as_scikit_learn_does(tmp_path, is_prepared):
 def test_a_constant_feature_gets_no_effort(tmp_path):
     tables = fitted(admissions(tmp_path, [row | {"gpa": 3.3} for row in applicants()])[1])
     assert unit_effort(Policies(tables))[0].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_on_small_logistic_data_the_truth_agrees_with_the_policy(tmp_path, seed):
+    policies = Policies(fitted(admissions(tmp_path, applicants(seed=seed))[1], seed=seed))
+    moved = policies.move(policies.agents, unit_effort(policies))
+    s1, s2 = ((model(moved) - model(policies.agents)).mean() for model in (policies.f, policies.h))
+    assert s2 == pytest.approx(s1, rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("change", "warnings"),
+    [
+        (lambda number, row: {}, set()),
+        (lambda number, row: {"age": 30}, {"inputs_vary"}),
+        (lambda number, row: {"age": 99_999 * 10**-number + row["age"]}, {"no_ruling_outlier"}),
+        (lambda number, row: {"decision": ["admit", "reject"][number % 2]}, {"policy_predicts"}),
+        (lambda number, row: {"campus": "west"} if number < 20 else {}, {"group_sizes"}),
+    ],
+)
+def test_doubtful_fits_raise_warnings(tmp_path, change, warnings):
+    rows = [row | change(number, row) for number, row in enumerate(applicants(2000))]
+    tables = fitted(admissions(tmp_path, rows)[1], agents=300)
+    checks = pl.concat([tables["policy_checks"], tables["agent_checks"]])
+    assert set(checks.filter(passed=False)["check_name"]) == warnings
+
+
+def test_a_truth_that_fits_worse_than_the_policy_raises_a_warning():
+    checks = check_quality({"auc": 0.8, "log_loss": 0.5}, {"auc": 0.8, "log_loss": 0.56})
+    assert [check.check_name for check in checks if not check.passed] == ["truth_fits"]
 
 
 def by_hand(weights=(3.0, -2.0), conversions=(1.0, 2.0), units="standard", name="mine", features=("a", "b")):

@@ -8,7 +8,7 @@ models:
       - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
       - name: subject
         data_type: varchar
-        description: What the check is about, `dataset`, `advisor` or `views`.
+        description: What the check is about, `dataset`, `policy`, `agents`, `advisor` or `views`.
       - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
       - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
       - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}

@@ -1,18 +1,15 @@
-select
-    'dataset' as subject,
-    *
-from {{ source('tables', 'dataset_checks') }}
+{% set tables = {
+    'dataset': 'dataset_checks',
+    'policy': 'policy_checks',
+    'agents': 'agent_checks',
+    'advisor': 'advisor_checks',
+    'views': 'view_checks',
+} %}
 
-union all by name
-
-select
-    'advisor' as subject,
-    *
-from {{ source('tables', 'advisor_checks') }}
-
-union all by name
-
-select
-    'views' as subject,
-    *
-from {{ source('tables', 'view_checks') }}
+{% for subject, table in tables.items() %}
+    select
+        '{{ subject }}' as subject,
+        *
+    from {{ source('tables', table) }}
+    {% if not loop.last %}union all by name{% endif %}
+{% endfor %}

@@ -1,0 +1,50 @@
+"""Warnings about fitted policies: signs that the figures computed from them deserve doubt."""
+
+from typing import Any
+
+import polars as pl
+
+from models.checks import Check
+from models.errors import listing
+from models.frames import Matrix
+
+LOWEST_AUC = 0.6
+MOST_EXTRA_LOSS = 0.1
+MOST_VARIANCE_IN_ONE_ROW = 0.5
+
+
+def check_quality(f: dict[str, Any], h: dict[str, Any]) -> list[Check]:
+    """`f` and `h` are rows of `policy_quality`."""
+    if f["auc"] is None:
+        return [Check("policy_predicts", False, "the held-out rows are all of one class", "warning")]
+    is_fit = h["log_loss"] <= f["log_loss"] * (1 + MOST_EXTRA_LOSS)
+    losses = f"held-out log loss is {h['log_loss']:.3f} for h and {f['log_loss']:.3f} for f"
+    return [
+        Check(
+            "policy_predicts",
+            f["auc"] >= LOWEST_AUC,
+            f"f has a held-out AUC of {f['auc']:.3f}; under {LOWEST_AUC} it is little better than chance",
+            "warning",
+        ),
+        Check(
+            "truth_fits", is_fit, losses if is_fit else f"{losses}, so s2 rests on a poor model", "warning"
+        ),
+    ]
+
+
+def check_inputs(inputs: Matrix, scaling: pl.DataFrame) -> list[Check]:
+    """`inputs` are the standardised training rows. Effort is in deviations, which one row can decide."""
+    numbers = scaling.with_columns(share=(inputs**2).max(axis=0) / len(inputs)).filter(
+        pl.col("level_number").is_null()
+    )
+    constant = numbers.filter(share=0)["feature"]
+    feature, share = numbers.sort("share", "feature").select("feature", "share").row(-1)
+    is_spread = share <= MOST_VARIANCE_IN_ONE_ROW
+    weight = f"one row holds {share:.1%} of the variance of {feature!r}"
+    advice = "" if is_spread else ". If it is a code for a gap, clear it; if it is real, set capped = true"
+    return [
+        Check(
+            "inputs_vary", constant.is_empty(), f"constant inputs: {listing(constant) or 'none'}", "warning"
+        ),
+        Check("no_ruling_outlier", is_spread, weight + advice, "warning"),
+    ]
