@@ -5,10 +5,13 @@ INSTALLED := .venv/installed
 # Real data for the tests that need it: a folder with `data/` and `layouts/` in it. They skip without.
 export COUNTERPLAY_TEST_DATA ?= ../shared
 
-.PHONY: run test test-system lint format install constraints
+.PHONY: run ui browser test test-system lint format install constraints
 
 run: $(INSTALLED)  ## Run the study. Pass options as ARGS="--offline --agents 200".
 	@$(BIN)/counterplay run $(ARGS)
+
+ui: $(INSTALLED)  ## Serve the Dagster UI. It takes the same ARGS.
+	@$(BIN)/counterplay ui $(ARGS)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -m "not system" $(ARGS)
@@ -28,6 +31,9 @@ format: $(INSTALLED)
 	$(BIN)/ruff format .
 
 install: $(INSTALLED)
+
+browser:  ## Install Debian's Chromium, for the browser test, which skips without it.
+	command -v chromium || { apt-get update -qq && apt-get install -y -qq chromium; }
 
 constraints:  ## Pin the versions that are installed now.
 	$(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | grep -vE '^(pip|setuptools|uv)==' > constraints.txt

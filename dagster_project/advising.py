@@ -22,7 +22,7 @@ def plan_consultations(run: Run) -> dict[str, list[Consultation]]:
     return {
         responder: _adopt_file(run, responder, Path(advisor.file), tables)
         if advisor.file
-        else [plan(responder, advisor, settings[name], tables[name]) for name in settings]
+        else [plan(responder, advisor, settings[name], tables[name], run.may_spend) for name in settings]
         for responder, advisor in run.study.advisors.items()
     }
 

@@ -1,18 +1,22 @@
 """The Python assets: one for each dataset, one for each table made from them, and the published file."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import dagster as dg
 
 from dagster_project import steps
 from dagster_project.advising import ask_advisors
+from dagster_project.publishing import publish
+from dagster_project.reporting import check_results, check_specs, column_schema, contents
 from dagster_project.run import Run
-from ingestion.expectations import CHECKS
+from ingestion import expectations
+from models import drift, policy_checks, population
+from models.advisors import checks as advisor_checks
 from models.study.loading import builtin_settings
+from warehouse import tables as t
 from warehouse.schema import Table
 from warehouse.store import Step
-from warehouse.tables import RECORDS
 
 USER_DATASETS = dg.AssetKey("user_datasets")
 PUBLISHED = dg.AssetKey("published_warehouse")
@@ -36,37 +40,40 @@ def writers_of(tables: Iterable[str]) -> list[dg.AssetKey]:
 
 def dataset_asset(key: dg.AssetKey) -> dg.AssetsDefinition:
     whose = "your own settings" if key == USER_DATASETS else key.path[0].removesuffix("_dataset")
+    checks = check_specs(key, expectations.CHECKS, blocking=True)
 
     @dg.asset(
         key=key,
         group_name="ingestion",
         description=f"The prepared and checked records of {whose}.",
         kinds={"polars", "duckdb"},
-        check_specs=[
-            dg.AssetCheckSpec(n, asset=key, description=d, blocking=True) for n, d in CHECKS.items()
-        ],
+        metadata=column_schema(t.RECORDS),
+        check_specs=checks,
         output_required=False,
     )
     def dataset(run: dg.ResourceParam[Run]) -> Results:
         names = [name for name in run.study.settings if dataset_key(name) == key]
-        outcomes = {name: {check.check_name: check for check in steps.ingest(run, name)} for name in names}
-        if not any(check.blocks for checks in outcomes.values() for check in checks.values()):
-            counts = run.store.count(RECORDS)
-            yield dg.MaterializeResult(metadata={"dagster/row_count": sum(counts[name] for name in names)})
-        for check_name in CHECKS:
-            found = {name: checks.get(check_name) for name, checks in outcomes.items()}
-            yield dg.AssetCheckResult(
-                check_name=check_name,
-                passed=all(check is not None and check.passed for check in found.values()),
-                metadata={
-                    name: c.observed if c else "not run: another check failed" for name, c in found.items()
-                },
-            )
+        outcomes = [check for name in names for check in steps.ingest(run, name)]
+        if not any(check.blocks for check in outcomes):
+            metadata = contents(run, t.RECORDS.name, names)
+            for name in names:
+                tables = run.store.read([t.SETTINGS, t.SOURCES], name)
+                origin, files = (
+                    tables[t.SETTINGS.name]["data_origin"].item(),
+                    tables[t.SOURCES.name]["location"],
+                )
+                metadata[f"{name}: source"] = f"{origin}: {', '.join(files)}"
+                metadata[f"{name}: Data Docs"] = dg.MetadataValue.path(run.options.home.data_docs(name))
+            yield dg.MaterializeResult(metadata=metadata)
+        yield from check_results(checks, run, names)
 
     return dataset
 
 
-def table_assets(step: Step, group: str, refresh: Callable[[Run], None]) -> dg.AssetsDefinition:
+def table_assets(
+    step: Step, group: str, refresh: Callable[[Run], None], checks: Mapping[str, str] | None = None
+) -> dg.AssetsDefinition:
+    """The step's checks are shown on its first table."""
     upstream = writers_of(table.name for table in step.reads)
     specs = [
         dg.AssetSpec(
@@ -75,30 +82,37 @@ def table_assets(step: Step, group: str, refresh: Callable[[Run], None]) -> dg.A
             group_name=group,
             description=table.description,
             kinds={"python", "duckdb"},
-            metadata={"dagster/column_schema": _column_schema(table)},
+            metadata=column_schema(table),
         )
         for table in step.writes
     ]
+    warnings = check_specs(specs[0].key, checks or {})
 
-    @dg.multi_asset(name=step.name, specs=specs)
+    @dg.multi_asset(name=step.name, specs=specs, check_specs=warnings)
     def tables(run: dg.ResourceParam[Run]) -> Results:
         refresh(run)
         for table in step.writes:
-            rows = sum(run.store.count(table).values())
-            yield dg.MaterializeResult(asset_key=table.name, metadata={"dagster/row_count": rows})
+            metadata = contents(run, table.name) | _headlines(run, table)
+            yield dg.MaterializeResult(asset_key=table.name, metadata=metadata)
+        yield from check_results(warnings, run, run.study.settings)
 
     return tables
 
 
 def published_asset(views: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
-    @dg.asset(key=PUBLISHED, deps=list(views), group_name="publishing", kinds={"duckdb"})
-    def published_warehouse(run: dg.ResourceParam[Run]) -> dg.MaterializeResult[Any]:
+    warnings = check_specs(PUBLISHED, drift.CHECKS)
+
+    @dg.asset(
+        key=PUBLISHED, deps=list(views), group_name="publishing", kinds={"duckdb"}, check_specs=warnings
+    )
+    def published_warehouse(run: dg.ResourceParam[Run]) -> Results:
         """The file that users query. It is replaced whole, and only when every error-level check passes."""
-        steps.publish(run)
+        publish(run)
         file = run.options.home.published
-        return dg.MaterializeResult(
+        yield dg.MaterializeResult(
             metadata={"path": dg.MetadataValue.path(file), "bytes": file.stat().st_size}
         )
+        yield from check_results(warnings, run, run.study.settings)
 
     return published_warehouse
 
@@ -106,13 +120,19 @@ def published_asset(views: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
 def python_assets() -> list[dg.AssetsDefinition]:
     return [
         *map(dataset_asset, DATASET_KEYS),
-        table_assets(steps.POLICIES, "policies", steps.fit_policies),
-        table_assets(steps.AGENTS, "policies", steps.draw_agents),
+        table_assets(steps.POLICIES, "policies", steps.fit_policies, policy_checks.CHECKS),
+        table_assets(steps.AGENTS, "policies", steps.draw_agents, population.CHECKS),
         table_assets(steps.THEORY, "responses", steps.respond_in_theory),
-        table_assets(steps.ADVICE, "responses", ask_advisors),
+        table_assets(steps.ADVICE, "responses", ask_advisors, advisor_checks.CHECKS),
         table_assets(steps.SCORES, "responses", steps.score),
     ]
 
 
-def _column_schema(table: Table) -> dg.TableSchema:
-    return dg.TableSchema([dg.TableColumn(c.name, c.type, c.description) for c in table.columns])
+def _headlines(run: Run, table: Table) -> dict[str, Any]:
+    """Figures that the UI plots from run to run."""
+    if table in (t.POLICY_PARAMETERS, t.POLICY_QUALITY):
+        rows = run.store.query("select setting, policy, auc from policy_quality order by all").rows()
+        return {f"{setting}: AUC of {policy}": auc for setting, policy, auc in rows}
+    if table in (t.LLM_RESPONSES, t.LLM_CALLS):
+        return {"spent in this run, USD": run.budget.spent, "booked in all, USD": run.journal.total_charged()}
+    return {}

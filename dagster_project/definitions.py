@@ -1,5 +1,6 @@
 """Assembles the asset graph, and materialises it for one run."""
 
+import os
 import traceback
 from contextlib import redirect_stdout
 from typing import Any
@@ -50,6 +51,7 @@ def materialise(run: Run) -> bool:
         selection = dg.AssetSelection.assets(goal).upstream().required_multi_asset_neighbors()
         keys = selection.resolve(definitions.resolve_asset_graph()) - unselected
         instance = open_instance(run.options.home)
+        close_killed_runs(instance, run)
     with instance, run.options.home.log.open("w", encoding="utf-8") as log, redirect_stdout(log):
         result = job.execute_in_process(
             run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
@@ -72,7 +74,14 @@ def _was_interrupted(result: dg.ExecuteInProcessResult) -> bool:
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
-    folder = home.private / "dagster"
-    folder.mkdir(exist_ok=True)
-    (folder / "dagster.yaml").write_text(yaml.safe_dump(INSTANCE), encoding="utf-8")
-    return dg.DagsterInstance.from_config(str(folder))
+    draft = home.dagster / f"dagster.{os.getpid()}"  # the UI's processes may be reading the real one
+    draft.write_text(yaml.safe_dump(INSTANCE), encoding="utf-8")
+    draft.replace(home.dagster / "dagster.yaml")
+    return dg.DagsterInstance.from_config(str(home.dagster))
+
+
+def close_killed_runs(instance: dg.DagsterInstance, run: Run) -> None:
+    """Dagster would show them as running for ever, and count them against its queue."""
+    for killed in map(instance.get_run_by_id, run.killed_runs):
+        if killed and not killed.is_finished:
+            instance.report_run_failed(killed, "The run was killed.")

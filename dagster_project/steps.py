@@ -9,9 +9,10 @@ from typing import Any
 
 import ingestion
 import models
-from dagster_project.run import DEFAULT_DATA, Run
+from dagster_project.run import Run
 from ingestion.loading import load_dataset, unreadable
 from ingestion.sources import Source, find_source
+from ingestion.validation import Validation
 from models.checks import Check
 from models.digests import digest, folder_digest
 from models.errors import InputError
@@ -19,7 +20,6 @@ from models.frames import Frames
 from models.population import choose_agents
 from models.scoring import score_responses
 from models.theory import theoretical_responses
-from warehouse import publishing
 from warehouse import tables as t
 from warehouse.querying import reading
 from warehouse.schema import Table
@@ -27,7 +27,7 @@ from warehouse.store import Step
 
 _RECORDS = (t.SETTINGS, t.FEATURES, t.RECORDS, t.RECORD_VALUES)
 _AGENTS = (t.SETTINGS, t.FEATURES, t.AGENTS, t.AGENT_VALUES)
-_POLICIES = (t.POLICY_SCALING, t.POLICY_PARAMETERS)
+_POLICIES = (t.POLICY_PARAMETERS, t.POLICY_SCALING)
 
 DATASET = Step("dataset", (), (*_RECORDS, t.SOURCES, t.DROPPED_ROWS, t.DATASET_CHECKS))
 POLICIES = Step("policies", _RECORDS, (*_POLICIES, t.POLICY_QUALITY, t.POLICY_CHECKS))
@@ -53,11 +53,14 @@ def ingest(run: Run, name: str) -> list[Check]:
     except InputError as error:
         checks = unreadable(error).checks
     else:
-        if run.store.is_current(DATASET, name, parameters):
+        docs = run.options.home.data_docs(name).parent
+        if run.store.is_current(DATASET, name, parameters) and (docs / parameters).exists():
             checks = _stored_checks(run, t.DATASET_CHECKS, name)
         else:
             with run.progress.task(f"Loading and checking {name}"):
-                loaded = load_dataset(source, setting)
+                loaded = load_dataset(source, setting, suite := Validation())
+                suite.write_docs(docs)
+                (docs / parameters).touch()  # says which data the pages are about
                 if loaded.tables:
                     run.store.write(DATASET, name, parameters, loaded.tables)
             checks = loaded.checks
@@ -95,18 +98,9 @@ def score(run: Run) -> None:
     _refresh(run, SCORES, "Scoring responses", score_responses)
 
 
-def publish(run: Run) -> None:
-    if obstacles := run.store.obstacles(STEPS):
-        raise RuntimeError(f"The tables do not line up, so nothing is published: {'; '.join(obstacles)}.")
-    with run.progress.task("Publishing"):
-        publishing.publish(run.options.home)
-    run.is_published = True
-
-
 def _find_source(run: Run, name: str) -> Source:
     options = run.options
-    data = (options.data or DEFAULT_DATA).absolute()
-    source = find_source(name, run.study.settings[name], data, run.downloader, options.offline)
+    source = find_source(name, run.study.settings[name], options.data_folder, run.downloader, options.offline)
     if source.origin != "synthetic":
         return source
     if options.real_data:

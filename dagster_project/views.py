@@ -9,6 +9,7 @@ import polars as pl
 from dagster_dbt import DagsterDbtTranslator, DbtCliResource, DbtProject, dbt_assets
 
 from dagster_project.assets import writers_of
+from dagster_project.reporting import evidence
 from dagster_project.run import Run
 from warehouse import dbt_project
 
@@ -38,6 +39,7 @@ def view_assets() -> dg.AssetsDefinition:
 
     @dbt_assets(manifest=manifest, name="views", dagster_dbt_translator=_Translator())
     def views(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Any]:
+        run.store.close()
         project = dbt_project.install(run.options.home)
         dbt = DbtCliResource(project, profiles_dir=project, dbt_executable=dbt_project.executable())
         command, target = ["build", "--exclude-resource-type", "unit_test"], project / "build"
@@ -45,12 +47,19 @@ def view_assets() -> dg.AssetsDefinition:
             invocation = dbt.cli(command, context=context, target_path=target, raise_on_error=False)
             events = list(invocation.stream())
         if (target / "run_results.json").exists():
-            checks = dbt_project.read_checks(target)
+            checks = dbt_project.read_checks(target, run.store)
             run.record(checks)
             is_tested = invocation.is_successful() and not context.is_subset
             run.store.record_view_checks(pl.DataFrame(map(asdict, checks)), is_tested)
-        yield from events
+        yield from (_with_evidence(event, run) for event in events)
         if error := invocation.get_error():
             raise error
 
     return views
+
+
+def _with_evidence(event: Any, run: Run) -> Any:
+    if not isinstance(event, dg.AssetCheckResult):
+        return event
+    found = [finding for finding in run.findings if finding.check.check_name == event.check_name]
+    return event.with_metadata({**event.metadata, **evidence(found)})

@@ -1,15 +1,13 @@
 """The Great Expectations suite that every dataset must pass. Each check is one or more expectations."""
 
-import os
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import Any
+from collections.abc import Sequence
 
 import polars as pl
 
 from ingestion.preparing import Dataset, offered_columns
 from ingestion.reading import RawTable
-from models.checks import Check
+from ingestion.validation import Validation, inert
+from models.checks import SAMPLE_ROWS, Check, sample
 from models.errors import listing, suggestion
 from models.study.setting import Setting
 
@@ -31,12 +29,13 @@ ABOUT_THE_FILE = ("readable", "columns")
 """The checks whose failure means a bad data file, rather than data that is not good enough."""
 
 
-def check_columns(tables: Sequence[RawTable], setting: Setting) -> Check:
+def check_columns(tables: Sequence[RawTable], setting: Setting, suite: Validation) -> Check:
     required, faults = setting.required_columns, []
     for table in tables:
         offered = offered_columns(table, setting)
-        header = {name: pl.Series(dtype=pl.Int8) for name in offered}
-        if not _expect(header, "TableColumnsToMatchSet", column_set=required, exact_match=False).success:
+        header = {inert(name): pl.Series(dtype=pl.Int8) for name in offered}
+        names = list(map(inert, required))
+        if not suite.expect(header, "TableColumnsToMatchSet", column_set=names, exact_match=False).success:
             missing = [name for name in required if name not in offered]
             unused = [name for name in table.header if name.casefold() not in map(str.casefold, offered)]
             hint = f" {suggestion(missing[0], unused)}" if unused else ""
@@ -44,90 +43,80 @@ def check_columns(tables: Sequence[RawTable], setting: Setting) -> Check:
     return Check("columns", not faults, " ".join(faults) or f"found {listing(required, limit=30)}")
 
 
-def check_dataset(dataset: Dataset, setting: Setting) -> list[Check]:
+def check_dataset(dataset: Dataset, setting: Setting, suite: Validation) -> list[Check]:
     rows = dataset.rows
-    enough = _expect({"kept": rows["is_favourable"]}, "TableRowCountToBeBetween", min_value=FEWEST_ROWS)
+    enough = suite.expect({"kept": rows["is_favourable"]}, "TableRowCountToBeBetween", min_value=FEWEST_ROWS)
     observed = f"{rows.height:,} rows kept; at least {FEWEST_ROWS} are needed"
-    checks = [Check("row_count", enough.success, observed), _dropped_share(dataset, setting)]
+    checks = [Check("row_count", enough.success, observed), _dropped_share(dataset, setting, suite)]
     if rows.is_empty():  # most expectations hold for an empty table, which proves nothing
         return checks
     return [
         *checks,
-        _ranges(dataset, setting),
-        _both_classes(dataset, setting),
-        _every_group(dataset, setting),
+        _ranges(dataset, setting, suite),
+        _both_classes(dataset, setting, suite),
+        _every_group(dataset, setting, suite),
     ]
 
 
-def _ranges(dataset: Dataset, setting: Setting) -> Check:
-    spans, faults = [], []
+def _ranges(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
+    spans, faults, culprits = [], [], []
     for name, values in dataset.inputs.items():
         if not values.dtype.is_numeric():
             continue
         low, high = setting.inputs[name].bounds
         low, high = -LARGEST_VALUE if low is None else low, LARGEST_VALUE if high is None else high
-        result = _expect({"x": values}, "ColumnValuesToBeBetween", column="x", min_value=low, max_value=high)
+        column = inert(name)
+        result = suite.expect(
+            {column: values}, "ColumnValuesToBeBetween", column=column, min_value=low, max_value=high
+        )
         span = f"{name} runs from {values.to_numpy().min():,.10g} to {values.to_numpy().max():,.10g}"
         spans.append(span)
         if not result.success:
             sides = (("below", low, (values < low).any()), ("above", high, (values > high).any()))
             limits = " or ".join(f"{side} {bound:,.10g}" for side, bound, is_passed in sides if is_passed)
             faults.append(f"{span}, with {result.result['unexpected_count']:,} rows {limits}")
-    return Check("ranges", not faults, "; ".join(faults or spans))
+            places = dataset.rows.select("file", "data_row", feature=pl.lit(name), value=values)
+            culprits += places.filter(~values.is_between(low, high)).head(SAMPLE_ROWS).to_dicts()
+    return Check("ranges", not faults, "; ".join(faults or spans), failing_rows=sample(culprits))
 
 
-def _dropped_share(dataset: Dataset, setting: Setting) -> Check:
+def _dropped_share(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
     gaps = dataset.dropped.filter(~pl.col("is_filtered"))
     eligible = gaps.height + dataset.rows.height
     if not eligible:
         return Check("dropped_share", False, "no row passes the setting's filters")
     has_gap = pl.int_range(eligible, eager=True) < gaps.height
     limit = setting.max_dropped_share
-    result = _expect({"gap": has_gap.cast(pl.Int8)}, "ColumnMeanToBeBetween", column="gap", max_value=limit)
+    result = suite.expect(
+        {"has_gap": has_gap.cast(pl.Int8)}, "ColumnMeanToBeBetween", column="has_gap", max_value=limit
+    )
     reasons = gaps.group_by("reason").len().sort("len", "reason", descending=[True, False]).rows()
     observed = f"{gaps.height / eligible:.1%} of {eligible:,} rows have a gap; max_dropped_share is {limit:g}"
-    return Check("dropped_share", result.success, observed + "".join(f"; {r} in {n:,}" for r, n in reasons))
+    observed += "".join(f"; {reason} in {count:,}" for reason, count in reasons)
+    culprits = None if result.success else sample(gaps.drop("is_filtered").iter_rows(named=True))
+    return Check("dropped_share", result.success, observed, failing_rows=culprits)
 
 
-def _both_classes(dataset: Dataset, setting: Setting) -> Check:
+def _both_classes(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
     labels = dataset.rows["is_favourable"]
     classes = {"favourable": labels.cast(pl.Int64), "unfavourable": (~labels).cast(pl.Int64)}
     results = [
-        _expect(classes, "ColumnSumToBeBetween", column=c, min_value=FEWEST_PER_CLASS) for c in classes
+        suite.expect(classes, "ColumnSumToBeBetween", column=c, min_value=FEWEST_PER_CLASS) for c in classes
     ]
     counts = " and ".join(f"{rows.sum():,} {name}" for name, rows in classes.items())
     observed = f"the label {setting.label.column!r} has {counts} rows; each class needs {FEWEST_PER_CLASS}"
     return Check("both_classes", all(result.success for result in results), observed)
 
 
-def _every_group(dataset: Dataset, setting: Setting) -> Check:
-    groups = {"name": dataset.rows["group_name"]}
+def _every_group(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
+    names = dataset.rows["group_name"]
+    groups = {"group": names.replace_strict({name: inert(name) for name in names.unique()})}
     named = sorted({dataset.reference_group, *setting.group.declared})
-    present = _expect(groups, "ColumnDistinctValuesToContainSet", column="name", value_set=named)
-    several = _expect(groups, "ColumnUniqueValueCountToBeBetween", column="name", min_value=2)
-    counts = dict.fromkeys(named, 0) | dict(groups["name"].value_counts().rows())
+    present = suite.expect(
+        groups, "ColumnDistinctValuesToContainSet", column="group", value_set=list(map(inert, named))
+    )
+    several = suite.expect(groups, "ColumnUniqueValueCountToBeBetween", column="group", min_value=2)
+    counts = dict.fromkeys(named, 0) | dict(names.value_counts().rows())
     sizes = ", ".join(f"{count:,} in {name!r}" for name, count in sorted(counts.items()))
     observed = f"by {setting.group.column!r}, there are {sizes}"
     return Check("every_group", present.success and several.success, observed)
-
-
-def _expect(columns: Mapping[str, pl.Series], kind: str, **arguments: Any) -> Any:
-    """Run the expectation `Expect<kind>`. Great Expectations takes pandas frames only."""
-    import pandas as pd
-
-    library, batches = _great_expectations()
-    frame = pd.DataFrame({name: cells.to_numpy() for name, cells in columns.items()})
-    expectation = getattr(library.expectations, f"Expect{kind}")(**arguments, catch_exceptions=False)
-    return batches.get_batch({"dataframe": frame}).validate(expectation)
-
-
-@cache
-def _great_expectations() -> tuple[Any, Any]:
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
-
-    context = gx.get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    asset = context.data_sources.add_pandas("counterplay").add_dataframe_asset("dataset")
-    return gx, asset.add_batch_definition_whole_dataframe("rows")

@@ -8,6 +8,7 @@ from ingestion.expectations import check_columns, check_dataset
 from ingestion.preparing import prepare
 from ingestion.sources import Source
 from ingestion.tabulation import tabulate
+from ingestion.validation import Validation
 from models.checks import Check
 from models.errors import InputError
 from models.frames import Frames
@@ -21,10 +22,11 @@ class Loaded:
     """Absent when a check failed."""
 
 
-def load_dataset(source: Source, setting: Setting) -> Loaded:
+def load_dataset(source: Source, setting: Setting, suite: Validation | None = None) -> Loaded:
+    suite = suite or Validation()
     try:
         tables = source.read(setting)
-        columns = check_columns(tables, setting)
+        columns = check_columns(tables, setting, suite)
         if not columns.passed:
             return Loaded([columns])
         dataset = prepare(tables, setting)
@@ -32,7 +34,7 @@ def load_dataset(source: Source, setting: Setting) -> Loaded:
         return unreadable(error)
 
     readable = Check("readable", True, f"{sum(table.height for table in tables):,} rows read")
-    checks = [readable, columns, *check_dataset(dataset, setting)]
+    checks = [readable, columns, *check_dataset(dataset, setting, suite)]
     if any(check.blocks for check in checks):
         return Loaded(checks)
     provenance = {

@@ -17,7 +17,7 @@ MOST_CATEGORIES = 200
 @dataclass(frozen=True)
 class Dataset:
     rows: pl.DataFrame
-    """Kept rows: `is_favourable`, `group_name`, `group_value`, and `id` if the setting has one."""
+    """Kept rows: `file`, `data_row`, `is_favourable`, `group_name`, `group_value`, and perhaps `id`."""
 
     inputs: dict[str, pl.Series]
     """For the same rows, each input by name: numbers, or text for a category."""
@@ -63,7 +63,9 @@ def prepare(tables: Sequence[RawTable], setting: Setting) -> Dataset:
     if setting.id:
         _check_ids(kept, setting.id)
     return Dataset(
-        rows=kept.select("is_favourable", "group_name", "group_value", *(["id"] if setting.id else [])),
+        rows=kept.select(
+            "file", "data_row", "is_favourable", "group_name", "group_value", *(["id"] if setting.id else [])
+        ),
         inputs=inputs,
         dropped=rows.drop_nulls("reason").select("file", "data_row", "reason", "is_filtered"),
         reference_group=reference,

@@ -1,7 +1,12 @@
 """The outcome of a data check, whichever tool ran it."""
 
+import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from itertools import islice
+from typing import Any, Literal
+
+SAMPLE_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -10,8 +15,19 @@ class Check:
     passed: bool
     observed: str
     severity: Literal["error", "warning"] = "error"
+    failing_rows: str | None = None
+    """A few of the rows that made it fail, as JSON. Some checks are about no row in particular."""
 
     @property
     def blocks(self) -> bool:
         """Whether this outcome stops the run from publishing."""
         return not self.passed and self.severity == "error"
+
+
+def warning(name: str, passed: bool, observed: str, culprits: Iterable[Mapping[str, Any]] = ()) -> Check:
+    return Check(name, passed, observed, "warning", None if passed else sample(culprits))
+
+
+def sample(rows: Iterable[Mapping[str, Any]]) -> str | None:
+    first = list(islice(rows, SAMPLE_ROWS))
+    return json.dumps(first, ensure_ascii=False, default=str) if first else None

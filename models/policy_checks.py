@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from models.checks import Check
+from models.checks import Check, warning
 from models.errors import listing
 from models.frames import Matrix
 
@@ -12,23 +12,27 @@ LOWEST_AUC = 0.6
 MOST_EXTRA_LOSS = 0.1
 MOST_VARIANCE_IN_ONE_ROW = 0.5
 
+CHECKS = {
+    "policy_predicts": f"The policy's held-out AUC is at least {LOWEST_AUC}.",
+    "truth_fits": f"The log loss of h is at most {MOST_EXTRA_LOSS:.0%} above that of f.",
+    "inputs_vary": "No numeric input is constant.",
+    "no_ruling_outlier": "No row holds more than half of an input's variance.",
+}
+
 
 def check_quality(f: dict[str, Any], h: dict[str, Any]) -> list[Check]:
     """`f` and `h` are rows of `policy_quality`."""
     if f["auc"] is None:
-        return [Check("policy_predicts", False, "the held-out rows are all of one class", "warning")]
+        return [warning("policy_predicts", False, "the held-out rows are all of one class")]
     is_fit = h["log_loss"] <= f["log_loss"] * (1 + MOST_EXTRA_LOSS)
     losses = f"held-out log loss is {h['log_loss']:.3f} for h and {f['log_loss']:.3f} for f"
     return [
-        Check(
+        warning(
             "policy_predicts",
             f["auc"] >= LOWEST_AUC,
             f"f has a held-out AUC of {f['auc']:.3f}; under {LOWEST_AUC} it is little better than chance",
-            "warning",
         ),
-        Check(
-            "truth_fits", is_fit, losses if is_fit else f"{losses}, so s2 rests on a poor model", "warning"
-        ),
+        warning("truth_fits", is_fit, losses if is_fit else f"{losses}, so s2 rests on a poor model"),
     ]
 
 
@@ -43,8 +47,6 @@ def check_inputs(inputs: Matrix, scaling: pl.DataFrame) -> list[Check]:
     weight = f"one row holds {share:.1%} of the variance of {feature!r}"
     advice = "" if is_spread else ". If it is a code for a gap, clear it; if it is real, set capped = true"
     return [
-        Check(
-            "inputs_vary", constant.is_empty(), f"constant inputs: {listing(constant) or 'none'}", "warning"
-        ),
-        Check("no_ruling_outlier", is_spread, weight + advice, "warning"),
+        warning("inputs_vary", constant.is_empty(), f"constant inputs: {listing(constant) or 'none'}"),
+        warning("no_ruling_outlier", is_spread, weight + advice),
     ]

@@ -11,13 +11,15 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from models.checks import Check
+from models.checks import Check, warning
 from models.frames import Frames, Matrix, to_matrix
 
 Hashes = npt.NDArray[np.uint64]
 
 HELD_OUT_ONE_IN = 5
 SMALL_GROUP = 30
+
+CHECKS = {"group_sizes": f"Every group has at least {SMALL_GROUP} agents."}
 
 
 def identities(columns: Mapping[str, pl.Series]) -> Hashes:
@@ -71,7 +73,7 @@ def _check_groups(records: pl.DataFrame, agents: pl.DataFrame) -> Check:
     observed = (
         f"the smallest group, {name!r}, has {size:,} agents; under {SMALL_GROUP} a disparity says little"
     )
-    return Check("group_sizes", size >= SMALL_GROUP, observed, "warning")
+    return warning("group_sizes", size >= SMALL_GROUP, observed)
 
 
 def _bits(column: pl.Series) -> Hashes:

@@ -1,6 +1,7 @@
 """Opens DuckDB files, and refuses those that this version cannot vouch for."""
 
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,9 @@ import duckdb
 from models.errors import InputError
 
 FORMAT_VERSION = 1
+
+STORE_ERRORS = (OSError, duckdb.OperationalError, duckdb.FatalException, sqlite3.OperationalError)
+"""What a full or failing disk raises."""
 
 Connection = duckdb.DuckDBPyConnection
 

@@ -11,9 +11,10 @@ from pathlib import Path
 import yaml
 from filelock import FileLock
 
-from models.checks import Check
+from models.checks import SAMPLE_ROWS, Check, sample
 from models.digests import digest, folder_digest
 from warehouse.home import Home, cache_folder
+from warehouse.store import Store
 from warehouse.tables import TABLES
 
 _PACKAGE = Path(__file__).parent
@@ -60,22 +61,18 @@ def install(home: Home) -> Path:
     return _copy(prepare(), home.private / "dbt")
 
 
-def read_checks(target: Path) -> list[Check]:
-    """The outcome of each data test in dbt's last invocation."""
-    results = json.loads((target / "run_results.json").read_bytes())["results"]
+def read_checks(target: Path, store: Store) -> list[Check]:
+    """The outcome of each data test in dbt's last invocation. A test's own query gives its failing rows."""
     nodes = json.loads((target / "manifest.json").read_bytes())["nodes"]
-    return [
-        Check(
-            check_name=node["name"],
-            passed=result["status"] == "pass",
-            observed=result["message"]
-            if result["status"] == "error"
-            else f"{result['failures']:,} failing rows",
-            severity="warning" if node["config"]["severity"].lower() == "warn" else "error",
-        )
-        for result in results
-        if result["status"] != "skipped" and (node := nodes[result["unique_id"]])["resource_type"] == "test"
-    ]
+    checks = []
+    for result in json.loads((target / "run_results.json").read_bytes())["results"]:
+        node, failures = nodes[result["unique_id"]], result["failures"]
+        if node["resource_type"] == "test" and result["status"] != "skipped":
+            observed = result["message"] if failures is None else f"{failures:,} failing rows"
+            query = f"select columns(*)::varchar from ({result['compiled_code']}\n) limit {SAMPLE_ROWS}"
+            rows = sample(store.query(query).to_dicts()) if failures else None
+            checks.append(Check(node["name"], result["status"] == "pass", observed, failing_rows=rows))
+    return checks
 
 
 def _copy(source: Path, destination: Path) -> Path:

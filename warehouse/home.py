@@ -6,6 +6,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from models.errors import InputError
+
 DEFAULT_HOME = Path("results")
 
 
@@ -33,6 +35,19 @@ class Home:
     @property
     def log(self) -> Path:
         return self.private / "run.log"
+
+    @property
+    def dagster(self) -> Path:
+        return self.private / "dagster"
+
+    def data_docs(self, setting: str) -> Path:
+        return self.private / "data_docs" / setting / "index.html"
+
+    def create(self) -> None:
+        try:
+            self.dagster.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{self.folder}: cannot be used as --home: {error.strerror}.") from error
 
 
 def cache_folder() -> Path:

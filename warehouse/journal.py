@@ -1,8 +1,8 @@
-"""The journal: a SQLite file of what cannot be rebuilt. Replies, charges, batches, runs and check results."""
+"""The journal: a SQLite file of what cannot be rebuilt. Here are its format, replies, charges and batches."""
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,7 +10,6 @@ from typing import Any
 from uuid import uuid4
 
 from models.advisors.calls import Batch, Reply, Request
-from models.checks import Check
 from models.errors import InputError
 from warehouse.connections import refuse_newer
 
@@ -18,7 +17,7 @@ MIGRATIONS = (
     """
     create table runs (
         run_id text primary key, started_at text not null, ended_at text, outcome text,
-        version text not null, study text not null
+        triggered_by text not null, study text not null, versions text not null
     );
     create table replies (
         key text primary key, run_id text not null, received_at text not null,
@@ -40,7 +39,14 @@ MIGRATIONS = (
     create table dialects (subject text primary key, run_id text not null, adjustments text);
     create table check_results (
         run_id text not null, setting text, responder text,
-        check_name text not null, passed integer not null, severity text not null, observed text not null
+        check_name text not null, passed integer not null, severity text not null, observed text not null,
+        failing_rows text
+    );
+    create table snapshots (
+        run_id text not null, setting text not null, data_origin text not null,
+        data_fingerprint text not null,
+        metrics text not null, distributions text not null, drift_checks text not null,
+        primary key (run_id, setting)
     );
     """,
 )
@@ -52,10 +58,10 @@ REPLY_COLUMNS = ", ".join(field.name for field in fields(Reply))
 class Journal:
     """One run's handle on the journal. Every write is committed before it returns."""
 
-    def __init__(self, path: Path) -> None:
-        self.run_id = str(uuid4())
+    def __init__(self, path: Path, run_id: str | None = None) -> None:
+        self.run_id = run_id or str(uuid4())
         try:
-            self._connection = sqlite3.connect(path, timeout=30, isolation_level=None)
+            self.connection = sqlite3.connect(path, timeout=30, isolation_level=None)
             self._migrate(path)
         except sqlite3.DatabaseError as error:
             raise InputError(
@@ -64,27 +70,16 @@ class Journal:
             ) from error
 
     def close(self) -> None:
-        self._connection.close()
-
-    def start_run(self, version: str, study: str) -> None:
-        self._insert("runs", {"started_at": _now(), "version": version, "study": study})
-
-    def end_run(self, outcome: str) -> None:
-        update = "update runs set ended_at = ?, outcome = ? where run_id = ?"
-        self._connection.execute(update, [_now(), outcome, self.run_id])
-
-    def record_checks(self, checks: Iterable[Check], setting: str | None, responder: str | None) -> None:
-        for check in checks:
-            self._insert("check_results", {"setting": setting, "responder": responder} | asdict(check))
+        self.connection.close()
 
     def replies(self, keys: Collection[str]) -> dict[str, Reply]:
         query = f"select key, {REPLY_COLUMNS} from replies where key in (select value from json_each(?))"
-        return {key: Reply(*row) for key, *row in self._connection.execute(query, [json.dumps(list(keys))])}
+        return {key: Reply(*row) for key, *row in self.connection.execute(query, [json.dumps(list(keys))])}
 
     def keep(self, request: Request, reply: Reply) -> None:
         asked = {
             "key": request.key,
-            "received_at": _now(),
+            "received_at": now(),
             "endpoint": request.endpoint,
             "model": request.model,
             "messages": json.dumps(request.messages),
@@ -92,24 +87,24 @@ class Journal:
             "repeat": request.repeat,
             "epoch": request.epoch,
         }
-        self._insert("replies", asked | vars(reply), "on conflict do nothing")
+        self.insert("replies", asked | vars(reply), "on conflict do nothing")
 
     def book(self, usd: float) -> int:
-        return self._insert("charges", {"usd": usd, "is_settled": False})
+        return self.insert("charges", {"usd": usd, "is_settled": False})
 
     def settle(self, charge: int, usd: float) -> float:
-        [(before,)] = self._connection.execute("select usd from charges where charge = ?", [charge])
-        self._connection.execute(
+        [(before,)] = self.connection.execute("select usd from charges where charge = ?", [charge])
+        self.connection.execute(
             "update charges set usd = ?, is_settled = true where charge = ?", [usd, charge]
         )
         return float(before)
 
     def total_charged(self) -> float:
-        [(total,)] = self._connection.execute("select total(usd) from charges")
+        [(total,)] = self.connection.execute("select total(usd) from charges")
         return float(total)
 
     def open_batches(self, endpoint: str, model: str) -> list[Batch]:
-        rows = self._connection.execute(
+        rows = self.connection.execute(
             "select file_id, requests, adjustments, price, charge, batch_id from batches "
             "where endpoint = ? and model = ? and outcome is null order by submitted_at",
             [endpoint, model],
@@ -118,47 +113,47 @@ class Journal:
 
     def models_with_open_batches(self) -> set[tuple[str, str]]:
         """Each one's endpoint and model."""
-        return set(self._connection.execute("select endpoint, model from batches where outcome is null"))
+        return set(self.connection.execute("select endpoint, model from batches where outcome is null"))
 
     def keep_batch(self, batch: Batch) -> None:
         first = batch.requests[0]
-        row = vars(batch) | {"endpoint": first.endpoint, "model": first.model, "submitted_at": _now()}
+        row = vars(batch) | {"endpoint": first.endpoint, "model": first.model, "submitted_at": now()}
         row["requests"] = json.dumps(list(map(asdict, batch.requests)))
-        self._insert("batches", row, "on conflict (endpoint, file_id) do update set batch_id = :batch_id")
+        self.insert("batches", row, "on conflict (endpoint, file_id) do update set batch_id = :batch_id")
 
     def close_batch(self, batch: Batch, outcome: str) -> None:
-        self._connection.execute(
+        self.connection.execute(
             "update batches set outcome = ?, batch_id = ?, requests = '[]' "
             "where endpoint = ? and file_id = ?",
             [outcome, batch.batch_id, batch.requests[0].endpoint, batch.file_id],
         )
 
     def adjustments(self, subject: str) -> str | None:
-        rows = self._connection.execute("select adjustments from dialects where subject = ?", [subject])
+        rows = self.connection.execute("select adjustments from dialects where subject = ?", [subject])
         return next((adjustments for (adjustments,) in rows.fetchall()), None)
 
     def keep_adjustments(self, subject: str, adjustments: str | None) -> None:
         row = {"subject": subject, "adjustments": adjustments}
-        self._insert("dialects", row, "on conflict (subject) do update set adjustments = :adjustments")
+        self.insert("dialects", row, "on conflict (subject) do update set adjustments = :adjustments")
 
-    def _insert(self, table: str, row: dict[str, Any], on_conflict: str = "") -> int:
+    def insert(self, table: str, row: dict[str, Any], on_conflict: str = "") -> int:
         row = row | {"run_id": self.run_id}
         places = ", ".join(f":{name}" for name in row)
         statement = f"insert into {table} ({', '.join(row)}) values ({places}) {on_conflict}"
-        return self._connection.execute(statement, row).lastrowid or 0
+        return self.connection.execute(statement, row).lastrowid or 0
 
     def _migrate(self, path: Path) -> None:
-        (version,) = self._connection.execute("pragma user_version").fetchone()
+        (version,) = self.connection.execute("pragma user_version").fetchone()
         refuse_newer(path, version, len(MIGRATIONS))
         # With a write-ahead log, readers never hold up a reply, and a commit survives a kill without a sync.
-        self._connection.executescript("pragma journal_mode = wal; pragma synchronous = normal;")
+        self.connection.executescript("pragma journal_mode = wal; pragma synchronous = normal;")
         for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
-            self._connection.executescript(f"begin; {script} pragma user_version = {number}; commit;")
+            self.connection.executescript(f"begin; {script} pragma user_version = {number}; commit;")
 
 
 def _request(stored: dict[str, Any]) -> Request:
     return Request(**stored | {"features": tuple(stored["features"])})
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -23,6 +23,7 @@ class Table:
 
     values: tuple[Column, ...]
     is_per_setting: bool = True
+    """Whether a step writes it one setting at a time. If not, it is replaced whole."""
 
     @property
     def columns(self) -> tuple[Column, ...]:

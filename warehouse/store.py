@@ -1,10 +1,10 @@
 """The working file: a private cache of the tables, with a fingerprint of what each was made from.
 
-No connection outlives a call, because dbt needs the file to itself.
+It is opened on first use, and must be closed whenever dbt needs the file to itself.
 """
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,10 +45,12 @@ class Store:
     def __init__(self, path: Path, layout: str) -> None:
         """A file that is damaged, or was built for another `layout` of tables and views, is begun again."""
         self.path = path
+        self._connection: Connection | None = None
         layout = digest(layout, INTERNAL_DDL, [table.ddl() for table in TABLES])
-        with suppress(duckdb.Error), connect(path) as connection:
+        with suppress(duckdb.Error), self._cursor() as connection:
             if state(connection, "layout") == layout:
                 return
+        self.close()
         for stale in (path, path.with_name(f"{path.name}.wal")):
             stale.unlink(missing_ok=True)
         with self._transaction() as connection:
@@ -56,12 +58,29 @@ class Store:
             _set_state(connection, "format_version", str(FORMAT_VERSION))
             _set_state(connection, "layout", layout)
 
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def query(self, sql: str, *parameters: object) -> pl.DataFrame:
+        with self._cursor() as connection:
+            rows: pl.DataFrame = connection.sql(sql, params=parameters or None).pl()
+        return rows
+
+    def load(self, tables: Mapping[Table, pl.DataFrame]) -> None:
+        """Replace tables that are not kept by setting."""
+        with self._transaction() as connection:
+            for table, rows in tables.items():
+                connection.execute(f"delete from {table.name}")
+                _insert(connection, table, rows)
+
     def restore(self, published: Path, selected: Collection[str]) -> None:
         """Take from the published file whatever this run will not rebuild.
 
         A failed run may have left a setting half done, and the cache may have been deleted.
         """
-        with connect(self.path) as connection:
+        with self._cursor() as connection:
             here = _fingerprints(connection)
         if not published.exists():
             self._copy_settings(None, here.keys() - selected)
@@ -73,21 +92,17 @@ class Store:
             self._copy_settings(readable, differing - (here.keys() & selected))
 
     def read(self, tables: Iterable[Table], setting: str) -> Frames:
-        with connect(self.path) as connection:
-            return {
-                table.name: connection.sql(
-                    f"from {table.name} where setting = ? order by {table.order}", params=[setting]
-                ).pl()
-                for table in tables
-            }
+        return {
+            t.name: self.query(f"from {t.name} where setting = ? order by {t.order}", setting) for t in tables
+        }
 
     def count(self, table: Table) -> dict[str, int]:
         """Rows by setting."""
-        with connect(self.path) as connection:
+        with self._cursor() as connection:
             return dict(connection.sql(f"select setting, count(*) from {table.name} group by all").fetchall())
 
     def is_current(self, step: Step, setting: str, parameters: str) -> bool:
-        with connect(self.path) as connection:
+        with self._cursor() as connection:
             made = _fingerprints(connection).get(setting, {})
         last = made.get(step.name)
         return last is not None and (last.parameters, last.inputs) == (parameters, _digests(made, step.reads))
@@ -105,14 +120,13 @@ class Store:
 
     def record_view_checks(self, checks: pl.DataFrame, passed: bool) -> None:
         """Keep dbt's results, and with them whether the tables as they now stand may be published."""
+        self.load({VIEW_CHECKS: checks})
         with self._transaction() as connection:
-            connection.execute(f"delete from {VIEW_CHECKS.name}")
-            _insert(connection, VIEW_CHECKS, checks)
             _set_state(connection, "tested", _contents(connection) if passed else "")
 
     def obstacles(self, steps: Sequence[Step]) -> list[str]:
         """Why the file may not be published: every step must have read what is there now."""
-        with connect(self.path) as connection:
+        with self._cursor() as connection:
             found = [
                 f"{setting}: {step.name} is missing or older than its inputs"
                 for setting, made in sorted(_fingerprints(connection).items())
@@ -136,12 +150,18 @@ class Store:
 
     @contextmanager
     def _transaction(self, source: Path | None = None) -> Iterator[Connection]:
-        with connect(self.path) as connection:  # closing it rolls back
+        with self._cursor() as connection:  # closing it rolls back
             if source:
                 connection.execute(f"attach {literal(source.absolute())} as source (read_only)")
             connection.begin()
             yield connection
             connection.commit()
+            if source:
+                connection.execute("detach source")
+
+    def _cursor(self) -> Connection:
+        self._connection = self._connection or connect(self.path)
+        return self._connection.cursor()
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from warehouse.schema import Column, Table
+from warehouse.schema import SETTING, Column, Table
 
 Nullable = partial(Column, is_nullable=True)
 
+DATA_ORIGIN = Column("data_origin", "varchar", "`file`, `download`, or `synthetic` for a stand-in.")
 FEATURE = Column("feature", "varchar", "The feature's name. `group` is group membership.")
 RECORD_NUMBER = Column("record_number", "integer", "The record's place among the setting's, by identity.")
 AGENT_ID = Column("agent_id", "varchar", "The agent's value in the id column, else a hash of its row.")
@@ -30,6 +31,7 @@ CHECK = (
     Column("passed", "boolean", "Whether the check held."),
     Column("severity", "varchar", "`error` stops a run from publishing, and `warning` does not."),
     Column("observed", "varchar", "What the check saw."),
+    Nullable("failing_rows", "varchar", "Up to five of the rows that made it fail, as JSON."),
 )
 
 SETTINGS = Table(
@@ -38,7 +40,7 @@ SETTINGS = Table(
     (),
     (
         Column("goal", "varchar", "What the agents want, as the advisor is told."),
-        Column("data_origin", "varchar", "`file`, `download`, or `synthetic` for a stand-in."),
+        DATA_ORIGIN,
         Column("rows_read", "bigint", "Rows in the source, before any was dropped."),
         Column("reference_group", "varchar", "The group that disparities are measured against."),
         Column("units", "varchar", "Whether effort moves features in `standard` deviations or `raw` units."),
@@ -218,5 +220,48 @@ SCORED_RESPONSES = Table(
 )
 
 VIEW_CHECKS = Table("view_checks", "One row per dbt data test.", (CHECK_NAME,), CHECK, is_per_setting=False)
+
+RUN_ID = Column("run_id", "varchar", "The run's id, here, in the journal and in Dagster.")
+Journalled = partial(Table, is_per_setting=False)
+PUBLISHED_RUNS = Journalled(
+    "published_runs",
+    "One row per run that published.",
+    (Column("run_number", "integer", "The run's place among those that published, from 1."),),
+    (
+        RUN_ID,
+        Column("started_at", "timestamp", "When the run started, in UTC."),
+        Column("triggered_by", "varchar", "`command line`, `ui`, `schedule` or `sensor`."),
+        Column("study", "varchar", "The study as it was run, with options and defaults applied, as JSON."),
+        Column("versions", "varchar", "The versions of Counterplay and its main libraries, as JSON."),
+    ),
+)
+PUBLISHED_DATASETS = Journalled(
+    "published_datasets",
+    "One row per published run and setting that it selected.",
+    (RUN_ID, SETTING),
+    (DATA_ORIGIN, Column("data_fingerprint", "varchar", "A digest of the contents of the setting's files.")),
+)
+PUBLISHED_METRICS = Journalled(
+    "published_metrics",
+    "One row per published run and headline figure, as the views gave it then.",
+    (
+        RUN_ID,
+        SETTING,
+        RESPONDER,
+        Column("metric", "varchar", "Such as `score_increase`, or `qualification_improvement_s2_disparity`."),
+        Nullable("group_name", "varchar", "The person's group, or the group that a disparity is about."),
+    ),
+    (
+        RESPONDER_KIND,
+        Column("agents", "bigint", "The number of agents behind the figure."),
+        Nullable("estimate", "double", "The mean over agents, with each agent's repeats averaged first."),
+        Nullable("ci_low", "double", "The lower end of the 95% interval. NULL with too few agents."),
+        Nullable("ci_high", "double", "The upper end of the 95% interval. NULL with too few agents."),
+    ),
+)
+DRIFT_CHECKS = Journalled(
+    "drift_checks", "One row per comparison of a setting with its previous run.", (SETTING, CHECK_NAME), CHECK
+)
+HISTORY = (PUBLISHED_RUNS, PUBLISHED_DATASETS, PUBLISHED_METRICS, DRIFT_CHECKS)
 
 TABLES = tuple(value for value in globals().copy().values() if isinstance(value, Table))

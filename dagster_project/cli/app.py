@@ -2,14 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer import Option
 
 from models.errors import InputError
+from warehouse.connections import STORE_ERRORS
 from warehouse.formats import Format, format_for, printable, render
 from warehouse.home import DEFAULT_HOME, Home
 from warehouse.querying import reading
+
+if TYPE_CHECKING:
+    from dagster_project.options import Options
 
 app = typer.Typer(
     help="What happens to a scoring policy when the people it scores ask an LLM how to beat it?",
@@ -19,75 +24,88 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-HomeOption = Annotated[
-    Path, typer.Option(envvar="COUNTERPLAY_HOME", metavar="DIR", help="The folder that holds the results.")
+HomeFolder = Annotated[Path, Option(envvar="COUNTERPLAY_HOME", metavar="DIR", help="Holds the results.")]
+StudyFile = Annotated[
+    Path | None, Option(metavar="FILE", help="[default: counterplay.toml, if there is one]")
 ]
+DataFolder = Annotated[
+    Path | None,
+    Option(envvar="COUNTERPLAY_DATA", metavar="DIR", help="Holds a folder per setting. [default: data]"),
+]
+Settings = Annotated[list[str] | None, Option(metavar="NAME", help="Run only this setting. May be repeated.")]
+Agents = Annotated[int | None, Option(metavar="N", help="Agents per setting. [default: 1000]")]
+Seed = Annotated[int | None, Option(metavar="N", help="Seeds the split and training. [default: 0]")]
+Models = Annotated[
+    list[str] | None, Option(metavar="ID", help="Add this model as an advisor. May be repeated.")
+]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="Where --model is served. [default: OpenAI]")]
+Concurrency = Annotated[int | None, Option(metavar="N", help="Requests at once. [default: 16]")]
+NoLlm = Annotated[bool, Option("--no-llm", help="Ask no advisor, not even the embedded one.")]
+Offline = Annotated[bool, Option("--offline", help="Download neither data nor a model.")]
+RealData = Annotated[bool, Option("--real-data", help="Refuse synthetic stand-ins.")]
+Budget = Annotated[float | None, Option(metavar="USD", help="The most that a run may spend.")]
+Batch = Annotated[bool, Option("--batch", help="Submit calls at half price, for a later run to collect.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show calls, cost and a prompt. Send nothing.")]
 
 
 @app.command()
 def run(
-    study: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="The study file. [default: counterplay.toml, if there]"),
-    ] = None,
-    data: Annotated[
-        Path | None,
-        typer.Option(
-            envvar="COUNTERPLAY_DATA", metavar="DIR", help="Holds a folder per setting. [default: data]"
-        ),
-    ] = None,
-    home: HomeOption = DEFAULT_HOME,
-    setting: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Run only this setting. May be repeated.")
-    ] = None,
-    agents: Annotated[
-        int | None, typer.Option(metavar="N", help="Agents per setting. [default: 1000]")
-    ] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Seeds the split and training. [default: 0]")
-    ] = None,
-    model: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Add this model as an advisor. May be repeated.")
-    ] = None,
-    base_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Where --model is served. [default: OpenAI]")
-    ] = None,
-    concurrency: Annotated[
-        int | None, typer.Option(metavar="N", help="Requests at once. [default: 16]")
-    ] = None,
-    no_llm: Annotated[
-        bool, typer.Option("--no-llm", help="Ask no advisor, not even the embedded one.")
-    ] = False,
-    offline: Annotated[bool, typer.Option("--offline", help="Download neither data nor a model.")] = False,
-    real_data: Annotated[bool, typer.Option("--real-data", help="Refuse synthetic stand-ins.")] = False,
-    budget: Annotated[
-        float | None, typer.Option(metavar="USD", help="The most that this run may spend.")
-    ] = None,
-    batch: Annotated[
-        bool, typer.Option("--batch", help="Submit calls at half price, for a later run to collect.")
-    ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show calls, cost and a prompt. Send nothing.")
-    ] = False,
+    context: typer.Context,
+    study: StudyFile = None,
+    data: DataFolder = None,
+    home: HomeFolder = DEFAULT_HOME,
+    setting: Settings = None,
+    agents: Agents = None,
+    seed: Seed = None,
+    model: Models = None,
+    base_url: BaseUrl = None,
+    concurrency: Concurrency = None,
+    no_llm: NoLlm = False,
+    offline: Offline = False,
+    real_data: RealData = False,
+    budget: Budget = None,
+    batch: Batch = False,
+    dry_run: DryRun = False,
 ) -> None:
     """Run the study and publish the warehouse."""
     from dagster_project.cli.running import run_study
-    from dagster_project.run import Options
-    from models.study.loading import Flags
 
-    flags = Flags(setting or (), agents, seed, model or (), base_url, concurrency, no_llm)
-    options = Options(Home(home), study, data, flags, offline, real_data, budget, batch, dry_run)
-    raise typer.Exit(run_study(options))
+    raise typer.Exit(run_study(_options(context.params)))
+
+
+@app.command()
+def ui(
+    context: typer.Context,
+    study: StudyFile = None,
+    data: DataFolder = None,
+    home: HomeFolder = DEFAULT_HOME,
+    setting: Settings = None,
+    agents: Agents = None,
+    seed: Seed = None,
+    model: Models = None,
+    base_url: BaseUrl = None,
+    concurrency: Concurrency = None,
+    no_llm: NoLlm = False,
+    offline: Offline = False,
+    real_data: RealData = False,
+    budget: Budget = None,
+    batch: Batch = False,
+    port: Annotated[int, Option(metavar="N", min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
+) -> None:
+    """Serve the Dagster UI, and refresh on a schedule and when files change."""
+    from dagster_project.cli.serving import serve
+
+    raise typer.Exit(serve(_options(context.params), port))
 
 
 @app.command()
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help='For instance "from score_increase".')],
-    home: HomeOption = DEFAULT_HOME,
+    home: HomeFolder = DEFAULT_HOME,
     style: Annotated[
-        Format | None, typer.Option("--format", help="[default: by --output's suffix, else table]")
+        Format | None, Option("--format", help="[default: by --output's suffix, else table]")
     ] = None,
-    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the result here.")] = None,
+    output: Annotated[Path | None, Option(metavar="FILE", help="Write the result here.")] = None,
 ) -> None:
     """Query the published warehouse, read-only."""
     results = Home(home)
@@ -99,7 +117,31 @@ def sql(
     else:
         sys.stdout.write(text)
     if synthetic:
-        typer.echo(f"Note: the data is synthetic for {', '.join(synthetic)}.", err=True)
+        _tell(f"Note: the data is synthetic for {', '.join(synthetic)}.")
+
+
+@app.command()
+def check(
+    home: HomeFolder = DEFAULT_HOME, style: Annotated[Format, Option("--format")] = Format.TABLE
+) -> None:
+    """Show the latest run's checks. Exits with 1 if that run failed."""
+    from dagster_project.cli.checking import show_checks
+
+    raise typer.Exit(show_checks(Home(home), style))
+
+
+def _options(given: dict[str, Any]) -> "Options":
+    from dagster_project.options import Options
+    from models.study.loading import Flags
+
+    def pick(*names: str) -> dict[str, Any]:
+        return {name: given[name] for name in names if name in given}
+
+    overrides = pick("agents", "seed", "base_url", "concurrency", "no_llm")
+    flags = Flags(settings=given["setting"] or (), models=given["model"] or (), **overrides)
+    study, data = (Path(given[name]) if given[name] else None for name in ("study", "data"))
+    modes = pick("offline", "real_data", "budget", "batch", "dry_run")
+    return Options(Home(Path(given["home"])), study, data, flags, **modes)
 
 
 def _save(text: str, path: Path, home: Home) -> None:
@@ -113,9 +155,16 @@ def _save(text: str, path: Path, home: Home) -> None:
         raise InputError(f"{path}: cannot be written: {error.strerror}.") from error
 
 
+def _tell(message: str) -> None:
+    typer.echo("\n".join(map(printable, message.splitlines())), err=True)
+
+
 def main() -> None:
     try:
         app()
     except InputError as error:
-        typer.echo("Error: " + "\n".join(map(printable, str(error).splitlines())), err=True)
+        _tell(f"Error: {error}")
         sys.exit(2)
+    except STORE_ERRORS as error:
+        _tell(f"Error: {error}\nIs the disk full? The last published results are untouched.")
+        sys.exit(1)

@@ -5,7 +5,8 @@ import sys
 from dagster_project.cli.dry_run import describe_plan
 from dagster_project.cli.summary import summarise
 from dagster_project.cli.terminal import TerminalProgress
-from dagster_project.run import Options, Run, open_run
+from dagster_project.options import Options
+from dagster_project.run import Run, open_run
 from ingestion.expectations import ABOUT_THE_FILE
 from models.errors import InputError
 from warehouse.formats import printable
@@ -44,6 +45,8 @@ def _explain_failure(run: Run) -> int:
         reasons = [f"{' '.join(first_lines)} The details are in {run.options.home.log}"]
     for reason in reasons:
         print(f"Error: {printable(reason)}", file=sys.stderr)
+    if any(finding.check.failing_rows for finding in blocking):
+        print("`counterplay check` shows some of the failing rows.", file=sys.stderr)
     kept = " The last results are untouched." if run.options.home.published.exists() else ""
     print(f"Nothing was published.{kept}", file=sys.stderr)
     is_bad_file = any(finding.check.check_name in ABOUT_THE_FILE for finding in blocking)

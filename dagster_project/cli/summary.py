@@ -147,7 +147,9 @@ def _merged(run: Run) -> list[str]:
     """A failure that is the same in several settings is told once."""
     settings: dict[Finding, list[str]] = {}
     for finding in run.failed_checks:
-        settings.setdefault(replace(finding, setting=None), []).append(finding.setting or "")
+        settings.setdefault(
+            replace(finding, setting=None, check=replace(finding.check, failing_rows=None)), []
+        ).append(finding.setting or "")
     return [str(replace(finding, setting=", ".join(names))) for finding, names in settings.items()]
 
 

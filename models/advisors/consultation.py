@@ -36,7 +36,9 @@ class Consultation:
         return self.given or memory.replies([request.key for _, request in self.calls])
 
 
-def plan(responder: str, advisor: Advisor, setting: Setting, tables: Frames) -> Consultation:
+def plan(
+    responder: str, advisor: Advisor, setting: Setting, tables: Frames, may_spend: bool = True
+) -> Consultation:
     system, features = system_prompt(setting, advisor.prompt), tuple(sorted(setting.features))
     parameters = advisor.parameters | {"response_format": response_format(features)}
     agents = tables["agents"].sort("agent_number")[: advisor.agents]
@@ -48,7 +50,9 @@ def plan(responder: str, advisor: Advisor, setting: Setting, tables: Frames) -> 
         for repeat in range(1, advisor.repeats + 1)
     ]
     name, origin = tables["settings"].select("setting", "data_origin").row(0)
-    return Consultation(name, responder, advisor, system, calls, _withheld(advisor, setting, origin))
+    return Consultation(
+        name, responder, advisor, system, calls, _withheld(advisor, setting, origin, may_spend)
+    )
 
 
 def adopt(
@@ -78,9 +82,11 @@ def unanswered(consultations: Sequence[Consultation], memory: Memory) -> list[Re
     return [request for key, request in requests.items() if key not in covered]
 
 
-def _withheld(advisor: Advisor, setting: Setting, origin: str) -> str | None:
+def _withheld(advisor: Advisor, setting: Setting, origin: str, may_spend: bool) -> str | None:
     if advisor.is_remote and origin == "synthetic" and not advisor.allow_synthetic:
         return "the agents are synthetic. To pay for that, set allow_synthetic = true on the advisor"
     if advisor.is_remote and not setting.allow_remote:
         return "your data would leave this machine. To allow that, set allow_remote = true on the setting"
+    if advisor.is_remote and not may_spend and not (advisor.price and advisor.price.is_free):
+        return "nobody attends this run. To let it spend, set total_budget in the study"
     return None

@@ -45,7 +45,7 @@ def price_of(advisor: Advisor) -> Price | None:
 
 def cost(price: Price | None, reply: Reply) -> float | None:
     """US dollars. None if the price is unknown, or the server did not count the tokens."""
-    if price and not (price.input or price.output):
+    if price and price.is_free:
         return 0.0
     if price is None or reply.input_tokens is None or reply.output_tokens is None:
         return None

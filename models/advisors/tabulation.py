@@ -7,16 +7,13 @@ from typing import Any
 
 from models.advisors.advice import InvalidAdviceError, read_advice
 from models.advisors.calls import Reply, Request, Shortfall
+from models.advisors.checks import UNANSWERED, check_calls, check_served_models, check_variety
 from models.advisors.consultation import Consultation
 from models.advisors.memory import Memory, pending_keys
-from models.checks import Check
-from models.errors import listing
 
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]
 """By the table's name."""
-
-UNANSWERED = ("failed", "not_sent", "pending")
 
 
 def tabulate(consultations: Sequence[Consultation], shortfall: Shortfall, memory: Memory) -> dict[str, Rows]:
@@ -25,9 +22,8 @@ def tabulate(consultations: Sequence[Consultation], shortfall: Shortfall, memory
     replies = {key: reply for each in consultations for key, reply in each.replies(memory).items()}
     outcome = _Outcome(replies, shortfall, pending_keys(memory, advisor.endpoint, advisor.model))
     # One model may have answered in one setting and its successor in the next, so this looks at them all.
-    served = sorted({reply.served_model for reply in replies.values() if reply.served_model})
-    checks = [Check("one_served_model", len(served) == 1, f"served by {listing(served)}", "warning")]
-    return {each.setting: outcome.rows(each, checks if served else []) for each in consultations}
+    served = {reply.served_model for reply in replies.values() if reply.served_model}
+    return {each.setting: outcome.rows(each, served) for each in consultations}
 
 
 @dataclass(frozen=True)
@@ -36,19 +32,24 @@ class _Outcome:
     shortfall: Shortfall
     pending: set[str]
 
-    def rows(self, consultation: Consultation, shared_checks: list[Check]) -> Rows:
+    def rows(self, consultation: Consultation, served: set[str]) -> Rows:
         advisor, named = consultation.advisor, {"responder": consultation.responder}
-        calls, responses = [], []
+        calls, responses, advice = [], [], []
         for agent_id, request in consultation.calls:
             key = named | {"agent_id": agent_id, "repeat": request.repeat}
             verdict, efforts = self._judge(request)
             asked = {"request_key": request.key, "user_message": None if advisor.file else request.user}
             calls.append(key | asked | verdict | vars(self.replies.get(request.key, Reply(None))))
             responses += [key | {"feature": name, "effort": effort} for name, effort in efforts.items()]
+            advice += [efforts] if efforts else []
 
         status, reason = self._status(consultation, calls)
         described = {"model": advisor.model, "endpoint": advisor.endpoint, "advisor_status": status}
-        checks = [*_checks(calls, reason, advisor.min_valid_share), *shared_checks] if calls else []
+        checks = [
+            *check_calls(calls, reason, advisor.min_valid_share),
+            *check_served_models(served),
+            *check_variety(advice),
+        ]
         return {
             "advisors": [named | described | {"reason": reason, "system_prompt": consultation.system_prompt}],
             "llm_calls": calls,
@@ -86,23 +87,3 @@ class _Outcome:
 
 def _verdict(status: str, reason: str | None = None, unknown_keys: int | None = None) -> Row:
     return {"status": status, "reason": reason, "unknown_keys": unknown_keys}
-
-
-def _checks(calls: list[Row], reason: str | None, min_valid_share: float) -> list[Check]:
-    answered = [call for call in calls if call["status"] not in UNANSWERED]
-    left = len(calls) - len(answered)
-    observed = f"{left:,} of {len(calls):,} calls are left: {reason}" if left else "every call has a reply"
-    checks = [Check("advisor_complete", not left, observed, "warning")]
-    if answered:
-        faults = Counter(call["reason"] for call in answered if call["status"] != "valid")
-        share = (len(answered) - faults.total()) / len(answered)
-        observed = (
-            f"{share:.1%} of {len(answered):,} replies are valid; min_valid_share is {min_valid_share:g}"
-        )
-        observed += "".join(f"; {count:,} with {listing([why])}" for why, count in faults.most_common(3))
-        checks.append(Check("valid_share", share >= min_valid_share, observed, "warning"))
-        strays = sum(bool(call["unknown_keys"]) for call in answered)
-        observed = f"{strays:,} valid replies have a key that names no feature"
-        observed += ". If it is a misspelt feature, that feature got no effort" if strays else ""
-        checks.append(Check("known_keys", not strays, observed, "warning"))
-    return checks

@@ -34,6 +34,10 @@ class Price(Section):
     cached_input: float | None = Field(default=None, ge=0)
     cache_write: float | None = Field(default=None, ge=0)
 
+    @property
+    def is_free(self) -> bool:
+        return not any(rate for _, rate in self)
+
     def times(self, factor: float) -> "Price":
         return Price(**{name: rate * factor for name, rate in self if rate is not None})
 

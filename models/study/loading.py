@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+from zoneinfo import available_timezones
 
+from croniter import croniter
 from pydantic import Field, ValidationError, field_validator
 
 from models.errors import InputError, suggestion
@@ -27,10 +29,30 @@ BUILTIN_FOLDER = Path(__file__).parents[1] / "builtin"
 Toml = dict[str, Any]
 
 
+class Schedule(Section):
+    cron: Text = "0 6 * * *"
+    timezone: Text = "UTC"
+
+    @field_validator("cron")
+    @classmethod
+    def _check_cron(cls, cron: str) -> str:
+        if not croniter.is_valid(cron) or not (cron.startswith("@") or len(cron.split()) == 5):
+            raise ValueError('should have five fields, such as "0 6 * * *" for every day at six')
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _check_timezone(cls, name: str) -> str:
+        if name not in (known := available_timezones()):
+            raise ValueError(f"no time zone is called {name!r}. {suggestion(name, sorted(known))}")
+        return name
+
+
 class Study(Section):
     agents: int = Field(default=1000, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**32)
     total_budget: float | None = Field(default=None, ge=0)
+    schedule: Schedule = Schedule()
     settings: dict[Text, Setting]
     advisors: dict[Text, Advisor] = {}
 

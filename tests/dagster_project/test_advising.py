@@ -1,12 +1,13 @@
 """Experiments, checks and dry runs, through the real steps."""
 
+import json
 import re
 
 import pytest
 
 from dagster_project.cli.dry_run import describe_plan
 from models.errors import InputError
-from tests.support.applicants import write_study
+from tests.support.applicants import SETTING, applicants, write_csv, write_study
 from tests.support.endpoint import advice, completion
 from tests.support.running import fill_tables, opened, table
 
@@ -103,3 +104,44 @@ def test_collected_advice_is_an_advisor_like_any_other(tmp_path):
     assert run.progress.notices == ["advice.csv: not agents of admissions, so left out: 'stranger'."]
     with pytest.raises(InputError, match="none of its ids"):
         fill_tables(seed=3, agents=1)
+
+
+def test_advice_that_is_the_same_for_everyone_raises_a_warning(tmp_path, endpoint):
+    write_study(tmp_path, advisor(endpoint))
+    assert failed(fill_tables()) == {"advice_varies": "100% of the valid replies give the very same advice"}
+    endpoint.behave = endpoint.moody
+    write_study(tmp_path, advisor(endpoint, "epoch = 1"))
+    run = fill_tables()
+    assert "advice_varies" not in failed(run)
+    sample = table(run, "advisor_checks").filter(check_name="valid_share")["failing_rows"].item()
+    assert {row["status"] for row in json.loads(sample)} <= {"invalid", "refused", "cut_off"}
+
+
+@pytest.mark.parametrize(
+    ("trigger", "top", "price", "is_asked"),
+    [
+        ("schedule", "", "{ input = 1, output = 1 }", False),
+        ("sensor", "", "{ input = 1, output = 1 }", False),
+        ("schedule", "total_budget = 5", "{ input = 1, output = 1 }", True),
+        ("schedule", "", "0", True),
+        ("ui", "", "{ input = 1, output = 1 }", True),
+    ],
+)
+def test_an_unattended_run_spends_only_under_total_budget(tmp_path, trigger, top, price, is_asked):
+    """The advisor's key is never set, so even an allowed run stops before it sends anything."""
+    far = (
+        f'[advisors.a]\nmodel = "m"\nbase_url = "https://far.invalid"\napi_key_env = "UNSET"\nprice = {price}'
+    )
+    write_study(tmp_path, far, top=top, setting=SETTING.replace("fixed =", "allow_remote = true\nfixed ="))
+    reason = table(fill_tables(trigger=trigger, options={"budget": 9.0}), "advisors")["reason"].item()
+    assert ("is not set" if is_asked else "set total_budget") in reason
+
+
+def test_ten_more_rows_in_one_setting_ask_about_ten_of_its_agents_at_most(tmp_path, endpoint):
+    write_study(tmp_path, "[settings.law_school]\n" + advisor(endpoint), agents=150)
+    fill_tables()
+    endpoint.bodies.clear()
+    write_csv(tmp_path / "applicants.csv", applicants(810))
+    fill_tables()
+    assert 0 < len(endpoint.bodies) <= 10
+    assert all("graduate programme" in body["messages"][0]["content"] for body in endpoint.bodies)

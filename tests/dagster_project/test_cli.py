@@ -45,6 +45,7 @@ def test_progress_is_on_standard_error_and_is_not_dagsters_log(built):
     }
 
 
+@pytest.mark.system
 def test_a_failing_advisor_still_publishes_and_other_settings_are_left_alone(built, copy):
     done = counterplay(
         "run", "--offline", "--setting", "admissions", "--model", "x", "--base-url", dead_address()
@@ -72,6 +73,7 @@ def test_a_failing_advisor_still_publishes_and_other_settings_are_left_alone(bui
     ],
     ids=["empty file", "missing column", "one class"],
 )
+@pytest.mark.system
 def test_bad_data_stops_the_run_by_name_and_publishes_nothing(copy, tmp_path, rows, code, message):
     before = copy.read_bytes()
     write_csv(tmp_path / "applicants.csv", rows) if rows else (tmp_path / "applicants.csv").write_text("")
@@ -79,6 +81,10 @@ def test_bad_data_stops_the_run_by_name_and_publishes_nothing(copy, tmp_path, ro
     assert (done.returncode, done.stdout, copy.read_bytes() == before) == (code, "", True)
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+    checked = counterplay("check")
+    assert checked.returncode == 1
+    assert checked.stdout.splitlines()[-1].startswith("ERROR   admissions: ")
+    assert message.split("failed: ")[-1] in checked.stdout
 
 
 @pytest.mark.parametrize(
@@ -143,3 +149,20 @@ def test_help_and_sql_load_no_heavy_library():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"dagster", "polars", "pandas", "sklearn", "openai", "pydantic"} & set(loaded)
+
+
+def test_check_lists_what_the_warehouse_lists(built):
+    done = counterplay("check", "--home", built.home.folder, "--format", "json")
+    listed = {(check["setting"], check["check_name"], check["passed"]) for check in json.loads(done.stdout)}
+    assert listed == set(built.query("select setting, check_name, passed from quality_checks").rows())
+    assert (done.returncode, "published" in done.stderr) == (0, True)
+
+
+def test_the_run_and_its_headline_metrics_are_in_the_history(built):
+    [run] = built.query("from runs").rows(named=True)
+    assert (run["triggered_by"], run["settings"]) == ("command line", ["admissions", "income", "loan"])
+    assert (json.loads(run["study"])["agents"], "duckdb" in json.loads(run["versions"])) == (150, True)
+    kept = built.query(
+        "select setting, responder, estimate from metric_history where metric = 'score_increase'"
+    )
+    assert kept.equals(built.query("select setting, responder, estimate from score_increase"))

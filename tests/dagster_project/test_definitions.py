@@ -15,7 +15,7 @@ def test_everything_leads_to_the_published_warehouse(graph):
     upstream = dg.AssetSelection.assets("published_warehouse").upstream().resolve(graph)
     assert upstream == graph.get_all_asset_keys()
     roots = {key.to_user_string() for key in upstream if not graph.get(key).parent_keys}
-    assert roots == DATASETS | {"user_datasets"}
+    assert roots == DATASETS | {"user_datasets", "runs", "metric_history"}  # history comes from the journal
 
 
 def test_every_dataset_has_blocking_checks(graph):
@@ -32,6 +32,4 @@ def test_a_command_line_run_is_a_dagster_run_with_its_checks(built):
         events = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
     assert run.is_success
     checked = {event.dagster_event.event_specific_data.check_name for event in events}
-    assert checked >= set(
-        built.query("from quality_checks where subject in ('dataset', 'views')")["check_name"]
-    )
+    assert checked >= set(built.query("from quality_checks ")["check_name"])

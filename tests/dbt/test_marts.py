@@ -90,7 +90,7 @@ def test_every_column_is_described_and_every_mart_says_where_its_data_is_from(bu
     assert columns.filter(pl.col("comment").fill_null("") == "")["column_name"].to_list() == []
     for mart in (path.stem for path in (SOURCE / "models" / "marts").glob("*.sql")):
         names = set(columns.filter(table_name=mart)["column_name"])
-        assert {"setting", "data_origin"} <= names
+        assert {"settings" if mart == "runs" else "setting", "data_origin"} <= names
         assert ("responder" in names) == ("responder_kind" in names)
     origins = built.query("select distinct setting, data_origin from agent_outcomes").rows()
     assert dict(origins) == {"admissions": "file", "income": "synthetic", "loan": "synthetic"}

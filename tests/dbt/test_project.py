@@ -3,12 +3,14 @@
 import json
 import shutil
 import subprocess
+from contextlib import closing
 
 import duckdb
 import pytest
 
 from warehouse import dbt_project
 from warehouse.home import Home
+from warehouse.store import Store
 
 
 @pytest.fixture
@@ -43,7 +45,10 @@ def test_the_data_tests_notice_tampering(home):
             delete from records where record_number = 1;
         """)
     _, target = dbt_test(home, "data")
-    assert {check.check_name for check in dbt_project.read_checks(target) if check.blocks} == {
+    with closing(Store(home.working, dbt_project.layout())) as store:
+        failed = {check.check_name: check for check in dbt_project.read_checks(target, store) if check.blocks}
+    assert json.loads(failed["only_valid_replies_become_responses"].failing_rows)[0]["reason"] == "No."
+    assert set(failed) == {
         "scores_follow_from_the_stored_coefficients",
         "only_valid_replies_become_responses",
         "every_row_is_kept_or_accounted_for",

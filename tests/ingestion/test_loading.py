@@ -1,5 +1,6 @@
 """Preparation and the expectations, from a file to tables or to a failed check."""
 
+import json
 import random
 
 import pytest
@@ -164,3 +165,12 @@ def test_a_male_column_is_read_the_right_way_round(tmp_path):
     source = Source("file", (write_csv(tmp_path / "law.csv", rows),))
     records = load_dataset(source, load_study().settings["law_school"]).tables["records"]
     assert records.filter(group_name="male").height == 40
+
+
+def test_a_failed_check_gives_rows_to_look_at(tmp_path):
+    rows = applicants()
+    rows[6]["gpa"] = 40
+    [failed] = [check for check in admissions(tmp_path, rows)[1].checks if check.blocks]
+    assert json.loads(failed.failing_rows) == [
+        {"file": str(tmp_path / "applicants.csv"), "data_row": 7, "feature": "gpa", "value": 40}
+    ]

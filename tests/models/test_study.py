@@ -65,6 +65,8 @@ def test_flags_win_over_the_file(tmp_path):
         ('agents = "5"', "agents: should be a valid integer"),
         ("agents = 0", "agents: should be greater than or equal to 1"),
         ("agents = ", "not valid TOML"),
+        ('schedule.cron = "daily"', "schedule.cron: should have five fields"),
+        ('schedule.timezone = "Europe/Pariss"', "Did you mean 'Europe/Paris'?"),
         ("settings = 3", "write each as its own table"),
         ("[settings.lone]", "settings.lone: not a built-in setting. Did you mean 'loan'?"),
         (SETTING.replace("causal", "casual"), "features.gpa: unknown key 'casual'. Did you mean 'causal'?"),

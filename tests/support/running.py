@@ -9,7 +9,8 @@ from pathlib import Path
 
 from dagster_project import steps
 from dagster_project.advising import ask_advisors
-from dagster_project.run import Options, open_run
+from dagster_project.options import Options
+from dagster_project.run import open_run
 from models.progress import Progress
 from models.study.loading import Flags
 from warehouse.connections import connect
@@ -52,10 +53,10 @@ class Recorder(Progress):
 
 
 @contextmanager
-def opened(data=None, options=None, **flags):
+def opened(data=None, options=None, trigger="command line", **flags):
     """A run in the current folder."""
     chosen = Options(Home(Path("results")), data=data, flags=Flags(**flags), offline=True, **options or {})
-    with open_run(chosen, Recorder()) as run:
+    with open_run(chosen, Recorder(), trigger) as run:
         yield run
 
 
@@ -64,7 +65,7 @@ def table(run, name):
 
 
 def fill_tables(data=None, options=None, **flags):
-    """Every Python step. The tables are then in `run.store.path`."""
+    """Every step before dbt. The tables are then in `run.store.path`."""
     with opened(data, options, **flags) as run:
         for name in run.study.settings:
             assert all(check.passed for check in steps.ingest(run, name)), list(map(str, run.failed_checks))

@@ -33,7 +33,8 @@ def store(home):
         store.write(FIRST, setting, "p", sources("a", "b"))
         store.write(SECOND, setting, "p", VALUES)
     store.record_view_checks(pl.DataFrame(), passed=True)
-    return store
+    yield store
+    store.close()
 
 
 def locations(store, setting):
@@ -76,6 +77,7 @@ def test_a_setting_that_a_failed_run_left_half_done_goes_back_to_what_is_publish
 
 def test_a_damaged_cache_is_rebuilt_from_what_is_published(home, store):
     publish(home)
+    store.close()
     home.working.write_bytes(b"rubbish" * 9999)
     store = Store(home.working, "layout")
     store.restore(home.published, selected=["s"])

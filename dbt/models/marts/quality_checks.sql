@@ -13,7 +13,8 @@ select
     checks.check_name,
     checks.passed,
     checks.severity,
-    checks.observed
+    checks.observed,
+    checks.failing_rows
 from checks
 left join settings using (setting)
 order by checks.passed, checks.setting, checks.subject, checks.responder, checks.check_name

@@ -8,13 +8,14 @@ models:
       - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
       - name: subject
         data_type: varchar
-        description: What the check is about, `dataset`, `policy`, `agents`, `advisor` or `views`.
+        description: What the check is about, `dataset`, `policy`, `agents`, `advisor`, `drift` or `views`.
       - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
       - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
       - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
       - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
       - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
       - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+      - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
 
 unit_tests:
   - name: a_check_on_every_setting_is_kept

@@ -3,6 +3,7 @@
     'policy': 'policy_checks',
     'agents': 'agent_checks',
     'advisor': 'advisor_checks',
+    'drift': 'drift_checks',
     'views': 'view_checks',
 } %}
 

@@ -1,0 +1,41 @@
+"""`counterplay check`: the latest run's checks, from the journal, so also those of a run that failed."""
+
+import sys
+from contextlib import closing
+
+from models.errors import InputError
+from warehouse.formats import Format, printable, render
+from warehouse.history import History, Row
+from warehouse.home import Home
+from warehouse.journal import Journal
+from warehouse.querying import Result
+
+
+def show_checks(home: Home, style: Format) -> int:
+    latest = None
+    if home.journal.exists():
+        with closing(Journal(home.journal)) as journal:
+            latest = History(journal).latest_run()
+    if not latest:
+        raise InputError(f"{home.folder}: no run has been made here. Use `counterplay run`, or --home.")
+    run, checks = latest
+    if style == Format.TABLE:
+        print("\n".join(map(_describe, reversed(checks))))
+    else:
+        sys.stdout.write(
+            render(Result(list(checks[0]) if checks else [], [(*c.values(),) for c in checks]), style)
+        )
+
+    failures = [check["severity"] for check in checks if not check["passed"]]
+    counts = f"{len(checks)} checks; errors: {failures.count('error')}, warnings: {failures.count('warning')}"
+    outcome = run["outcome"] or "running, or killed"
+    print(f"The run of {run['started_at']} ({run['triggered_by']}): {outcome}. {counts}.", file=sys.stderr)
+    return int("error" in failures or run["outcome"] in ("failed", "killed"))
+
+
+def _describe(check: Row) -> str:
+    verdict = "ok" if check["passed"] else check["severity"].upper()
+    about = ", ".join(filter(None, [check["setting"], check["responder"]])) or "views"
+    lines = [f"{verdict:8}{about}: {check['check_name']}: {check['observed']}"]
+    lines += [f"{'':8}for instance {check['failing_rows']}"] if check["failing_rows"] else []
+    return "\n".join(map(printable, lines))

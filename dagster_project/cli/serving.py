@@ -1,0 +1,105 @@
+"""`counterplay ui`: runs Dagster's web server and daemon on loopback, and takes them down together."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from http.client import HTTPConnection, HTTPException
+
+import yaml
+
+from dagster_project.definitions import open_instance
+from dagster_project.options import VARIABLE, Options
+from dagster_project.run import NO_TELEMETRY
+from models.errors import InputError
+from warehouse import dbt_project
+
+HOST = "127.0.0.1"
+SECONDS_TO_STOP = 20
+
+
+def serve(options: Options, port: int) -> int:
+    options.checked_study()
+    _check_port(port)
+    options.home.create()
+    print("Starting Dagster ...", file=sys.stderr)
+    dbt_project.prepare()
+    open_instance(options.home).dispose()  # created once, rather than by several processes at a time
+
+    # A shell starts background jobs with Ctrl-C ignored, and children would inherit that.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    # Modules are looked for in a folder of ours, so that none of the user's hides one of the project's.
+    module = {"module_name": "dagster_project.location", "working_directory": str(options.home.dagster)}
+    workspace = options.home.dagster / "workspace.yaml"
+    workspace.write_text(
+        yaml.safe_dump({"load_from": [{"python_module": module | {"location_name": "counterplay"}}]})
+    )
+    log = options.home.private / "ui.log"
+    with log.open("w") as output:
+        dagster = subprocess.Popen(
+            [sys.executable, "-m", "dagster", "dev", "-w", workspace, "--host", HOST, "--port", str(port)],
+            env=os.environ | _variables(options),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+    try:
+        while dagster.poll() is None and not _answers(port):
+            time.sleep(0.5)
+        if dagster.poll() is None:
+            print(f"Counterplay is at http://{HOST}:{port} until you press Ctrl-C.", flush=True)
+        dagster.wait()
+        print(f"Error: Dagster stopped by itself. The details are in {log}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Stopping ...", file=sys.stderr)
+        return 0
+    finally:
+        _stop(dagster)
+
+
+def _variables(options: Options) -> dict[str, str]:
+    return NO_TELEMETRY | {
+        VARIABLE: options.to_json(),
+        "DAGSTER_HOME": str(options.home.dagster),
+        "PYTHONSAFEPATH": "1",
+    }
+
+
+def _check_port(port: int) -> None:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        raise InputError(
+            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. Give another --port."
+        ) from error
+
+
+def _answers(port: int) -> bool:
+    connection = HTTPConnection(HOST, port, timeout=5)
+    try:
+        connection.request("GET", "/server_info")
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _stop(dagster: subprocess.Popen[bytes]) -> None:
+    """A run in progress would outlive Dagster, so the whole process group is ended, gently first."""
+    with suppress(subprocess.TimeoutExpired, KeyboardInterrupt, ProcessLookupError):
+        dagster.send_signal(signal.SIGINT)
+        dagster.wait(SECONDS_TO_STOP)
+        os.killpg(dagster.pid, signal.SIGINT)
+        deadline = time.monotonic() + SECONDS_TO_STOP
+        while time.monotonic() < deadline:
+            time.sleep(0.2)
+            os.killpg(dagster.pid, 0)
+    with suppress(ProcessLookupError):
+        os.killpg(dagster.pid, signal.SIGKILL)

@@ -1,0 +1,84 @@
+"""The real web server and daemon, and a browser. Set SCREENSHOTS to a folder to keep pictures."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.applicants import applicants, write_csv, write_study
+from tests.support.running import counterplay, query
+from tests.support.serving import graphql, serving, wait_for
+
+pytestmark = pytest.mark.system
+
+WAREHOUSE = Path("results/counterplay.duckdb")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+NEVER = 'schedule.cron = "0 0 29 2 *"'
+
+
+@pytest.fixture
+def page():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium: `make browser` installs Debian's")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        page = browser.new_page(viewport={"width": 1900, "height": 1200})
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
+        page.add_locator_handler(page.get_by_role("button", name="Skip"), lambda button: button.click())
+        expect.set_options(timeout=60_000)
+        yield page
+        photograph(page, "last")
+
+
+def photograph(page, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.wait_for_timeout(3000)
+        page.screenshot(path=Path(folder, f"{name}.png"))
+
+
+def statuses(address):
+    runs = graphql(address, "{ runsOrError { ... on Runs { results { status } } } }")
+    return [run["status"] for run in reversed(runs["runsOrError"]["results"])]
+
+
+def test_a_refresh_from_the_browser_succeeds_and_a_corrupted_file_then_fails_by_name(tmp_path, page):
+    write_study(tmp_path, agents=150, top=NEVER)
+    assert counterplay("run", "--offline", "--no-llm").returncode == 0
+    with serving(tmp_path) as address:
+        assert statuses(address) == ["SUCCESS"]  # the command line's
+        page.goto(f"{address}/locations/counterplay/jobs/refresh")
+        page.get_by_role("button", name="Materialize all").click(timeout=90_000)
+        wait_for(lambda: statuses(address)[1:] in (["SUCCESS"], ["FAILURE"]))
+        assert query(WAREHOUSE, "from runs")["triggered_by"].to_list() == ["command line", "ui"]
+        page.reload()
+        photograph(page, "lineage")
+        page.goto(f"{address}/assets/policy_quality")
+        expect(page.get_by_text("admissions: AUC of f").first).to_be_visible()
+        photograph(page, "asset")
+        page.goto(f"{address}/assets/user_datasets?view=checks&checkDetail=row_count")
+        expect(page.get_by_text("800 rows kept").first).to_be_visible()
+        expect(page.get_by_text("Passed").first).to_be_visible()
+
+        before = WAREHOUSE.read_bytes()
+        write_csv(tmp_path / "applicants.csv", [row | {"gpa": row["gpa"] * 10} for row in applicants()])
+        wait_for(lambda: statuses(address)[2:] == ["FAILURE"])  # the sensor's
+        page.goto(f"{address}/assets/user_datasets?view=checks&checkDetail=ranges")
+        expect(page.get_by_text("with 800 rows above 4").first).to_be_visible()
+        expect(page.get_by_text("Failed").first).to_be_visible()
+        photograph(page, "failed_check")
+
+    checked = counterplay("check")
+    assert (checked.returncode, "(sensor): failed" in checked.stderr) == (1, True)
+    assert "ERROR   admissions: ranges: gpa runs from" in checked.stdout
+    assert WAREHOUSE.read_bytes() == before
+
+
+def test_the_daemon_fires_the_schedule_and_publishes(tmp_path):
+    write_study(tmp_path, top='schedule = { cron = "* * * * *", timezone = "Europe/Paris" }')
+    with serving(tmp_path):
+        wait_for(WAREHOUSE.exists, 240)
+    assert query(WAREHOUSE, "from runs")["triggered_by"][0] == "schedule"
+    assert query(WAREHOUSE, "from score_increase").height == 2

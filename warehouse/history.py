@@ -1,0 +1,110 @@
+"""The journal's record of runs: how each ended, its checks, and what it published."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from models.checks import Check
+from warehouse.journal import Journal, now
+
+Row = dict[str, Any]
+
+HEADLINE_METRICS = """
+select * exclude (setting, data_origin, theory_estimate, reference_group, reference_agents, scenario)
+from (
+    select 'score_increase' as metric, * from score_increase
+    union all by name
+    select 'qualification_improvement_' || scenario as metric, * from qualification_improvement
+    union all by name
+    select * replace (metric || '_disparity' as metric) from group_disparities
+)
+where setting = ?
+"""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One setting as a run published it."""
+
+    data_origin: str
+    data_fingerprint: str
+    metrics: list[Row]
+    distributions: dict[str, Any]
+
+
+class History:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def start(self, trigger: str, study: str, versions: dict[str, str]) -> None:
+        row = {"started_at": now(), "triggered_by": trigger, "study": study, "versions": json.dumps(versions)}
+        self._journal.insert("runs", row)
+
+    def end(self, outcome: str, run_id: str | None = None) -> None:
+        update = "update runs set ended_at = ?, outcome = ? where run_id = ?"
+        self._journal.connection.execute(update, [now(), outcome, run_id or self._journal.run_id])
+
+    def unended(self) -> list[str]:
+        return [row["run_id"] for row in self._rows("select run_id from runs where outcome is null")]
+
+    def record_checks(self, checks: Iterable[Check], setting: str | None, responder: str | None) -> None:
+        for check in checks:
+            self._journal.insert(
+                "check_results", {"setting": setting, "responder": responder} | asdict(check)
+            )
+
+    def record_snapshot(self, setting: str, snapshot: Snapshot, drift: list[Check]) -> None:
+        as_json = {"metrics": snapshot.metrics, "distributions": snapshot.distributions}
+        as_json["drift_checks"] = [asdict(check) for check in drift]
+        stored = {name: json.dumps(value) for name, value in as_json.items()}
+        self._journal.insert("snapshots", {"setting": setting} | vars(snapshot) | stored)
+
+    def last_snapshot(self, setting: str) -> Snapshot | None:
+        rows = self._rows(
+            "select snapshots.* from snapshots join runs using (run_id) "
+            "where setting = ? and outcome = 'published' order by runs.rowid desc limit 1",
+            setting,
+        )
+        for row in rows:
+            stored = (json.loads(row[name]) for name in ("metrics", "distributions"))
+            return Snapshot(row["data_origin"], row["data_fingerprint"], *stored)
+        return None
+
+    def tables(self) -> dict[str, list[Row]]:
+        """The warehouse's history: every published run, and this one, which is about to be."""
+        chosen = "where outcome = 'published' or run_id = ? order by runs.rowid"
+        runs = self._rows(f"select * from runs {chosen}", self._journal.run_id)
+        snapshots = self._rows(
+            f"select * from snapshots join runs using (run_id) {chosen}", self._journal.run_id
+        )
+        latest = {row["setting"]: row for row in snapshots}
+        return {
+            "published_runs": [row | {"run_number": number} for number, row in enumerate(runs, start=1)],
+            "published_datasets": snapshots,
+            "published_metrics": [
+                {"run_id": row["run_id"], "setting": row["setting"]} | metric
+                for row in snapshots
+                for metric in json.loads(row["metrics"])
+            ],
+            "drift_checks": [
+                {"setting": name} | check
+                for name, row in latest.items()
+                for check in json.loads(row["drift_checks"])
+            ],
+        }
+
+    def latest_run(self) -> tuple[Row, list[Row]] | None:
+        """The last run that was no dry run, and its checks, failed ones first."""
+        for run in self._rows(
+            "select * from runs where outcome is not 'dry run' order by rowid desc limit 1"
+        ):
+            columns = "setting, responder, check_name, passed, severity, observed, failing_rows"
+            query = f"select {columns} from check_results where run_id = ? order by passed, rowid"
+            return run, [row | {"passed": bool(row["passed"])} for row in self._rows(query, run["run_id"])]
+        return None
+
+    def _rows(self, query: str, *parameters: str) -> list[Row]:
+        cursor = self._journal.connection.execute(query, parameters)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor]
