@@ -15,13 +15,12 @@ def publish(run: Run) -> None:
     if obstacles := run.store.obstacles(STEPS):
         raise RuntimeError(f"The tables do not line up, so nothing is published: {'; '.join(obstacles)}.")
     with run.progress.task("Publishing"):
-        for name in run.study.settings.keys() & run.store.count(t.SETTINGS).keys():
+        for name in sorted(run.study.settings.keys() & run.store.count(t.SETTINGS).keys()):
             _remember(run, name)
         rows = run.history.tables()
         run.store.load(
             {table: pl.DataFrame(rows[table.name], infer_schema_length=None) for table in t.HISTORY}
         )
-        run.store.close()
         publishing.publish(run.options.home)
     run.is_published = True
 

@@ -9,7 +9,7 @@ import polars as pl
 from dagster_dbt import DagsterDbtTranslator, DbtCliResource, DbtProject, dbt_assets
 
 from dagster_project.assets import writers_of
-from dagster_project.reporting import evidence
+from dagster_project.reporting import contents, evidence
 from dagster_project.run import Run
 from warehouse import dbt_project
 
@@ -51,15 +51,20 @@ def view_assets() -> dg.AssetsDefinition:
             run.record(checks)
             is_tested = invocation.is_successful() and not context.is_subset
             run.store.record_view_checks(pl.DataFrame(map(asdict, checks)), is_tested)
-        yield from (_with_evidence(event, run) for event in events)
+        yield from (_with_details(event, run, context) for event in events)
         if error := invocation.get_error():
             raise error
 
     return views
 
 
-def _with_evidence(event: Any, run: Run) -> Any:
-    if not isinstance(event, dg.AssetCheckResult):
-        return event
-    found = [finding for finding in run.findings if finding.check.check_name == event.check_name]
-    return event.with_metadata({**event.metadata, **evidence(found)})
+def _with_details(event: Any, run: Run, context: dg.AssetExecutionContext) -> Any:
+    """dbt reports neither a test's failing rows nor what a view holds."""
+    if isinstance(event, dg.AssetCheckResult):
+        found = [finding for finding in run.findings if finding.check.check_name == event.check_name]
+        return event.with_metadata({**event.metadata, **evidence(found)})
+    if isinstance(event, dg.Output):
+        spec = context.assets_def.specs_by_key[context.asset_key_for_output(event.output_name)]
+        if spec.group_name == "marts" and spec.deps:  # the history's views are filled only at publishing
+            return event.with_metadata({**event.metadata, **contents(run, spec.key.path[0])})
+    return event

@@ -19,6 +19,7 @@ def publish(home: Home) -> None:
         connection.execute(f"attach {literal(draft)} as draft (storage_version '{STORAGE_VERSION}')")
         connection.execute(f"copy from database {home.working.stem} to draft")
         connection.execute("checkpoint draft")  # unlike closing, this reports a full disk
+        connection.execute("detach draft")
     with draft.open("r+b") as file:
         os.fsync(file.fileno())
     # DuckDB would replay onto the new file a log left by someone who wrote to the old one.

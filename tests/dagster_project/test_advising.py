@@ -110,7 +110,7 @@ def test_advice_that_is_the_same_for_everyone_raises_a_warning(tmp_path, endpoin
     write_study(tmp_path, advisor(endpoint))
     assert failed(fill_tables()) == {"advice_varies": "100% of the valid replies give the very same advice"}
     endpoint.behave = endpoint.moody
-    write_study(tmp_path, advisor(endpoint, "epoch = 1"))
+    write_study(tmp_path, advisor(endpoint, "epoch = 1\nmin_valid_share = 1"))
     run = fill_tables()
     assert "advice_varies" not in failed(run)
     sample = table(run, "advisor_checks").filter(check_name="valid_share")["failing_rows"].item()

@@ -118,14 +118,16 @@ def test_a_stand_in_never_replaces_real_data_or_a_file_that_failed():
 
 
 def test_data_docs_are_about_the_latest_data_and_keep_text_as_text(tmp_path):
+    markup = "<img src=x>$y"
+
     def page(rows):
-        write_study(tmp_path, rows=rows)
+        write_study(tmp_path, rows=rows, setting=SETTING.replace("north", markup))
         with opened(no_llm=True) as run:
             steps.ingest(run, "admissions")
         [found] = run.options.home.data_docs("admissions").parent.glob("validations/**/*.html")
         return found.read_text()
 
-    good = [row | {"campus": row["campus"].replace("east", "<img src=x>$y")} for row in applicants()]
+    good = [row | {"campus": row["campus"].replace("north", markup)} for row in applicants()]
     assert "img src" in page(good)
     assert "<img src=x>" not in page(good)
     assert "44.5" in page([good[0] | {"gpa": 44.5}, *good[1:]])
