@@ -10,6 +10,8 @@ from warehouse.home import Home
 from warehouse.journal import Journal
 from warehouse.querying import Result
 
+VERDICTS = ("ok", "WARNING", "ERROR")
+
 
 def show_checks(home: Home, style: Format) -> int:
     latest = None
@@ -20,7 +22,8 @@ def show_checks(home: Home, style: Format) -> int:
         raise InputError(f"{home.folder}: no run has been made here. Use `counterplay run`, or --home.")
     run, checks = latest
     if style == Format.TABLE:
-        print("\n".join(map(_describe, reversed(checks))))
+        worst_last = sorted(checks, key=lambda check: VERDICTS.index(_verdict(check)))
+        print("\n".join(map(_describe, worst_last)), flush=True)
     else:
         sys.stdout.write(
             render(Result(list(checks[0]) if checks else [], [(*c.values(),) for c in checks]), style)
@@ -33,9 +36,12 @@ def show_checks(home: Home, style: Format) -> int:
     return int("error" in failures or run["outcome"] in ("failed", "killed"))
 
 
+def _verdict(check: Row) -> str:
+    return "ok" if check["passed"] else str(check["severity"]).upper()
+
+
 def _describe(check: Row) -> str:
-    verdict = "ok" if check["passed"] else check["severity"].upper()
     about = ", ".join(filter(None, [check["setting"], check["responder"]])) or "views"
-    lines = [f"{verdict:8}{about}: {check['check_name']}: {check['observed']}"]
+    lines = [f"{_verdict(check):8}{about}: {check['check_name']}: {check['observed']}"]
     lines += [f"{'':8}for instance {check['failing_rows']}"] if check["failing_rows"] else []
     return "\n".join(map(printable, lines))
