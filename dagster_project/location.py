@@ -10,7 +10,8 @@ import dagster as dg
 from dagster_project.automation import refresh_on_change, scheduled_refresh
 from dagster_project.definitions import build_definitions, close_killed_runs
 from dagster_project.options import VARIABLE, Options
-from dagster_project.run import Run, open_run
+from dagster_project.run import Run, open_run, record_refusal
+from models.errors import InputError
 from models.progress import Progress, Task
 
 
@@ -37,6 +38,11 @@ def definitions() -> dg.Definitions:
         assert context.run and context.log and context.instance  # noqa: PT018
         tags = context.run.tags
         trigger = next((kind for kind in ("schedule", "sensor") if f"dagster/{kind}_name" in tags), "ui")
+        try:
+            options.checked_study()
+        except InputError as error:
+            record_refusal(options.home, trigger, error)
+            raise
         with open_run(options, LoggedProgress(context.log), trigger, context.run.run_id) as opened:
             close_killed_runs(context.instance, opened)
             yield opened

@@ -12,6 +12,7 @@ from dagster_project.options import Options
 from ingestion.downloading import Downloader
 from models.advisors.budget import Budget
 from models.checks import Check
+from models.errors import InputError
 from models.progress import Progress
 from models.study.loading import Study
 from warehouse import dbt_project
@@ -36,7 +37,7 @@ class Finding:
 
     @property
     def subject(self) -> str:
-        return ", ".join(filter(None, [self.setting, self.responder])) or "views"
+        return ", ".join(filter(None, [self.setting, self.responder])) or "all settings"
 
     def __str__(self) -> str:
         return f"{self.subject}: check {self.check.check_name} failed: {self.check.observed}"
@@ -106,8 +107,20 @@ def open_run(
             run = Run(options, trigger, study, store, journal, history, downloader, budget, progress, killed)
             try:
                 yield run
+            except Exception as error:
+                run.errors.append(error)
+                raise
             finally:
                 history.end(run.outcome)
+
+
+def record_refusal(home: Home, trigger: str, error: InputError) -> None:
+    """Journal a run that could not start, where nobody may have seen it, so that `check` says so."""
+    with closing(Journal(home.journal)) as journal:
+        history = History(journal)
+        history.start(trigger, study="null", versions={})
+        history.record_checks([Check("study", False, str(error))], None, None)
+        history.end("failed")
 
 
 def _last_published(home: Home) -> str | None:

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,12 +28,17 @@ def connect(path: Path, read_only: bool = False) -> Connection:
 
 @contextmanager
 def open_published(path: Path) -> Iterator[tuple[Connection, Path]]:
-    """A read-only connection, and the file behind it: a copy, if an analyst has locked the real one."""
+    """A read-only connection, and the file behind it.
+
+    That is a copy if an analyst has locked the real one, or has left a log beside it. The log may be
+    about a file that has since been replaced, and DuckDB would replay it onto this one.
+    """
     with TemporaryDirectory() as folder:
         try:
-            try:
-                readable, connection = path, connect(path, read_only=True)
-            except (duckdb.IOException, duckdb.ConnectionException):
+            readable, connection = path, None
+            with suppress(duckdb.IOException, duckdb.ConnectionException):
+                connection = None if log_of(path).exists() else connect(path, read_only=True)
+            if not connection:
                 readable = Path(shutil.copyfile(path, Path(folder, path.name)))
                 connection = connect(readable, read_only=True)
             version = state(connection, "format_version")
@@ -45,6 +50,10 @@ def open_published(path: Path) -> Iterator[tuple[Connection, Path]]:
         with connection:
             refuse_newer(path, int(version or 0), FORMAT_VERSION)
             yield connection, readable
+
+
+def log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.wal")
 
 
 def state(connection: Connection, name: str) -> str | None:

@@ -1,9 +1,8 @@
 """Replaces the published warehouse in one step, so that a reader sees the old one or the new."""
 
 import os
-from pathlib import Path
 
-from warehouse.connections import connect
+from warehouse.connections import connect, log_of
 from warehouse.home import Home
 from warehouse.schema import literal
 
@@ -13,7 +12,7 @@ STORAGE_VERSION = "v1.0.0"
 
 def publish(home: Home) -> None:
     draft = home.private / "draft.duckdb"
-    for leftover in (draft, _log_of(draft)):
+    for leftover in (draft, log_of(draft)):
         leftover.unlink(missing_ok=True)
     with connect(home.working) as connection:
         connection.execute(f"attach {literal(draft)} as draft (storage_version '{STORAGE_VERSION}')")
@@ -23,9 +22,5 @@ def publish(home: Home) -> None:
     with draft.open("r+b") as file:
         os.fsync(file.fileno())
     # DuckDB would replay onto the new file a log left by someone who wrote to the old one.
-    _log_of(home.published).unlink(missing_ok=True)
+    log_of(home.published).unlink(missing_ok=True)
     draft.replace(home.published)
-
-
-def _log_of(path: Path) -> Path:
-    return path.with_name(f"{path.name}.wal")

@@ -14,7 +14,7 @@ import polars as pl
 
 from models.digests import digest
 from models.frames import Frames
-from warehouse.connections import FORMAT_VERSION, Connection, connect, open_published, state
+from warehouse.connections import FORMAT_VERSION, Connection, connect, log_of, open_published, state
 from warehouse.schema import Table, literal
 from warehouse.tables import TABLES, VIEW_CHECKS
 
@@ -51,7 +51,7 @@ class Store:
             if state(connection, "layout") == layout:
                 return
         self.close()
-        for stale in (path, path.with_name(f"{path.name}.wal")):
+        for stale in (path, log_of(path)):
             stale.unlink(missing_ok=True)
         with self._transaction() as connection:
             connection.execute(";".join([INTERNAL_DDL, *(table.ddl() for table in TABLES)]))

@@ -41,7 +41,7 @@ def _verdict(check: Row) -> str:
 
 
 def _describe(check: Row) -> str:
-    about = ", ".join(filter(None, [check["setting"], check["responder"]])) or "views"
+    about = ", ".join(filter(None, [check["setting"], check["responder"]])) or "all settings"
     lines = [f"{_verdict(check):8}{about}: {check['check_name']}: {check['observed']}"]
     lines += [f"{'':8}for instance {check['failing_rows']}"] if check["failing_rows"] else []
     return "\n".join(map(printable, lines))

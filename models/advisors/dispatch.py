@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from models.advisors.budget import Budget
 from models.advisors.calls import Keep, Reply, Request, Shortfall
@@ -20,18 +20,24 @@ class Dispatcher:
     progress: Progress
     offline: bool = False
     batch: bool = False
+    _batch_errors: dict[str, str] = field(default_factory=dict, init=False)
+    """Kept for the whole run, since an advisor also collects the batches of others with its model."""
 
     def consult(self, consultations: Sequence[Consultation]) -> Shortfall:
         """Ask one advisor about every setting in which it has something left to answer."""
         name, advisor = consultations[0].responder, consultations[0].advisor
+        wanted = {request.key for consultation in consultations for _, request in consultation.calls}
+        stopped = None
         if advisor.is_served and self.memory.open_batches(advisor.endpoint, advisor.model):
             from models.advisors.endpoint.batching import collect_batches
 
             with self.progress.task(f"Collecting the batches of {name}"):
-                shortfall = collect_batches(advisor, self.memory, self.budget)
-            wanted = {request.key for consultation in consultations for _, request in consultation.calls}
-            if shortfall.stopped or wanted & shortfall.errors.keys():
-                return shortfall  # the user hears why before anything is paid for by another route
+                collected = collect_batches(advisor, wanted, self.memory, self.budget)
+            self._batch_errors.update(collected.errors)
+            stopped = collected.stopped
+        if stopped or wanted & self._batch_errors.keys():
+            # The user hears why before anything is paid for by another route.
+            return Shortfall(self._batch_errors, stopped)
 
         if not (requests := unanswered(consultations, self.memory)):
             return Shortfall()

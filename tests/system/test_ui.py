@@ -69,10 +69,13 @@ def test_a_refresh_from_the_browser_succeeds_and_a_corrupted_file_then_fails_by_
         expect(page.get_by_text("with 800 rows above 4").first).to_be_visible()
         expect(page.get_by_text("Failed").first).to_be_visible()
         photograph(page, "failed_check")
+        checked = counterplay("check")
+        assert (checked.returncode, "(sensor): failed" in checked.stderr) == (1, True)
+        assert "ERROR   admissions: ranges: gpa runs from" in checked.stdout
 
-    checked = counterplay("check")
-    assert (checked.returncode, "(sensor): failed" in checked.stderr) == (1, True)
-    assert "ERROR   admissions: ranges: gpa runs from" in checked.stdout
+        write_study(tmp_path, top="sead = 1")
+        wait_for(lambda: statuses(address)[3:] == ["FAILURE"])
+        assert "unknown key 'sead'" in counterplay("check").stdout
     assert WAREHOUSE.read_bytes() == before
 
 

@@ -8,6 +8,7 @@ from models.errors import InputError
 from tests.support.running import query
 from warehouse.home import Home
 from warehouse.publishing import publish
+from warehouse.querying import reading
 from warehouse.store import Step, Store
 from warehouse.tables import AGENT_VALUES, SOURCES
 
@@ -106,3 +107,12 @@ def test_another_programs_file_is_refused(home, store):
     duckdb.connect(home.published).close()
     with pytest.raises(InputError, match="not a readable Counterplay warehouse"):
         store.restore(home.published, selected=[])
+
+
+def test_a_write_to_the_replaced_file_does_not_reach_the_new_ones_readers(home, store):
+    publish(home)
+    with duckdb.connect(home.published) as analyst:
+        publish(home)
+        analyst.execute("pragma disable_checkpoint_on_shutdown; delete from sources")
+    with reading(home) as reader:
+        assert len(reader.query("from sources").rows) == 4

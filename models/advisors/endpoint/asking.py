@@ -24,6 +24,9 @@ FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 0.2, 8.0
 FAILURES_IN_A_ROW = 10
 """After so many calls fail with no reply between them, the fault is not the requests'."""
 
+SLOW_FAILURES_AT_FIRST = 2
+"""The same before any reply, for calls that have used up their retries."""
+
 
 def ask_endpoint(
     advisor: Advisor, requests: Sequence[Request], keep: Keep, memory: Memory, budget: Budget
@@ -34,7 +37,7 @@ def ask_endpoint(
         return Shortfall(stopped=str(error))
     shortfall = asyncio.run(asking.run())
     if asking.replies:
-        memory.keep_adjustments(subject(advisor), asking.dialect.adjustments)
+        memory.keep_adjustments(subject(requests[0]), asking.dialect.adjustments)
     if asking.is_interrupted:
         raise KeyboardInterrupt
     return shortfall
@@ -82,10 +85,13 @@ class _Asking:
         except faults.CallError as error:
             self._shortfall.errors[request.key] = str(error)
             self._failures_in_a_row += 1
-            is_hopeless = isinstance(error, faults.FatalError | faults.UnreachableError) or (
-                isinstance(error, faults.PassingError) and not self.replies
-            )
-            if is_hopeless or self._failures_in_a_row >= FAILURES_IN_A_ROW:
+            limit = FAILURES_IN_A_ROW
+            if not self.replies:
+                # Calls that always fail head the queue of every later run, and must not block the rest.
+                self._waiting = deque(random.sample(self._waiting, len(self._waiting)))
+                limit = SLOW_FAILURES_AT_FIRST if isinstance(error, faults.PassingError) else limit
+            is_hopeless = isinstance(error, faults.FatalError | faults.UnreachableError)
+            if is_hopeless or self._failures_in_a_row >= limit:
                 self._stop(str(error))
         else:
             self.replies += 1

@@ -34,8 +34,8 @@ def submit_batches(
     return _with_server(advisor, memory, budget, lambda batches: batches.submit(requests))
 
 
-def collect_batches(advisor: Advisor, memory: Memory, budget: Budget) -> Shortfall:
-    return _with_server(advisor, memory, budget, _Batches.collect)
+def collect_batches(advisor: Advisor, wanted: set[str], memory: Memory, budget: Budget) -> Shortfall:
+    return _with_server(advisor, memory, budget, lambda batches: batches.collect(wanted))
 
 
 def _with_server(
@@ -75,7 +75,9 @@ class _Batches:
 
     async def submit(self, requests: Sequence[Request]) -> None:
         advisor = self.server.advisor
-        dialect = Dialect.named(self.memory.adjustments(subject(advisor)), keep_limit=self.budget.is_capped)
+        dialect = Dialect.named(
+            self.memory.adjustments(subject(requests[0])), keep_limit=self.budget.is_capped
+        )
         price = pricing.price_of(advisor)
         price = price and price.times(pricing.BATCH_DISCOUNT)
         for part, lines in _parts(self._affordable(requests, price), dialect):
@@ -85,18 +87,20 @@ class _Batches:
             stated = price.model_dump_json() if price else None
             await self._start(Batch(file_id, part, dialect.adjustments, stated, charge))
 
-    async def collect(self) -> None:
+    async def collect(self, wanted: set[str]) -> None:
+        """A batch with none of the `wanted` keys may be another key's, so not finding it means nothing."""
         advisor = self.server.advisor
         for batch in self.memory.open_batches(advisor.endpoint, advisor.model):
+            is_ours = any(request.key in wanted for request in batch.requests)
             try:
                 remote = await self._find(batch)
             except openai.NotFoundError:
-                if batch.requests[0].epoch == advisor.epoch:
+                if is_ours:
                     raise
-                self._close(batch, "given up", None)
                 continue
             if not remote:
-                self._close(batch, "never started", 0.0)
+                if is_ours:
+                    self._close(batch, "never started", 0.0)
             elif remote.status in FINISHED:
                 await self._harvest(replace(batch, batch_id=remote.id), remote)
             else:
@@ -160,7 +164,7 @@ class _Batches:
                 self.memory.keep(request, reply)
                 spent += pricing.worst_case(price, request) if reply.cost_usd is None else reply.cost_usd
         if simpler := dialect.after(" ".join(complaints), keep_limit=True):
-            self.memory.keep_adjustments(subject(self.server.advisor), simpler.adjustments)
+            self.memory.keep_adjustments(subject(batch.requests[0]), simpler.adjustments)
         self._close(batch, remote.status, spent if is_whole else None)
 
     def _body(self, result: Any, ending: str) -> Any:

@@ -20,6 +20,7 @@ def read_completion(body: Any, dialect: Dialect, price: Price | None) -> Reply:
     input_tokens, output_tokens = (
         _count(body, "usage", f"{kind}_tokens") for kind in ("prompt", "completion")
     )
+    input_tokens = input_tokens or None  # no prompt is empty, so 0 means that nothing was counted
     if input_tokens is not None and output_tokens is not None:
         # Some servers bill reasoning tokens but count them in the total alone.
         output_tokens = max(output_tokens, (_count(body, "usage", "total_tokens") or 0) - input_tokens)

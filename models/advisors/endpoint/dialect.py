@@ -7,7 +7,6 @@ from typing import Any
 
 from models.advisors.calls import Request
 from models.digests import digest
-from models.study.advisor import Advisor
 
 Body = dict[str, Any]
 
@@ -71,9 +70,11 @@ class Dialect:
         return ", ".join(step.name for step in STEPS if step in self.steps) or None
 
 
-def subject(advisor: Advisor) -> str:
+def subject(request: Request) -> str:
     """What a dialect is remembered under, for batches, which learn of a refusal only when they end."""
-    return digest(advisor.endpoint, advisor.model, advisor.parameters, advisor.epoch)
+    return digest(
+        request.endpoint, request.model, _without("response_format")(request.parameters), request.epoch
+    )
 
 
 def _allowed(keep_limit: bool) -> list[StepDown]:

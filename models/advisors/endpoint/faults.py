@@ -60,12 +60,15 @@ class LostReplyError(PassingError):
 class TimedOutError(LostReplyError):
     attempts = 3
 
+    def __init__(self) -> None:
+        super().__init__("no reply came within the advisor's `timeout`")
+
 
 def connection_fault(error: openai.APIConnectionError, endpoint: str) -> CallError:
     if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
         return UnreachableError(f"cannot connect to {endpoint}. Is the server running?")
     if isinstance(error, openai.APITimeoutError):
-        return TimedOutError("no reply came within the advisor's `timeout`")
+        return TimedOutError()
     return LostReplyError("the connection was lost")
 
 

@@ -1,5 +1,6 @@
 """The openai client for one advisor, set up so that each credential goes only where it belongs."""
 
+import asyncio
 import json
 import os
 from collections.abc import Iterator
@@ -37,7 +38,8 @@ class Server:
     async def complete(self, body: dict[str, Any]) -> Any:
         """The answer's JSON, untyped, since servers differ in what they leave out."""
         with self.sorting_faults():
-            return self.redact(await self.client.post("/chat/completions", body=body, cast_to=object))
+            async with asyncio.timeout(self.advisor.timeout):  # the client's own is per read
+                return self.redact(await self.client.post("/chat/completions", body=body, cast_to=object))
 
     @contextmanager
     def sorting_faults(self) -> Iterator[None]:
@@ -48,6 +50,8 @@ class Server:
             raise faults.status_fault(
                 error.status_code, self.redact(error.body), error.response.headers
             ) from None
+        except TimeoutError:
+            raise faults.TimedOutError from None
         except openai.APIConnectionError as error:
             raise faults.connection_fault(error, self.advisor.endpoint) from None
         except (json.JSONDecodeError, UnicodeDecodeError):

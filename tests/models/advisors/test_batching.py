@@ -1,9 +1,15 @@
+from contextlib import closing
+
 import pytest
 
+from models.advisors.budget import Budget
+from models.advisors.dispatch import Dispatcher
+from models.progress import Progress
 from models.study.advisor import Price
-from tests.support.asking import ask, booked
+from tests.support.asking import JOURNAL, ask, booked, consultation
 from tests.support.endpoint import completion, error
 from tests.support.servers import RESET
+from warehouse.journal import Journal
 
 # In a batch, a call's worst case is $0.50 and the usual reply costs $0.10.
 DEAR = {"price": Price(input=0, output=10_000), "max_completion_tokens": 100}
@@ -117,3 +123,22 @@ def test_a_batch_that_the_server_does_not_know_is_given_up_only_by_raising_the_e
     assert "raise the advisor's `epoch`" in ask(endpoint.url, 3)[1].stopped
     assert endpoint.bodies == []
     assert len(ask(endpoint.url, 3, epoch=1)[0]) == 3
+
+
+def test_an_advisor_hears_of_its_expired_batch_although_another_collected_it(endpoint, api):
+    ask(endpoint.url, 3, batch=True)
+    api.end(None, "expired", 0)
+    with closing(Journal(JOURNAL)) as journal:
+        dispatcher = Dispatcher(journal, Budget(journal), Progress())
+        dispatcher.consult([consultation(endpoint.url, 1, temperature=1.0)])
+        shortfall = dispatcher.consult([consultation(endpoint.url, 3)])
+    assert (len(shortfall.errors), len(endpoint.bodies)) == (3, 1)
+
+
+def test_a_batch_that_another_advisors_key_cannot_see_is_left_alone(endpoint, api):
+    ask(endpoint.url, 3, batch=True)
+    hidden, api.batches = api.batches, {}
+    assert len(ask(endpoint.url, 1, epoch=1)[0]) == 1
+    api.batches = hidden
+    api.end(endpoint.helpful)
+    assert (len(ask(endpoint.url, 3)[0]), len(endpoint.bodies)) == (3, 1)

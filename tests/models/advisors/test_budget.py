@@ -111,3 +111,8 @@ def test_the_token_limit_is_given_up_only_without_a_budget(endpoint):
 
 def test_a_free_advisor_runs_under_a_budget_of_nothing(endpoint):
     assert len(ask(endpoint.url, 5, budget=0, price=0)[0]) == 5
+
+
+def test_a_count_of_zero_tokens_is_no_count(endpoint):
+    endpoint.behave = lambda body: completion(advice(body), tokens=(0, 0))
+    assert len(ask(endpoint.url, 30, budget=3.1, **DEAR)[0]) == 3

@@ -1,6 +1,7 @@
 """The real openai client against a loopback server."""
 
 import itertools
+import random
 import time
 
 import pytest
@@ -167,13 +168,14 @@ def test_retries_are_bounded(endpoint, monkeypatch):
     monkeypatch.setattr("models.advisors.endpoint.asking.FIRST_WAIT_SECONDS", 0.0001)
     endpoint.behave = lambda _: error(503, "down")
     _, shortfall = ask(endpoint.url, 50)
-    assert (len(endpoint.bodies), shortfall.stopped) == (10, "HTTP 503: down")
+    assert (len(endpoint.bodies), shortfall.stopped) == (2 * 10, "HTTP 503: down")
 
 
 def test_a_time_out_is_tried_three_times(endpoint):
     endpoint.behave = lambda body: time.sleep(1) or endpoint.helpful(body)
     _, shortfall = ask(endpoint.url, timeout=0.1)
-    assert (len(endpoint.bodies), "`timeout`" in shortfall.stopped) == (3, True)
+    [reason] = shortfall.errors.values()
+    assert (len(endpoint.bodies), "`timeout`" in reason) == (3, True)
 
 
 def arrivals(endpoint, behave):
@@ -215,3 +217,11 @@ def test_concurrency_backs_off_on_429_and_recovers(endpoint):
     assert len(replies) == 350
     assert max(crowds[50:150]) <= 6
     assert max(crowds[250:]) >= 12
+
+
+@pytest.mark.parametrize(("fault", "count"), [(error(500, "oops"), 1), (error(400, "flagged"), 12)])
+def test_calls_that_always_fail_do_not_block_those_behind_them(endpoint, monkeypatch, fault, count):
+    monkeypatch.setattr("models.advisors.endpoint.asking.FIRST_WAIT_SECONDS", 0.0001)
+    random.seed(0)
+    endpoint.behave = lambda b: fault if int(b["messages"][1]["content"]) < count else endpoint.helpful(b)
+    assert len(ask(endpoint.url, 100, concurrency=1)[0]) == 100 - count
