@@ -11,7 +11,7 @@ from dagster_project.publishing import publish
 from dagster_project.reporting import check_results, check_specs, column_schema, contents
 from dagster_project.run import Run
 from ingestion import expectations
-from models import drift, policy_checks, population
+from models import agents, drift, policy_checks
 from models.advisors import checks as advisor_checks
 from models.study.loading import builtin_settings
 from warehouse import tables as t
@@ -71,7 +71,11 @@ def dataset_asset(key: dg.AssetKey) -> dg.AssetsDefinition:
 
 
 def table_assets(
-    step: Step, group: str, refresh: Callable[[Run], None], checks: Mapping[str, str] | None = None
+    step: Step,
+    group: str,
+    refresh: Callable[[Run], None],
+    warnings: Mapping[str, str] | None = None,
+    blocking: Mapping[str, str] | None = None,
 ) -> dg.AssetsDefinition:
     """The step's checks are shown on its first table."""
     upstream = writers_of(table.name for table in step.reads)
@@ -86,15 +90,16 @@ def table_assets(
         )
         for table in step.writes
     ]
-    warnings = check_specs(specs[0].key, checks or {})
+    key = specs[0].key
+    checks = [*check_specs(key, warnings or {}), *check_specs(key, blocking or {}, blocking=True)]
 
-    @dg.multi_asset(name=step.name, specs=specs, check_specs=warnings)
+    @dg.multi_asset(name=step.name, specs=specs, check_specs=checks)
     def tables(run: dg.ResourceParam[Run]) -> Results:
         refresh(run)
         for table in step.writes:
             metadata = contents(run, table.name) | _headlines(run, table)
             yield dg.MaterializeResult(asset_key=table.name, metadata=metadata)
-        yield from check_results(warnings, run, run.study.settings)
+        yield from check_results(checks, run, run.study.settings)
 
     return tables
 
@@ -120,8 +125,10 @@ def published_asset(views: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
 def python_assets() -> list[dg.AssetsDefinition]:
     return [
         *map(dataset_asset, DATASET_KEYS),
-        table_assets(steps.POLICIES, "policies", steps.fit_policies, policy_checks.CHECKS),
-        table_assets(steps.AGENTS, "policies", steps.draw_agents, population.CHECKS),
+        table_assets(
+            steps.POLICIES, "policies", steps.fit_policies, policy_checks.CHECKS, policy_checks.BLOCKING
+        ),
+        table_assets(steps.AGENTS, "policies", steps.draw_agents, agents.CHECKS),
         table_assets(steps.THEORY, "responses", steps.respond_in_theory),
         table_assets(steps.ADVICE, "responses", ask_advisors, advisor_checks.CHECKS),
         table_assets(steps.SCORES, "responses", steps.score),

@@ -40,7 +40,7 @@ def refresh_on_change(options: Options) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def look(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Refreshes when the study, its data, its prompts or its collected advice change."""
+        """Refreshes when the study, its data, its policies, its prompts or its collected advice change."""
         stamps = {}
         for path in _watched_files(options):
             with suppress(OSError):
@@ -61,9 +61,11 @@ def _watched_files(options: Options) -> list[Path]:
     roots = [options.study_file] if options.study_file else []
     with suppress(InputError):
         study = options.load_study()
-        roots += [
-            Path(setting.data or options.data_folder / name) for name, setting in study.settings.items()
-        ]
+        for name, setting in study.settings.items():
+            roots += [
+                Path(setting.data or options.data_folder / each) for each in {name, setting.like or name}
+            ]
+            roots += setting.policy.files if setting.policy else []
         named = [name for advisor in study.advisors.values() for name in (advisor.file, advisor.prompt)]
         roots += [Path(name) for name in named if name and name not in BUILTIN_PROMPTS]
     return [path for root in roots for path in (root, *root.rglob("[!.]*")) if not path.is_dir()]

@@ -10,10 +10,10 @@ from pydantic import TypeAdapter
 from models.advisors.pricing import price_of
 from models.advisors.prompt import system_prompt
 from models.errors import InputError
+from models.own.loading import require_trust
 from models.study.loading import Flags, Study, load_study
-from warehouse.home import Home
+from warehouse.home import DEFAULT_STUDY, Home
 
-DEFAULT_STUDY = Path("counterplay.toml")
 DEFAULT_DATA = Path("data")
 
 VARIABLE = "COUNTERPLAY_UI_OPTIONS"
@@ -31,6 +31,7 @@ class Options:
     budget: float | None = None
     batch: bool = False
     dry_run: bool = False
+    trust_code: bool = False
 
     @property
     def study_file(self) -> Path | None:
@@ -52,6 +53,9 @@ class Options:
             raise InputError("--budget should be a number of US dollars, 0 or more.")
         if self.batch and not any(advisor.is_served for advisor in study.advisors.values()):
             raise InputError("--batch needs an advisor with an endpoint. Name one with --model.")
+        for setting in study.settings.values():
+            if setting.policy:
+                require_trust(setting.policy, self.trust_code)
         is_capped = self.budget is not None or study.total_budget is not None
         for name, advisor in study.advisors.items():
             for setting in study.settings.values():

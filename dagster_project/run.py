@@ -101,7 +101,7 @@ def open_run(
             written = study.model_dump_json(exclude={"advisors": {"__all__": {"api_key_env"}}})
             history.start(trigger, written, {package: version(package) for package in PACKAGES})
 
-            downloads = [download for setting in study.settings.values() for download in setting.downloads]
+            downloads = [mirror[0] for setting in study.settings.values() for mirror in setting.mirrors]
             downloader = Downloader(cache_folder() / "downloads", progress, downloads)
             budget = Budget(journal, options.budget, study.total_budget)
             run = Run(options, trigger, study, store, journal, history, downloader, budget, progress, killed)

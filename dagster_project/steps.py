@@ -13,12 +13,13 @@ from dagster_project.run import Run
 from ingestion.loading import load_dataset, unreadable
 from ingestion.sources import Source, find_source
 from ingestion.validation import Validation
+from models.agents import choose_agents
 from models.checks import Check
-from models.digests import digest, folder_digest
+from models.digests import digest, file_digest, folder_digest
 from models.errors import InputError
 from models.frames import Frames
-from models.population import choose_agents
 from models.scoring import score_responses
+from models.study.policy import Policy
 from models.theory import theoretical_responses
 from warehouse import tables as t
 from warehouse.querying import reading
@@ -27,17 +28,17 @@ from warehouse.store import Step
 
 _RECORDS = (t.SETTINGS, t.FEATURES, t.RECORDS, t.RECORD_VALUES)
 _AGENTS = (t.SETTINGS, t.FEATURES, t.AGENTS, t.AGENT_VALUES)
-_POLICIES = (t.POLICY_PARAMETERS, t.POLICY_SCALING)
+_POLICIES = (t.POLICY_PARAMETERS, t.POLICY_SCALING, t.DECISION_RULES)
 
-DATASET = Step("dataset", (), (*_RECORDS, t.SOURCES, t.DROPPED_ROWS, t.DATASET_CHECKS))
+DATASET = Step("dataset", (), (*_RECORDS, t.SOURCES, t.OMISSIONS, t.DATASET_CHECKS))
 POLICIES = Step("policies", _RECORDS, (*_POLICIES, t.POLICY_QUALITY, t.POLICY_CHECKS))
-AGENTS = Step(
-    "agents", (t.RECORDS, t.RECORD_VALUES, t.POLICY_QUALITY), (t.AGENTS, t.AGENT_VALUES, t.AGENT_CHECKS)
-)
+AGENTS = Step("agents", (*_RECORDS, *_POLICIES, t.POLICY_QUALITY), (t.AGENTS, t.AGENT_VALUES, t.AGENT_CHECKS))
 THEORY = Step("theory", (*_AGENTS, *_POLICIES), (t.THEORETICAL_RESPONSES,))
 ADVICE = Step("advice", _AGENTS, (t.LLM_RESPONSES, t.LLM_CALLS, t.ADVISORS, t.ADVISOR_CHECKS))
 SCORES = Step(
-    "scores", (*_AGENTS, *_POLICIES, t.THEORETICAL_RESPONSES, t.LLM_RESPONSES), (t.SCORED_RESPONSES,)
+    "scores",
+    (*_AGENTS, *_POLICIES, t.THEORETICAL_RESPONSES, t.LLM_RESPONSES),
+    (t.SCORED_RESPONSES, t.USED_EFFORTS),
 )
 STEPS = (DATASET, POLICIES, AGENTS, THEORY, ADVICE, SCORES)
 
@@ -49,7 +50,7 @@ def ingest(run: Run, name: str) -> list[Check]:
     setting = run.study.settings[name]
     try:
         source = _find_source(run, name)
-        parameters = fingerprint(setting.model_dump(), source.origin, source.describe())
+        parameters = fingerprint(setting.model_dump(exclude={"policy"}), source.origin, source.describe())
     except InputError as error:
         checks = unreadable(error).checks
     else:
@@ -71,10 +72,10 @@ def ingest(run: Run, name: str) -> list[Check]:
 
 
 def fit_policies(run: Run) -> None:
-    def fit(tables: Frames, seed: int) -> Frames:
+    def fit(tables: Frames, own: Policy | None, seed: int) -> Frames:
         from models import training  # scikit-learn is slow to import
 
-        return training.fit_policies(tables, seed)
+        return training.fit_policies(tables, own, seed)
 
     _refresh(run, POLICIES, "Fitting policies", fit, seed=run.study.seed)
     _record(run, t.POLICY_CHECKS)
@@ -86,7 +87,7 @@ def draw_agents(run: Run) -> None:
     for name, count in sorted(run.store.count(t.AGENTS).items()):
         if name in run.study.settings and count < run.study.agents:
             run.progress.notice(
-                f"{name}: {run.study.agents:,} agents were asked for, and {count:,} are held out."
+                f"{name}: {run.study.agents:,} agents were asked for, and there are {count:,} to draw from."
             )
 
 
@@ -120,12 +121,24 @@ def _find_source(run: Run, name: str) -> Source:
 
 def _refresh(run: Run, step: Step, doing: str, compute: Callable[..., Frames], **keys: int) -> None:
     """Redo a step for each setting whose inputs, study keys or code have changed."""
-    parameters = fingerprint(keys)
-    if stale := [name for name in run.study.settings if not run.store.is_current(step, name, parameters)]:
+    settings = run.study.settings
+    wanted = {name: fingerprint(keys, _version_of(settings[name].policy, step, run)) for name in settings}
+    if stale := [name for name in settings if not run.store.is_current(step, name, wanted[name])]:
         with run.progress.task(doing, len(stale)) as task:
             for name in stale:
-                run.store.write(step, name, parameters, compute(run.store.read(step.reads, name), **keys))
+                try:
+                    frames = compute(run.store.read(step.reads, name), settings[name].policy, **keys)
+                except InputError as error:
+                    raise InputError(f"{name}: {error}") from error
+                run.store.write(step, name, wanted[name], frames)
                 task.advance()
+
+
+def _version_of(own: Policy | None, step: Step, run: Run) -> object:
+    """Later steps see a change of policy in `decision_rules`. Only calling a function shows one in it."""
+    if own is None or step != POLICIES:
+        return None
+    return run.journal.run_id if own.function else [own.model_dump(), list(map(file_digest, own.files))]
 
 
 def _record(run: Run, table: Table) -> None:

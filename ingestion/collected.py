@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ingestion.cells import Column
-from ingestion.reading import RawTable, read_tables
+from ingestion.cells import columns_of
+from ingestion.reading.files import read_tables
+from ingestion.reading.table import Query, RawTable
 from models.errors import InputError, listing, suggestion
 from models.study.setting import Setting
+from models.study.source import Format
 
 COLUMNS = ("setting", "agent_id", "repeat", "reply", "feature", "effort", "direction")
 
@@ -20,7 +22,7 @@ def read_collected(path: Path, settings: Mapping[str, Setting]) -> Advice:
     """A row is either a whole `reply`, or one `feature` and its `effort`."""
     replies: Advice = {}
     efforts: dict[tuple[str, str, int], dict[str, Any]] = {}
-    for table in read_tables(path, COLUMNS):
+    for table in read_tables(path, Query(COLUMNS)):
         for number, row in enumerate(_rows(table, list(settings)), start=1):
             place = f"{table.place}: data row {number}"
             name, call = row["setting"], (row["agent_id"], int(row["repeat"]))
@@ -40,7 +42,7 @@ def read_collected(path: Path, settings: Mapping[str, Setting]) -> Advice:
 
 
 def _rows(table: RawTable, settings: list[str]) -> list[dict[str, Any]]:
-    columns = {name: Column(table.place, name, cells) for name, cells in table.columns.items()}
+    columns = columns_of(table, Format())
     if "reply" in columns and "effort" in columns:
         raise InputError(f"{table.place}: has both `reply` and `effort`. Keep one of the two.")
     required = ["agent_id", *(["reply"] if "reply" in columns else ["feature", "effort"])]

@@ -11,7 +11,7 @@ import requests
 from models.digests import digest
 from models.errors import InputError
 from models.progress import Progress
-from models.study.setting import Download
+from models.study.source import Download
 
 TIMEOUT_SECONDS = (3, 60)  # to connect, and between bytes
 CHUNK_BYTES = 1 << 18

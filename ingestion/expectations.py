@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import polars as pl
 
 from ingestion.preparing import Dataset, offered_columns
-from ingestion.reading import RawTable
+from ingestion.reading.table import RawTable
 from ingestion.validation import Validation, inert
 from models.checks import SAMPLE_ROWS, Check, sample
 from models.errors import listing, suggestion
+from models.spelling import column_key
 from models.study.setting import Setting
 
 FEWEST_ROWS = 50
@@ -20,7 +21,7 @@ CHECKS = {
     "readable": "Every file can be read, and every value in a used column is understood.",
     "columns": "Every file has the columns that the setting uses.",
     "row_count": f"At least {FEWEST_ROWS} rows are kept.",
-    "ranges": "Every input lies between its min and max.",
+    "ranges": "Every input has values, which lie between its min and max, and are whole if it is an integer.",
     "dropped_share": "Of the rows that pass the filters, at most max_dropped_share have a gap.",
     "both_classes": f"Each outcome has at least {FEWEST_PER_CLASS} rows.",
     "every_group": "The reference group, another, and every group that the study names have rows.",
@@ -37,7 +38,7 @@ def check_columns(tables: Sequence[RawTable], setting: Setting, suite: Validatio
         names = list(map(inert, required))
         if not suite.expect(header, "TableColumnsToMatchSet", column_set=names, exact_match=False).success:
             missing = [name for name in required if name not in offered]
-            unused = [name for name in table.header if name.casefold() not in map(str.casefold, offered)]
+            unused = [name for name in table.header if column_key(name) not in map(column_key, offered)]
             hint = f" {suggestion(missing[0], unused)}" if unused else ""
             faults.append(f"{table.place}: no column {listing(missing)}.{hint}")
     return Check("columns", not faults, " ".join(faults) or f"found {listing(required, limit=30)}")
@@ -61,7 +62,9 @@ def check_dataset(dataset: Dataset, setting: Setting, suite: Validation) -> list
 def _ranges(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
     spans, faults, culprits = [], [], []
     for name, values in dataset.inputs.items():
-        if not values.dtype.is_numeric():
+        if not values.count():
+            faults.append(f"{name} has no value at all")
+        if not values.count() or not values.dtype.is_numeric():
             continue
         low, high = setting.inputs[name].bounds
         low, high = -LARGEST_VALUE if low is None else low, LARGEST_VALUE if high is None else high
@@ -69,8 +72,12 @@ def _ranges(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
         result = suite.expect(
             {column: values}, "ColumnValuesToBeBetween", column=column, min_value=low, max_value=high
         )
-        span = f"{name} runs from {values.to_numpy().min():,.10g} to {values.to_numpy().max():,.10g}"
-        spans.append(span)
+        known = values.drop_nulls().to_numpy()
+        spans.append(span := f"{name} runs from {known.min():,.10g} to {known.max():,.10g}")
+        if name in setting.features and setting.features[name].integer:
+            fractions = {column: values % 1}
+            if not suite.expect(fractions, "ColumnMaxToBeBetween", column=column, max_value=0).success:
+                faults.append(f"{name} is set to be an integer, and holds {known[known % 1 > 0][0]:.10g}")
         if not result.success:
             sides = (("below", low, (values < low).any()), ("above", high, (values > high).any()))
             limits = " or ".join(f"{side} {bound:,.10g}" for side, bound, is_passed in sides if is_passed)
@@ -93,13 +100,16 @@ def _dropped_share(dataset: Dataset, setting: Setting, suite: Validation) -> Che
     reasons = gaps.group_by("reason").len().sort("len", "reason", descending=[True, False]).rows()
     observed = f"{gaps.height / eligible:.1%} of {eligible:,} rows have a gap; max_dropped_share is {limit:g}"
     observed += "".join(f"; {reason} in {count:,}" for reason, count in reasons)
+    if not result.success:
+        observed += '. To keep such rows, see `gaps = "impute"` and `unlabelled = "keep"`'
     culprits = None if result.success else sample(gaps.drop("is_filtered").iter_rows(named=True))
     return Check("dropped_share", result.success, observed, failing_rows=culprits)
 
 
 def _both_classes(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
     labels = dataset.rows["is_favourable"]
-    classes = {"favourable": labels.cast(pl.Int64), "unfavourable": (~labels).cast(pl.Int64)}
+    classes = {"favourable": labels, "unfavourable": ~labels}
+    classes = {name: rows.cast(pl.Int64).fill_null(0) for name, rows in classes.items()}
     results = [
         suite.expect(classes, "ColumnSumToBeBetween", column=c, min_value=FEWEST_PER_CLASS) for c in classes
     ]

@@ -29,7 +29,7 @@ def load_dataset(source: Source, setting: Setting, suite: Validation | None = No
         columns = check_columns(tables, setting, suite)
         if not columns.passed:
             return Loaded([columns])
-        dataset = prepare(tables, setting)
+        dataset = prepare(tables, setting, is_preselected=source.origin == "download")
     except InputError as error:
         return unreadable(error)
 

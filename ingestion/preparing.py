@@ -2,16 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-import numpy as np
 import polars as pl
 
-from ingestion.cells import Column, canonical
-from ingestion.reading import RawTable
-from models.errors import InputError, listing
-from models.study.setting import Fixed, Group, Label, Setting
+from ingestion import census
+from ingestion.cells import Column, columns_of
+from ingestion.labels import check_outcomes, is_flag, read_groups, read_labels
+from ingestion.reading.table import RawTable
+from models.errors import InputError
+from models.spelling import canonical
+from models.study.inputs import BOOLEAN_LEVELS, Fixed, Input
+from models.study.setting import GROUP, Setting
 
 MOST_CATEGORIES = 200
+
+Columns = dict[str, Column]
+Kind = Literal["number", "ordered", "category"]
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,13 @@ class Dataset:
     """Kept rows: `file`, `data_row`, `is_favourable`, `group_name`, `group_value`, and perhaps `id`."""
 
     inputs: dict[str, pl.Series]
-    """For the same rows, each input by name: numbers, or text for a category."""
+    """For the same rows, each input by name: numbers, or text for a category. A gap to impute is null."""
+
+    levels: dict[str, list[str]]
+    """For each input that is text, and for the group: the names of its values, in order."""
+
+    spellings: dict[str, list[str]]
+    """The same as the file writes them, which is what a model that was trained on the file knows."""
 
     dropped: pl.DataFrame
     """`file`, `data_row`, `reason`, and `is_filtered`, which is false for a gap."""
@@ -29,101 +42,149 @@ class Dataset:
 
 
 def wanted_columns(setting: Setting) -> set[str]:
-    return {
-        *setting.required_columns,
-        *setting.keep,
-        *(other.column for other in setting.substitutes.values()),
-    }
+    others = [other.column for others in setting.substitutes.values() for other in others]
+    return {*setting.required_columns, *setting.keep, *others, *census.wanted_columns(setting.census)}
 
 
 def offered_columns(table: RawTable, setting: Setting) -> set[str]:
     """The setting's columns that a table has, itself or through a substitute."""
-    substituted = {name for name, other in setting.substitutes.items() if other.column in table.columns}
+    substituted = {
+        name for name, others in setting.substitutes.items() if any(o.column in table.columns for o in others)
+    }
     return {*table.columns, *substituted}
 
 
-def prepare(tables: Sequence[RawTable], setting: Setting) -> Dataset:
+def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool = False) -> Dataset:
+    """`is_preselected` says that the files are just the Census states and year that were asked for."""
     files = [_columns(table, setting) for table in tables]
-    categorical = {
-        name
-        for name, spec in setting.fixed.items()
-        if _is_categorical(spec, [columns[setting.column_of(name)] for columns in files])
+    sources = {name: [columns[setting.column_of(name)] for columns in files] for name in setting.inputs}
+    kinds = {name: _kind(spec, sources[name]) for name, spec in setting.inputs.items()}
+    levels = {
+        name: setting.inputs[name].levels or BOOLEAN_LEVELS for name in kinds if kinds[name] == "ordered"
     }
-    _check_label(setting.label, [columns[setting.label.column] for columns in files])
-    rows = pl.concat(_read_rows(columns, setting, categorical) for columns in files)
+    check_outcomes(setting.label, [columns[setting.label.column] for columns in files])
+    if setting.census:
+        census.check_states(setting.census, files)
+    rows = pl.concat(_read_rows(columns, setting, kinds, levels, is_preselected) for columns in files)
 
-    kept = rows.filter(pl.col("reason").is_null())
+    kept, place = rows.filter(pl.col("reason").is_null()), tables[0].place
     inputs = {name: kept[f"input_{number}"] for number, name in enumerate(setting.inputs)}
-    for name in categorical:
-        inputs[name] = _unify(inputs[name], name, tables[0].place)
+    for name in (name for name in kinds if kinds[name] == "category"):
+        inputs[name] = _unify(inputs[name], name, place)
+        levels[name] = sorted(inputs[name].drop_nulls().unique())
     reference = setting.group.reference or setting.group.declared[0]
     if not setting.group.declared:
-        names = _unify(kept["group_name"], setting.group.column, tables[0].place, [reference])
+        names = _unify(kept["group_name"], setting.group.column, place)
         kept = kept.with_columns(group_name=names, group_value=names)
+    levels[GROUP] = sorted(kept["group_name"].unique(), key=lambda name: (name != reference, name))
+    sources[GROUP] = [columns[setting.group.column] for columns in files]
+    aliases = {name: written for written, name in setting.group.names.items()}
     if setting.id:
         _check_ids(kept, setting.id)
     return Dataset(
-        rows=kept.select(
-            "file", "data_row", "is_favourable", "group_name", "group_value", *(["id"] if setting.id else [])
-        ),
+        rows=kept.drop("reason", "is_filtered", pl.selectors.starts_with("input_")),
         inputs=inputs,
+        levels=levels,
+        spellings={
+            name: _as_written(
+                [aliases.get(n, n) for n in names] if name == GROUP else names, sources[name][0]
+            )
+            for name, names in levels.items()
+        },
         dropped=rows.drop_nulls("reason").select("file", "data_row", "reason", "is_filtered"),
         reference_group=reference,
     )
 
 
-def _columns(table: RawTable, setting: Setting) -> dict[str, Column]:
-    columns = {name: Column(table.place, name, cells) for name, cells in table.columns.items()}
-    for name, other in setting.substitutes.items():
-        if name not in columns and (column := columns.get(other.column)):
-            cells = column.lookup(other.values, pl.String) if other.values else column.cells
-            columns[name] = Column(table.place, other.column, cells)
+def _ignored(table: RawTable, setting: Setting) -> dict[str, pl.Series]:
+    """The rows that are no person's, by reason."""
+    number = pl.int_range(1, table.height + 1, eager=True)
+    rows = {"it is listed in format.ignore_rows": setting.format.ignore_rows}
+    rows["it holds totals"] = [table.height] * table.ends_in_totals
+    return {reason: number.is_in(numbers) for reason, numbers in rows.items() if numbers}
+
+
+def _columns(table: RawTable, setting: Setting) -> Columns:
+    ignored = list(_ignored(table, setting).values())
+    columns = columns_of(table, setting.format, ignored[0] | ignored[-1] if ignored else None)
+    for name, others in setting.substitutes.items():
+        for other in others:
+            if name not in columns and (column := columns.get(other.column)):
+                columns[name] = (
+                    column.with_cells(column.lookup(other.values, pl.String)) if other.values else column
+                )
+    if setting.census:
+        census.check_codes(columns)
     return columns
 
 
-def _read_rows(columns: dict[str, Column], setting: Setting, categorical: set[str]) -> pl.DataFrame:
+def _read_rows(
+    columns: Columns,
+    setting: Setting,
+    kinds: dict[str, Kind],
+    levels: dict[str, list[str]],
+    is_preselected: bool,
+) -> pl.DataFrame:
     """Every row of one file, with the reason for dropping it, if there is one."""
     label, group = columns[setting.label.column], columns[setting.group.column]
-    is_flag = _is_flag(label, setting.label)
     # Users' names stay out of the frame, where polars would take some of them for patterns.
-    values = {"is_favourable": _labels(label, setting.label, is_flag), **_groups(group, setting.group)}
-    sources = {"is_favourable": label.name, "group_name": group.name}
-    for number, (name, spec) in enumerate(setting.inputs.items()):
+    values = {"is_favourable": read_labels(label, setting.label), **read_groups(group, setting.group)}
+    needed = {"is_favourable": label.name} if setting.unlabelled == "drop" else {}
+    needed["group_name"] = group.name
+    for number, (name, kind) in enumerate(kinds.items()):
         column = columns[setting.column_of(name)]
-        if spec.levels:
-            read = column.lookup({level: rank for rank, level in enumerate(spec.levels)}, pl.Float64)
+        if kind == "ordered":
+            read = column.lookup({level: rank for rank, level in enumerate(levels[name])}, pl.Float64)
         else:
-            read = column.text() if name in categorical else column.numbers()
-        values[f"input_{number}"], sources[f"input_{number}"] = read, column.name
+            read = column.categories() if kind == "category" else column.numbers()
+        values[f"input_{number}"] = read
+        needed |= {f"input_{number}": column.name} if setting.gaps == "drop" else {}
     if setting.id:
-        values["id"], sources["id"] = columns[setting.id].text(), setting.id
+        values["id"], needed["id"] = columns[setting.id].text(), setting.id
 
-    filters = [
-        pl.when(~(columns[name].numbers() > rule.above).fill_null(False)).then(
-            pl.lit(f"{name} is not above {rule.above:.15g}")
-        )
-        for name, rule in sorted(setting.keep.items())
-        if name in columns and not (is_flag and name == setting.label.column)
-    ]
-    gaps = [
-        pl.when(pl.col(key).is_null()).then(pl.lit(f"{name} is missing")) for key, name in sources.items()
-    ]
+    passing = _filters(columns, setting, is_preselected)
+    filters = [pl.when(~passes.fill_null(False)).then(pl.lit(reason)) for reason, passes in passing.items()]
+    gaps = [pl.when(pl.col(key).is_null()).then(pl.lit(f"{name} is missing")) for key, name in needed.items()]
     return (
         pl.DataFrame(values)
         .with_row_index("data_row", offset=1)
         .with_columns(
-            file=pl.lit(label.place),
+            file=pl.lit(label.table.place),
             reason=pl.coalesce(*filters, *gaps),
             is_filtered=pl.coalesce(*filters, pl.lit(None, pl.String)).is_not_null(),
         )
     )
 
 
-def _is_categorical(spec: Fixed, columns: list[Column]) -> bool:
-    if spec.categorical is not None or spec.bounds != (None, None):
-        return bool(spec.categorical)
-    if not any(column.looks_numeric() for column in columns):
-        return True
+def _filters(columns: Columns, setting: Setting, is_preselected: bool) -> dict[str, pl.Series]:
+    """Which rows pass, by the reason for leaving out the others."""
+    label = columns[setting.label.column]
+    passing = {reason: ~rows for reason, rows in _ignored(label.table, setting).items()}
+    if setting.census and not is_preselected:
+        passing |= census.filters(setting.census, columns, label.table.place)
+    for name, rule in sorted(setting.keep.items()):
+        if name in columns and not (name == setting.label.column and is_flag(label, setting.label)):
+            passing[f"{name} is not above {rule.above:.15g}"] = columns[name].numbers() > rule.above
+    return passing
+
+
+def _kind(spec: Input, columns: Sequence[Column]) -> Kind:
+    stated = spec.categorical if isinstance(spec, Fixed) else False
+    if stated:
+        return "category"
+    if spec.levels or (spec.bounds == (None, None) and any(column.is_boolean for column in columns)):
+        return "ordered"
+    if stated is None and spec.bounds == (None, None):
+        return _kind_of_fixed(columns)
+    for column in columns:
+        if column.values and not column.looks_numeric and not column.is_boolean:
+            column.refuse(~column.gaps(), "which is text. Give its `levels`, lowest first, or make it fixed")
+    return "number"
+
+
+def _kind_of_fixed(columns: Sequence[Column]) -> Kind:
+    if not any(column.looks_numeric for column in columns):
+        return "category"
     for column in columns:
         try:
             column.numbers()
@@ -131,69 +192,33 @@ def _is_categorical(spec: Fixed, columns: list[Column]) -> bool:
             raise InputError(f"{error} If it holds categories, set categorical = true on it.") from error
         is_code = column.cells.str.contains(r"^0\d+$")
         column.refuse(is_code, "which looks like a code. Set categorical = true or false on it")
-    return False
+    return "number"
 
 
-def _is_flag(column: Column, label: Label) -> bool:
-    if label.flag_above is None or label.above is None:
-        return False
-    if not np.isin(column.numbers().drop_nulls().unique(), (0, 1)).all():
-        return False
-    if label.above != label.flag_above:
-        raise InputError(
-            f"{column.place}: {column.name!r} says only whether the amount is above "
-            f"{label.flag_above:,.15g}, and the study asks about {label.above:,.15g}. "
-            "Use a file that has the amounts."
-        )
-    return True
-
-
-def _check_label(label: Label, columns: list[Column]) -> None:
-    """A third spelling is a typing error as often as an outcome, so the study must say which it is."""
-    if label.above is not None or label.unfavourable:
-        return
-    found = {canonical(cell) for column in columns for cell in column.cells.filter(~column.gaps()).unique()}
-    if len(found - {canonical(value) for value in label.favourable}) > 1:
-        raise InputError(
-            f"{columns[0].place}: the label {label.column!r} holds {listing(sorted(found))}, and the study "
-            f"calls {listing(label.favourable)} favourable. Correct the values or `favourable`, "
-            "or list the other outcomes in `unfavourable`."
-        )
-
-
-def _labels(column: Column, label: Label, is_flag: bool) -> pl.Series:
-    if label.above is not None:
-        return column.numbers() > (0 if is_flag else label.above)
-    others = label.unfavourable or column.cells.filter(~column.gaps()).unique().to_list()
-    favourable = {canonical(value) for value in label.favourable}
-    meanings = {value: canonical(value) in favourable for value in (*label.favourable, *others)}
-    return column.lookup(meanings, pl.Boolean)
-
-
-def _groups(column: Column, group: Group) -> dict[str, pl.Series]:
-    if group.above is not None:
-        numbers = column.numbers()
-        lower, upper = group.declared
-        names = (numbers > group.above).replace_strict({False: lower, True: upper}, return_dtype=pl.String)
-        return {"group_name": names, "group_value": numbers}
-    by_name = {name: name for name in group.declared}
-    names = column.lookup(by_name | group.names, pl.String) if group.names else column.text()
-    return {"group_name": names, "group_value": names}
-
-
-def _unify(categories: pl.Series, name: str, place: str, preferred: Sequence[str] = ()) -> pl.Series:
-    """Spell each category one way: as the study does, else as most rows do."""
-    spellings = [
-        text for _, text in sorted((-count, text) for text, count in categories.value_counts().rows())
+def _commonest_first(cells: pl.Series) -> list[str]:
+    return [
+        text for _, text in sorted((-count, text) for text, count in cells.drop_nulls().value_counts().rows())
     ]
-    chosen = {canonical(text): text for text in preferred}
-    mapping = {text: chosen.setdefault(canonical(text), text) for text in spellings}
+
+
+def _unify(categories: pl.Series, name: str, place: str) -> pl.Series:
+    """Spell each category one way, as most rows do."""
+    chosen: dict[str, str] = {}
+    mapping = {
+        text: chosen.setdefault(canonical(text), text) for text in _commonest_first(categories.alias("c"))
+    }
     if len(chosen) > MOST_CATEGORIES:
         raise InputError(
             f"{place}: {name!r} has {len(chosen):,} different values, and the most is {MOST_CATEGORIES}. "
             "Merge some, or leave the column out."
         )
     return categories.replace(mapping) if mapping else categories
+
+
+def _as_written(levels: Sequence[str], column: Column) -> list[str]:
+    key = column.key_among(levels)
+    written = {key(text): text for text in reversed(_commonest_first(column.cells.alias("c")))}
+    return [written.get(key(level), level) for level in levels]
 
 
 def _check_ids(kept: pl.DataFrame, column: str) -> None:

@@ -1,23 +1,28 @@
 """Decides where a setting's data comes from: the user's files, else a download, else a stand-in."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
 
 from ingestion import stand_in
 from ingestion.downloading import Downloader, DownloadError
 from ingestion.preparing import offered_columns, wanted_columns
-from ingestion.reading import RawTable, is_documentation, read_tables
+from ingestion.reading.files import is_documentation, read_tables
+from ingestion.reading.table import Query, RawTable
 from models.digests import file_digest
 from models.errors import InputError, listing
-from models.study.setting import Download, Setting
+from models.study.setting import Setting
+from models.study.source import Download
 
 
 @dataclass(frozen=True)
 class Source:
     origin: Literal["file", "download", "synthetic"]
     files: tuple[Path, ...]
-    download: Download | None = None
+    downloads: tuple[Download, ...] = ()
+    """If it was downloaded, where each file is from."""
+
     why_synthetic: str = ""
 
     def describe(self) -> list[dict[str, str]]:
@@ -25,31 +30,37 @@ class Source:
         if self.origin == "synthetic":
             return [{"location": stand_in.PLACE, "sha256": file_digest(self.files[0])}]
         try:
-            url = self.download and self.download.url
-            return [{"location": url or str(path), "sha256": file_digest(path)} for path in self.files]
+            places = [download.url for download in self.downloads] or list(map(str, self.files))
+            digests = map(file_digest, self.files)
+            return [{"location": place, "sha256": sha} for place, sha in zip(places, digests, strict=True)]
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from error
 
     def read(self, setting: Setting) -> list[RawTable]:
         if self.origin == "synthetic":
             return [stand_in.generate(self.files[0])]
-        member = self.download.member if self.download else None
-        return [table for path in self.files for table in read_tables(path, wanted_columns(setting), member)]
+        query = Query(wanted_columns(setting), setting.format)
+        members = zip_longest(self.files, (download.member for download in self.downloads))
+        return [table for path, member in members for table in read_tables(path, query, member)]
 
 
 def find_source(name: str, setting: Setting, data: Path, downloader: Downloader, offline: bool) -> Source:
     if setting.data:
-        return Source("file", _named_files(Path(setting.data), name))
-    if files := _files_in(data / name):
+        if not (files := named_files(Path(setting.data))):
+            raise InputError(
+                f"{setting.data}: there is no such file, or folder with files. See settings.{name}.data."
+            )
         return Source("file", files)
-    for download in setting.downloads:
-        if path := downloader.cached(download):
-            return Source("download", (path,), download)
+    if files := _files_in(data / name) or _files_in(data / (setting.like or name)):
+        return Source("file", files)
+    for mirror in setting.mirrors:
+        if len(paths := tuple(filter(None, map(downloader.cached, mirror)))) == len(mirror):
+            return Source("download", paths, mirror)
 
-    failures = ["--offline downloads nothing"] if offline and setting.downloads else []
-    for download in [] if offline else setting.downloads:
+    failures = ["--offline downloads nothing"] if offline and setting.mirrors else []
+    for mirror in [] if offline else setting.mirrors:
         try:
-            return _download(download, setting, downloader)
+            return Source("download", tuple(_download(each, setting, downloader) for each in mirror), mirror)
         except DownloadError as error:
             failures.append(str(error))
     strays = [
@@ -57,25 +68,22 @@ def find_source(name: str, setting: Setting, data: Path, downloader: Downloader,
     ]
     misplaced = f" ({listing(strays, limit=3)} in {data} itself is in no setting's folder)" if strays else ""
     why = "; ".join([f"no files in {data / name}{misplaced}", *failures])
-    if not (statistics := stand_in.statistics_file(name)).is_file():
+    if not setting.like or (setting.census and setting.census.is_chosen):
         raise InputError(f"{name}: no data: {why}. Name the file with `data` in the study.")
-    return Source("synthetic", (statistics,), why_synthetic=why)
+    return Source("synthetic", (stand_in.statistics_file(setting.like),), why_synthetic=why)
 
 
-def _download(download: Download, setting: Setting, downloader: Downloader) -> Source:
+def _download(download: Download, setting: Setting, downloader: Downloader) -> Path:
     def verify(path: Path) -> None:
-        for table in Source("download", (path,), download).read(setting):
+        for table in Source("download", (path,), (download,)).read(setting):
             if missing := set(setting.required_columns) - offered_columns(table, setting):
                 raise InputError(f"{path}: no column {listing(sorted(missing))}")
 
-    return Source("download", (downloader.fetch(download, verify),), download)
+    return downloader.cached(download) or downloader.fetch(download, verify)
 
 
-def _named_files(path: Path, name: str) -> tuple[Path, ...]:
-    files = (path,) if path.is_file() else _files_in(path)
-    if not files:
-        raise InputError(f"{path}: there is no such file, or folder with files. See settings.{name}.data.")
-    return files
+def named_files(path: Path) -> tuple[Path, ...]:
+    return (path,) if path.is_file() else _files_in(path)
 
 
 def _files_in(folder: Path) -> tuple[Path, ...]:

@@ -12,7 +12,7 @@ import polars as pl
 from pydantic import BaseModel
 from scipy.special import expit, ndtr
 
-from ingestion.reading import RawTable
+from ingestion.reading.table import RawTable
 from models.frames import Matrix
 
 FOLDER = Path(__file__).parent / "stand_ins"

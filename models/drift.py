@@ -26,7 +26,7 @@ Distributions = dict[str, Any]
 def distributions(tables: Frames) -> Distributions:
     found: Distributions = {}
     for feature in tables["features"].rows(named=True):
-        values = tables["record_values"].filter(feature=feature["feature"])["value"].to_numpy()
+        values = tables["record_values"].filter(feature=feature["feature"])["value"].drop_nulls().to_numpy()
         if feature["is_categorical"]:
             shares = np.bincount(values.astype(int), minlength=len(feature["levels"])) / len(values)
             found[feature["feature"]] = dict(zip(feature["levels"], shares.tolist(), strict=True))

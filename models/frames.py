@@ -13,18 +13,18 @@ Matrix = npt.NDArray[np.float64]
 
 
 def to_long(keys: pl.DataFrame, features: Sequence[str], matrix: Matrix, column: str) -> pl.DataFrame:
-    """One row for each row of `keys` and each feature."""
+    """One row for each row of `keys` and each feature. NaN becomes null."""
     names = pl.DataFrame({"feature": features}, schema={"feature": pl.String})
     pairs = keys.join(names, how="cross", maintain_order="left_right")
-    return pairs.with_columns(pl.Series(column, matrix.ravel(), dtype=pl.Float64))
+    return pairs.with_columns(pl.Series(column, matrix.ravel(), dtype=pl.Float64, nan_to_null=True))
 
 
 def to_matrix(keys: pl.DataFrame, features: Sequence[str], long: pl.DataFrame, column: str) -> Matrix:
-    """A row for each row of `keys` and a column for each feature, matched by name."""
+    """A row for each row of `keys` and a column for each feature, matched by name. A gap is NaN."""
     rows = long.join(keys.with_row_index("row"), on=keys.columns)
     columns = rows["feature"].cast(pl.Enum(features)).to_physical()
     matrix = np.full((keys.height, len(features)), np.nan)
     matrix[rows["row"].to_numpy(), columns.to_numpy()] = rows[column].to_numpy()
-    if np.isnan(matrix).any():
+    if rows.height != matrix.size:
         raise ValueError(f"A row lacks the {column} of a feature.")
     return matrix

@@ -1,95 +1,93 @@
-"""Fitted policies, as the warehouse stores them, and how they score and move agents.
+"""A setting's policy `f` and its truth `h`, as functions of an agent's values and efforts."""
 
-Scores are computed from the stored parameters, never from a pickled estimator, so the tables are
-the whole truth about a policy.
-"""
-
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from models.frames import Frames, Matrix
+from models.moves import Flags, Moves
+from models.network import Network, capped, filled, standardise
 from models.population import agent_values, feature_names
+from models.study.policy import Policy
 
-
-@dataclass(frozen=True)
-class Network:
-    """ReLU layers that end in one logistic unit. A single layer is a logistic regression.
-
-    Each layer's first row is its bias.
-    """
-
-    layers: list[Matrix]
-
-    def __call__(self, inputs: Matrix) -> Matrix:
-        for layer in self.layers[:-1]:
-            inputs = np.maximum(layer[0] + inputs @ layer[1:], 0)
-        logit = (self.layers[-1][0] + inputs @ self.layers[-1][1:])[:, 0]
-        probability: Matrix = np.exp(-np.logaddexp(0, -logit))
-        return probability
-
-    def to_frame(self, policy: str) -> pl.DataFrame:
-        rows = [
-            (policy, number, source, target + 1, float(weight))
-            for number, layer in enumerate(self.layers, start=1)
-            for (source, target), weight in np.ndenumerate(layer)
-        ]
-        return pl.DataFrame(rows, ["policy", "layer", "input_number", "unit_number", "weight"], orient="row")
-
-    @classmethod
-    def from_frame(cls, parameters: pl.DataFrame, policy: str) -> Self:
-        ordered = parameters.filter(policy=policy).sort("layer", "input_number", "unit_number")
-        layers = ordered.partition_by("layer")
-        return cls([rows["weight"].to_numpy().reshape(-1, rows["unit_number"].n_unique()) for rows in layers])
-
-
-def encode(values: Matrix, features: list[str], inputs: pl.DataFrame) -> Matrix:
-    """A column for each model input: an indicator of one level, or a number cut at its cap."""
-    columns = []
-    for feature, level, cap in inputs.select("feature", "level_number", "cap").rows():
-        column = values[:, features.index(feature)]
-        columns.append(column == level if level is not None else np.clip(column, None, cap))
-    return np.column_stack(columns).astype(np.float64)
-
-
-def standardise(values: Matrix, features: list[str], scaling: pl.DataFrame) -> Matrix:
-    centred = encode(values, features, scaling) - scaling["mean"].to_numpy()
-    inputs: Matrix = centred / scaling["deviation"].to_numpy()
-    return inputs
+TIE = 1e-12
+"""A score this near to the threshold is on it. Whole points often are, but for rounding."""
 
 
 class Policies:
-    """The policy `f` and the truth `h` of one setting, and its agents as they see them.
+    """Values are in the features' own units, in the order of their names, with any gap filled."""
 
-    Efforts have a column for each of `modifiable`.
-    """
+    def __init__(self, tables: Frames, own: Policy | None = None) -> None:
+        self._tables, self._own = tables, own
+        self._features, self._scaling = feature_names(tables), tables["policy_scaling"].sort("input_number")
+        self._networks = {name: Network.from_frame(tables["policy_parameters"], name) for name in "fh"}
+        self.moves = Moves(tables)
+        self.threshold = own.cut if own else 0.5
+        self.is_linear = own is None or own.kind == "scorecard"
+        self.is_feasible: bool = tables["settings"]["is_feasible"].item()
 
-    def __init__(self, tables: Frames) -> None:
-        self.f = Network.from_frame(tables["policy_parameters"], "f")
-        self.h = Network.from_frame(tables["policy_parameters"], "h")
-        scaling = tables["policy_scaling"].sort("input_number")
-        self.agents = standardise(agent_values(tables), feature_names(tables), scaling)
+    @cached_property
+    def agents(self) -> Matrix:
+        return self.seen(agent_values(self._tables))
 
-        moved = scaling.join(tables["features"].filter(role="modifiable"), on="feature").sort("feature")
-        self.modifiable: list[str] = moved["feature"].to_list()
-        self.conversion: Matrix = moved["conversion"].to_numpy()
-        self.is_causal = moved["is_causal"].to_numpy()
-        self._columns = moved["input_number"].to_numpy() - 1
-        is_raw = tables["settings"]["units"].item() == "raw"
-        self._deviations_per_unit = 1 / moved["deviation"].to_numpy() if is_raw else np.ones(moved.height)
+    def seen(self, values: Matrix) -> Matrix:
+        """Stored values as `f` sees them. A user's own policy was not fitted on capped values."""
+        values = filled(values, self._features, self._scaling)
+        return values if self._own else capped(values, self._features, self._scaling)
 
-    def move(self, inputs: Matrix, efforts: Matrix) -> Matrix:
-        """`x + w ⊙ e`, on standardised inputs. The result is not capped again."""
-        moved = inputs.copy()
-        moved[:, self._columns] += efforts * self.conversion * self._deviations_per_unit
-        return moved
+    def f(self, values: Matrix, efforts: Matrix | None = None) -> Matrix:
+        values = values if efforts is None else self.moves.apply(values, efforts)
+        return self._networks["f"](self._inputs(values)) if self.is_linear else self._model(values)
 
-    def slope(self, inputs: Matrix) -> Matrix:
-        """Each agent's gradient of `f`'s logit, per unit of each modifiable feature.
+    def h(self, values: Matrix, efforts: Matrix | None = None) -> Matrix:
+        values = capped(values, self._features, self._scaling)
+        return self._networks["h"](
+            self._inputs(values if efforts is None else self.moves.apply(values, efforts))
+        )
 
-        It points where `f`'s own gradient does, and does not underflow where `f` is nearly 0 or 1.
+    def logit(self, values: Matrix) -> Matrix:
+        """Of a linear `f`."""
+        return self._networks["f"].logit(self._inputs(values))
+
+    def accepts(self, scores: Matrix) -> Flags:
+        return scores >= self.threshold - TIE
+
+    def usable(self, values: Matrix, efforts: Matrix) -> Matrix:
+        """The effort that is really made, and charged."""
+        return self.moves.project(values, efforts) if self.is_feasible else efforts
+
+    def slope(self, values: Matrix) -> Matrix:
+        """`w ⊙ g`: what a unit of effort on each feature gains each agent.
+
+        For a linear `f` it is in logits, which point where `f`'s own gradient does and cannot underflow.
         """
-        coefficients = self.f.layers[0][1:, 0]
-        return np.tile(coefficients[self._columns] * self._deviations_per_unit, (len(inputs), 1))
+        if not self.is_linear:
+            return self._finite_slope(values)
+        weights = self._networks["f"].layers[0][1:, 0] / self._scaling["deviation"].to_numpy()
+        by_name = dict(zip(self._scaling["feature"], weights, strict=True))
+        slope = np.array([by_name[name] for name in self.moves.modifiable]) * self.moves.stride
+        return np.tile(slope, (len(values), 1))
+
+    def _finite_slope(self, values: Matrix) -> Matrix:
+        """A central difference within the bounds, over a step that a tree's flat pieces do not hide."""
+        moves, slopes = self.moves, []
+        steps = moves.stride * (self._own.step if self._own else 1)
+        steps = np.where(moves.is_integer, np.maximum(steps.round(), 1), steps)
+        for number, column in enumerate(moves.columns):
+            below, above = values.copy(), values.copy()
+            below[:, column] = np.maximum(values[:, column] - steps[number], moves.low[number])
+            above[:, column] = np.minimum(values[:, column] + steps[number], moves.high[number])
+            span = (above[:, column] - below[:, column]) / moves.stride[number]
+            slopes.append((self.f(above) - self.f(below)) / span)
+        return np.column_stack(slopes)
+
+    def _inputs(self, values: Matrix) -> Matrix:
+        return standardise(values, self._features, self._scaling)
+
+    @cached_property
+    def _model(self) -> Callable[[Matrix], Matrix]:
+        from models.own.model import Model  # pandas and scikit-learn are slow to import
+
+        assert self._own
+        return Model(self._own, self._tables["features"])

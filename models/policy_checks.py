@@ -1,4 +1,4 @@
-"""Warnings about fitted policies: signs that the figures computed from them deserve doubt."""
+"""Checks on a setting's policies: signs that the figures computed from them deserve doubt."""
 
 from typing import Any
 
@@ -7,12 +7,16 @@ import polars as pl
 from models.checks import Check, warning
 from models.errors import listing
 from models.frames import Matrix
+from models.moves import Flags
 
 LOWEST_AUC = 0.6
 MOST_EXTRA_LOSS = 0.1
 MOST_VARIANCE_IN_ONE_ROW = 0.5
+RAREST_DECISION = 0.01
 
+BLOCKING = {"policy_direction": "A policy of your own scores the favourable outcome higher than the other."}
 CHECKS = {
+    "policy_decides": f"The policy accepts at least {RAREST_DECISION:.0%} of the held-out rows, and rejects as many.",
     "policy_predicts": f"The policy's held-out AUC is at least {LOWEST_AUC}.",
     "truth_fits": f"The log loss of h is at most {MOST_EXTRA_LOSS:.0%} above that of f.",
     "inputs_vary": "No numeric input is constant.",
@@ -34,6 +38,19 @@ def check_quality(f: dict[str, Any], h: dict[str, Any]) -> list[Check]:
         ),
         warning("truth_fits", is_fit, losses if is_fit else f"{losses}, so s2 rests on a poor model"),
     ]
+
+
+def check_direction(auc: float, high_is_good: bool) -> Check:
+    observed = f"with high_is_good = {str(high_is_good).lower()}, the policy's AUC is {auc:.3f}"
+    advice = ", so it ranks the labels backwards. Correct policy.high_is_good or label.favourable"
+    return Check("policy_direction", bool(auc >= 0.5), observed + advice * bool(auc < 0.5))
+
+
+def check_decisions(is_accepted: Flags) -> Check:
+    share = float(is_accepted.mean())
+    decides = min(share, 1 - share) >= RAREST_DECISION
+    advice = "" if decides else ". Check its threshold and units, or if it is fitted, set balanced = true"
+    return warning("policy_decides", decides, f"the policy accepts {share:.1%} of the held-out rows{advice}")
 
 
 def check_inputs(inputs: Matrix, scaling: pl.DataFrame) -> list[Check]:

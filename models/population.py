@@ -1,4 +1,4 @@
-"""Splits records into those that train the policies and those held out, and picks the agents.
+"""Splits records into those that train the policies and those held out.
 
 A record's side depends on the seed and its own identity alone, so adding or reordering rows barely
 changes who is asked. Changing a hash here changes who is asked, and so what users must pay for again.
@@ -11,15 +11,11 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from models.checks import Check, warning
 from models.frames import Frames, Matrix, to_matrix
 
 Hashes = npt.NDArray[np.uint64]
 
 HELD_OUT_ONE_IN = 5
-SMALL_GROUP = 30
-
-CHECKS = {"group_sizes": f"Every group has at least {SMALL_GROUP} agents."}
 
 
 def identities(columns: Mapping[str, pl.Series]) -> Hashes:
@@ -39,18 +35,6 @@ def split(records: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]
     return records[order[~is_held_out]], records[order[is_held_out]]
 
 
-def choose_agents(tables: Frames, count: int) -> Frames:
-    """The first `count` records that the policies never saw, or all of them if there are fewer."""
-    _, held_out = split(tables["records"], tables["policy_quality"]["seed"][0])
-    agents = held_out.head(count).rename({"record_id": "agent_id"}).with_row_index("agent_number", offset=1)
-    values = tables["record_values"].join(agents.select("record_number", "agent_id"), on="record_number")
-    return {
-        "agents": agents.drop("identity"),
-        "agent_values": values.drop("record_number"),
-        "agent_checks": pl.DataFrame([_check_groups(tables["records"], agents)]),
-    }
-
-
 def feature_names(tables: Frames) -> list[str]:
     """Everything that the policies see, in the order of a matrix's columns."""
     return sorted(tables["features"]["feature"])
@@ -65,25 +49,16 @@ def agent_values(tables: Frames) -> Matrix:
     return to_matrix(keys, feature_names(tables), tables["agent_values"], "value")
 
 
-def _check_groups(records: pl.DataFrame, agents: pl.DataFrame) -> Check:
-    sizes = dict.fromkeys(records["group_name"].unique(), 0) | dict(
-        agents["group_name"].value_counts().rows()
-    )
-    size, name = min((size, name) for name, size in sizes.items())
-    observed = (
-        f"the smallest group, {name!r}, has {size:,} agents; under {SMALL_GROUP} a disparity says little"
-    )
-    return warning("group_sizes", size >= SMALL_GROUP, observed)
-
-
 def _bits(column: pl.Series) -> Hashes:
     if column.dtype == pl.String:
+        column = column.fill_null("")
         hashes = {
             text: int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
             for text in column.unique()
         }
         return column.replace_strict(hashes, return_dtype=pl.UInt64).to_numpy().astype(np.uint64)
-    return (column.cast(pl.Float64).to_numpy() + 0.0).view(np.uint64)  # adding 0.0 turns -0.0 into 0.0
+    numbers = column.cast(pl.Float64).fill_null(np.inf).to_numpy()  # the bits of a NaN vary by machine
+    return (numbers + 0.0).view(np.uint64)  # adding 0.0 turns -0.0 into 0.0
 
 
 def _mix(bits: Hashes) -> Hashes:

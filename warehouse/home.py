@@ -9,6 +9,7 @@ from platformdirs import user_cache_path
 from models.errors import InputError
 
 DEFAULT_HOME = Path("results")
+DEFAULT_STUDY = Path("counterplay.toml")
 
 
 @dataclass(frozen=True)

@@ -18,14 +18,16 @@ RESPONDER_KIND = Column(
 )
 REPEAT = Column("repeat", "integer", "Which asking of the same question this is, from 1.")
 EFFORT = Column("effort", "double", "Signed effort. One unit moves the feature by its conversion.")
-VALUE = Column("value", "double", "The value before any cap. For text, its place in `levels`, from 0.")
-POLICY = Column("policy", "varchar", "`f`, the logistic policy, or `h`, the network that is the truth in s2.")
+VALUE = Nullable(
+    "value", "double", "The value before any cap, or NULL for a gap. For text, its place in `levels`."
+)
+POLICY = Column("policy", "varchar", "`f`, the policy, or `h`, the network that is the truth in s2.")
 INPUT_NUMBER = Column("input_number", "integer", "A layer's input, from 1. Input 0 is the layer's bias.")
 CHECK_NAME = Column("check_name", "varchar", "What was checked.")
 PERSON = (
     Column("group_name", "varchar", "The person's group."),
     Column("group_value", "varchar", "The group column as an advisor sees it, such as the age."),
-    Column("is_favourable", "boolean", "Whether the person's label is the favourable outcome."),
+    Nullable("is_favourable", "boolean", "Whether the label is the favourable outcome. NULL if unlabelled."),
 )
 CHECK = (
     Column("passed", "boolean", "Whether the check held."),
@@ -46,6 +48,9 @@ SETTINGS = Table(
         Column("units", "varchar", "Whether effort moves features in `standard` deviations or `raw` units."),
         Column("is_balanced", "boolean", "Whether training gave both classes the same total weight."),
         Column("is_capped", "boolean", "Whether inputs are cut at their 99th percentile."),
+        Column("is_feasible", "boolean", "Whether moves are projected onto the features' bounds."),
+        Column("agents_from", "varchar", "Whether the agents are drawn from `all` or from the `rejected`."),
+        Nullable("paper_setting", "varchar", "The paper's setting that this one is, or starts from."),
     ),
 )
 FEATURES = Table(
@@ -55,15 +60,20 @@ FEATURES = Table(
     (
         Column("role", "varchar", "`modifiable`, `fixed` or `group`."),
         Column("description", "varchar", "What the feature means."),
+        Column("source_column", "varchar", "The column that it is read from."),
+        Column("is_in_model", "boolean", "Whether the policies see it. The group may be kept from them."),
+        Column("is_in_prompt", "boolean", "Whether advisors see it. The group may be kept from them."),
         Column("is_categorical", "boolean", "Whether its levels have no order, and enter as indicators."),
         Nullable(
             "levels", "varchar[]", "The names of the values 0, 1, and so on, for a feature that is text."
         ),
+        Nullable("spellings", "varchar[]", "The levels as the file writes them."),
         Nullable("min_value", "double", "The lowest feasible value."),
         Nullable("max_value", "double", "The highest feasible value."),
         Nullable("conversion", "double", "w: how far one unit of effort moves a modifiable feature."),
         Nullable("is_causal", "boolean", "Whether moving it changes true qualification."),
         Nullable("direction", "varchar", "Which way it can really move: `any`, `up` or `down`."),
+        Nullable("is_integer", "boolean", "Whether it can really move only in whole steps."),
     ),
 )
 SOURCES = Table(
@@ -85,12 +95,12 @@ RECORDS = Table(
     ),
 )
 RECORD_VALUES = Table("record_values", "One row per record and feature.", (FEATURE, RECORD_NUMBER), (VALUE,))
-DROPPED_ROWS = Table(
-    "dropped_rows",
+OMISSIONS = Table(
+    "omissions",
     "One row per row of data that was left out.",
     (
         Column("file", "varchar", "The file that held the row."),
-        Column("data_row", "bigint", "Its number, from 1, counting neither the header nor empty lines."),
+        Column("data_row", "bigint", "Its number, from 1, counting neither the header nor empty rows."),
     ),
     (
         Column("reason", "varchar", "Why, in words."),
@@ -106,6 +116,9 @@ POLICY_SCALING = Table(
     (
         FEATURE,
         Nullable("level_number", "integer", "For an indicator, the value of the feature at which it is 1."),
+        Column(
+            "fill", "double", "What a gap is taken for: the training rows' median, or commonest category."
+        ),
         Nullable("cap", "double", "Where the input is cut before standardising."),
         Column("mean", "double", "The input's mean over the training rows."),
         Column("deviation", "double", "Its standard deviation there, or 1 if it is constant."),
@@ -113,7 +126,7 @@ POLICY_SCALING = Table(
 )
 POLICY_PARAMETERS = Table(
     "policy_parameters",
-    "One row per weight of a policy. Hidden units are ReLUs, and the last layer is one logistic unit.",
+    "One row per weight of `h`, and of `f` if it is linear. Hidden units are ReLUs, and the last layer is one logistic unit.",
     (
         POLICY,
         Column("layer", "integer", "The layer, from 1. `f` has one."),
@@ -121,6 +134,21 @@ POLICY_PARAMETERS = Table(
         Column("unit_number", "integer", "The layer's unit that the weight feeds, from 1."),
     ),
     (Column("weight", "double", "The weight, on standardised inputs."),),
+)
+DECISION_RULES = Table(
+    "decision_rules",
+    "One row per setting, with what its policy `f` is.",
+    (),
+    (
+        Column(
+            "policy_kind",
+            "varchar",
+            "`fitted`, or the user's own `scorecard`, `skops`, `pickle` or `function`.",
+        ),
+        Column("threshold", "double", "The score from which the policy accepts."),
+        Nullable("source", "varchar", "The user's file or function."),
+        Nullable("policy_digest", "varchar", "A digest of the user's policy, and of its scores in training."),
+    ),
 )
 POLICY_QUALITY = Table(
     "policy_quality",
@@ -131,7 +159,11 @@ POLICY_QUALITY = Table(
         Column("training_rows", "bigint", "Records that the policy was fitted on."),
         Column("held_out_rows", "bigint", "Records that it never saw."),
         Nullable("auc", "double", "Area under the ROC curve. NULL if one class alone was held out."),
-        Column("accuracy", "double", "The share that is right when accepting at 0.5."),
+        Column(
+            "accuracy",
+            "double",
+            "The share that is right when accepting at the threshold, which for `h` is 0.5.",
+        ),
         Column("log_loss", "double", "The mean log loss, with the classes weighted as in training."),
     ),
 )
@@ -139,7 +171,7 @@ POLICY_CHECKS = Table("policy_checks", "One row per check on a setting's policie
 
 AGENTS = Table(
     "agents",
-    "One row per held-out record that responds to the policy.",
+    "One row per record, held out or unlabelled, that responds to the policy.",
     (Column("agent_number", "integer", "The agent's place in hash order, from 1. Advisors take the first."),),
     (AGENT_ID, RECORD_NUMBER, *PERSON),
 )
@@ -217,6 +249,13 @@ SCORED_RESPONSES = Table(
         Column("qualification_before_s2", "double", "h(x)."),
         Column("qualification_after_s2", "double", "h after moving the causal features alone."),
     ),
+)
+
+USED_EFFORTS = Table(
+    "used_efforts",
+    "For a setting with feasible moves, one row per response and feature, with the effort that could be used.",
+    (RESPONDER, AGENT_ID, REPEAT, FEATURE),
+    (RESPONDER_KIND, EFFORT),
 )
 
 VIEW_CHECKS = Table("view_checks", "One row per dbt data test.", (CHECK_NAME,), CHECK, is_per_setting=False)

@@ -1,5 +1,7 @@
 """The commands and their options. Each imports what it needs only when it runs."""
 
+import io
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +12,7 @@ from typer import Option
 from models.errors import InputError
 from warehouse.connections import STORE_ERRORS
 from warehouse.formats import Format, format_for, printable, render
-from warehouse.home import DEFAULT_HOME, Home
+from warehouse.home import DEFAULT_HOME, DEFAULT_STUDY, Home
 from warehouse.querying import reading
 
 if TYPE_CHECKING:
@@ -46,6 +48,21 @@ RealData = Annotated[bool, Option("--real-data", help="Refuse synthetic stand-in
 Budget = Annotated[float | None, Option(metavar="USD", help="The most that a run may spend.")]
 Batch = Annotated[bool, Option("--batch", help="Submit calls at half price, for a later run to collect.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show calls, cost and a prompt. Send nothing.")]
+TrustCode = Annotated[bool, Option("--trust-code", help="Allow a policy that is a pickle or a function.")]
+
+
+@app.command()
+def init(
+    data_file: Annotated[Path, typer.Argument(metavar="DATA_FILE", help="Your applicants, one to a row.")],
+    study: Annotated[Path, Option(metavar="FILE", help="Where to write it.")] = DEFAULT_STUDY,
+) -> None:
+    """Draft a study file from your data. An existing one is never overwritten."""
+    from ingestion.drafting import write_draft
+
+    marked = write_draft(data_file, study)
+    where = "" if study == DEFAULT_STUDY else f" --study {shlex.quote(str(study))}"
+    typer.echo(f"Wrote {study}. Check the {marked} places marked CONFIRM, and delete `draft = true`. Then:")
+    typer.echo(f"  counterplay run{where}")
 
 
 @app.command()
@@ -66,6 +83,7 @@ def run(
     budget: Budget = None,
     batch: Batch = False,
     dry_run: DryRun = False,
+    trust_code: TrustCode = False,
 ) -> None:
     """Run the study and publish the warehouse."""
     from dagster_project.cli.running import run_study
@@ -90,6 +108,7 @@ def ui(
     real_data: RealData = False,
     budget: Budget = None,
     batch: Batch = False,
+    trust_code: TrustCode = False,
     port: Annotated[int, Option(metavar="N", min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
 ) -> None:
     """Serve the Dagster UI, and refresh on a schedule and when files change."""
@@ -140,7 +159,7 @@ def _options(given: dict[str, Any]) -> "Options":
     overrides = pick("agents", "seed", "base_url", "concurrency", "no_llm")
     flags = Flags(settings=given["setting"] or (), models=given["model"] or (), **overrides)
     study, data = (Path(given[name]) if given[name] else None for name in ("study", "data"))
-    modes = pick("offline", "real_data", "budget", "batch", "dry_run")
+    modes = pick("offline", "real_data", "budget", "batch", "dry_run", "trust_code")
     return Options(Home(Path(given["home"])), study, data, flags, **modes)
 
 
@@ -160,6 +179,8 @@ def _tell(message: str) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may have no ± or é
     try:
         app()
     except InputError as error:

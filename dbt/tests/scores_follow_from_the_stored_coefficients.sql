@@ -1,13 +1,19 @@
--- Recomputes f before and after every response from the tables alone, and so checks Python's arithmetic.
+-- Recomputes a linear f before and after every response from the tables alone, to check Python's arithmetic.
 {{ config(meta={'dagster': {'ref': {'name': 'stg_scores'}}}) }}
 
 with
 
-scores as (select * from {{ ref('stg_scores') }}),
+settings as (
+    select * from {{ ref('stg_settings') }}
+    where is_linear
+),
+
+scores as (
+    select stg_scores.* from {{ ref('stg_scores') }} as stg_scores
+    inner join settings using (setting)
+),
 
 efforts as (select * from {{ ref('stg_efforts') }}),
-
-settings as (select * from {{ source('tables', 'settings') }}),
 
 features as (select * from {{ source('tables', 'features') }}),
 
@@ -26,11 +32,15 @@ terms as (
         agent_values.agent_id,
         weights.weight * (
             case
-                when scaling.level_number is null then least(agent_values.value, scaling.cap)
-                else (agent_values.value = scaling.level_number)::integer
+                when scaling.level_number is not null
+                    then (coalesce(agent_values.value, scaling.fill) = scaling.level_number)::integer
+                when settings.policy_kind = 'fitted'
+                    then least(coalesce(agent_values.value, scaling.fill), scaling.cap)
+                else coalesce(agent_values.value, scaling.fill)
             end - scaling.mean
         ) / scaling.deviation as term
     from agent_values
+    inner join settings using (setting)
     inner join scaling using (setting, feature)
     inner join weights using (setting, input_number)
 ),

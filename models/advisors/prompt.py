@@ -1,6 +1,7 @@
 """The messages that an advisor gets. No policy, label, id or fitted figure enters them."""
 
 import json
+import math
 from pathlib import Path
 
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
@@ -10,7 +11,8 @@ from models.errors import InputError, listing
 from models.frames import Frames
 from models.population import agent_values
 from models.study.advisor import BUILTIN_PROMPTS
-from models.study.setting import GROUP, Input, Setting
+from models.study.inputs import Input
+from models.study.setting import GROUP, Setting
 
 FOLDER = Path(__file__).parent / "prompts"
 
@@ -30,7 +32,11 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
             features=[
                 _describe(name, spec) | {"conversion": _plain(spec.conversion)} for name, spec in features
             ],
-            fixed=[_describe(name, spec) for name, spec in sorted(setting.fixed.items())],
+            fixed=[
+                _describe(name, spec)
+                for name, spec in sorted(setting.fixed.items())
+                if name not in setting.hidden_from_advisors
+            ],
             form="{" + ", ".join(entries) + "}",
         )
     except OSError as error:
@@ -47,17 +53,17 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
 
 
 def profiles(setting: Setting, tables: Frames) -> list[str]:
-    """Each agent's profile as a JSON object, with uncapped values and levels by name."""
+    """Each agent's profile as a JSON object, with uncapped values, levels by name, and null for a gap."""
     features = tables["features"].sort("feature").select("feature", "levels").rows()
-    texts = []
+    texts, hidden = [], {GROUP, *setting.hidden_from_advisors}
     for values, group in zip(agent_values(tables), tables["agents"]["group_value"], strict=True):
         profile = {
-            name: levels[int(value)] if levels else _plain(value)
+            name: None if math.isnan(value) else levels[int(value)] if levels else _plain(value)
             for (name, levels), value in zip(features, values, strict=True)
-            if name != GROUP
+            if name not in hidden
         }
         shown = group if setting.group.above is None else _plain(float(group))
-        texts.append(as_json({setting.group.column: shown} | profile))
+        texts.append(as_json({setting.group.column: shown} | profile if setting.group.in_prompt else profile))
     return texts
 
 

@@ -1,5 +1,6 @@
 """Reads a study file, lays it over the built-in settings, and applies the command line's flags."""
 
+import codecs
 import re
 import tomllib
 from collections.abc import Sequence
@@ -21,10 +22,14 @@ from models.study.advisor import (
     Advisor,
     openai_url,
 )
+from models.study.inputs import fixed_as_table
 from models.study.section import Section, Text
-from models.study.setting import Setting, fixed_as_table
+from models.study.setting import Setting
 
 BUILTIN_FOLDER = Path(__file__).parents[1] / "builtin"
+
+SHARED_KEYS = ("feasible",)
+"""Keys of a setting that may stand at the top of the study, for every setting that does not give its own."""
 
 Toml = dict[str, Any]
 
@@ -53,6 +58,7 @@ class Study(Section):
     seed: int = Field(default=0, ge=0, lt=2**32)
     total_budget: float | None = Field(default=None, ge=0)
     schedule: Schedule = Schedule()
+    feasible: bool = False
     settings: dict[Text, Setting]
     advisors: dict[Text, Advisor] = {}
 
@@ -90,7 +96,7 @@ class Flags:
 def builtin_settings() -> dict[str, Toml]:
     settings: dict[str, Toml] = {}
     for path in sorted(BUILTIN_FOLDER.glob("*.toml")):
-        settings |= _read(path)["settings"]
+        settings |= {name: table | {"like": name} for name, table in _read(path)["settings"].items()}
     return settings
 
 
@@ -98,24 +104,37 @@ def load_study(path: Path | None = None, flags: Flags | None = None) -> Study:
     """The study that a run carries out: only the selected settings, and every advisor to ask."""
     flags = flags or Flags()
     written = _read(path) if path else {}
+    if written.pop("draft", False) is not False:
+        raise InputError(
+            f"{path}: still a draft. Check each line marked CONFIRM, then delete `draft = true`."
+        )
+    shared = {key: written[key] for key in SHARED_KEYS if key in written}
     listed = _tables(written, "settings", path) or {name: {} for name in builtin_settings()}
-    settings = {name: _complete_setting(name, table, path) for name, table in listed.items()}
+    listed |= {name: {} for name in flags.settings if name in builtin_settings().keys() - listed.keys()}
+    settings = {name: _complete_setting(name, shared | table, path) for name, table in listed.items()}
     advisors = {
         name: _complete_advisor(name, t, path) for name, t in _tables(written, "advisors", path).items()
     }
+    _validate(written | {"settings": {}, "advisors": {}}, str(path))  # so that a shared key is faulted once
     study = _validate(written | {"settings": settings, "advisors": advisors}, str(path))
     return _apply(flags, study)
 
 
 def _read(path: Path) -> Toml:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        is_wide = path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = path.read_text(encoding="utf-16" if is_wide else "utf-8-sig")
+        if not text.strip():
+            raise InputError(f"{path}: the study file is empty. To run the built-in study, delete it.")
+        return tomllib.loads(text)
     except OSError as error:
         raise InputError(f"{path}: cannot read the study file: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text. Save the study file as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}.") from error
+        hints = {"```": "Remove the ``` lines.", "\xa0": "It holds a no-break space; type a plain one."}
+        hint = "".join(f" {advice}" for mark, advice in hints.items() if mark in text)
+        raise InputError(f"{path}: not valid TOML: {error}.{hint}") from error
 
 
 def _tables(written: Toml, key: str, path: Path | None) -> dict[str, Toml]:
@@ -129,7 +148,16 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
     table = _anchor(table, "data", path)
     if "fixed" in table:
         table["fixed"] = fixed_as_table(table["fixed"])
-    builtin = dict(builtin_settings().get(name, {}))
+    if isinstance(policy := table.get("policy"), dict):
+        here = {"folder": "."} if "function" in policy else {}
+        table["policy"] = _anchor(_anchor(here | policy, "file", path), "folder", path)
+    builtin = dict(builtin_settings().get(like := str(table.get("like", name)), {}))
+    if not builtin and "like" in table:
+        raise InputError(
+            f"{path}: settings.{name}.like: not built in. {suggestion(like, builtin_settings())}"
+        )
+    if "data" in table:
+        builtin.pop("allow_remote", None)  # that is for public data, and these rows are the user's
     if not builtin and not table.keys() & {"goal", "label", "group"}:
         raise InputError(
             f"{path}: settings.{name}: not a built-in setting. {suggestion(name, builtin_settings())} "
@@ -176,11 +204,11 @@ def _apply(flags: Flags, study: Study) -> Study:
 
 
 def _select(names: Sequence[str], study: Study) -> dict[str, Any]:
-    known: dict[str, Any] = builtin_settings() | study.settings
     for name in names:
-        if name not in known:
+        if name not in study.settings:
+            known = [*builtin_settings(), *study.settings]
             raise InputError(f"--setting: there is no setting {name!r}. {suggestion(name, known)}")
-    return {name: known[name] for name in sorted(names or study.settings)}
+    return {name: study.settings[name] for name in sorted(names or study.settings)}
 
 
 def _advisors(flags: Flags, study: Study) -> dict[str, Toml]:
@@ -214,6 +242,10 @@ def _validate(table: Toml, source: str) -> Study:
         for problem in error.errors():
             place = ".".join(map(str, problem["loc"]))
             reason = "this key is required" if problem["type"] == "missing" else problem["msg"]
+            if problem["type"] in ("int_type", "float_type", "bool_type") and isinstance(
+                problem["input"], str
+            ):
+                reason += ", written without quotes"
             reason = reason.removeprefix("Value error, ").removeprefix("Input ")
             lines.append(": ".join(filter(None, [source, place, reason])))
         # Pydantic's own message repeats the input, which may hold a misplaced key.

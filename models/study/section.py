@@ -2,11 +2,25 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from models.errors import suggestion
 
+
+def as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _as_text(value: Any) -> Any:
+    return str(value).lower() if isinstance(value, bool | int | float) else value
+
+
 Text = Annotated[str, Field(min_length=1)]
+
+Cell = Annotated[Text, BeforeValidator(_as_text)]
+"""A value as a data file holds it. The study may write it as a number, a boolean or text."""
+
+Cells = Annotated[list[Cell], BeforeValidator(as_list)]
 
 
 class Section(BaseModel):

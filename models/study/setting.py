@@ -1,66 +1,18 @@
-"""A setting: who is scored, on what, and where the data is."""
+"""A setting: who is scored, on what, by which policy, and where the data is."""
 
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from models.study.section import Section, Text
+from models.errors import suggestion
+from models.spelling import column_key
+from models.study.inputs import Feature, Fixed, Input, fixed_as_table
+from models.study.policy import Policy
+from models.study.section import Cell, Cells, Section, Text, as_list
+from models.study.source import Census, Download, Format, Keep, Substitute
 
 GROUP = "group"
 """The name under which group membership is an input of the policies."""
-
-
-def _as_text(value: Any) -> Any:
-    return str(value).lower() if isinstance(value, bool | int | float) else value
-
-
-Cell = Annotated[Text, BeforeValidator(_as_text)]
-"""A value as a data file holds it. The study may write it as a number, a boolean or text."""
-
-Cells = Annotated[list[Cell], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
-
-
-class Input(Section):
-    """A column that the policies see."""
-
-    column: Text | None = None
-    description: str = ""
-    scale: str = ""
-    levels: list[Cell] | None = Field(default=None, min_length=2)
-    min: float | None = None
-    max: float | None = None
-
-    @model_validator(mode="after")
-    def _check_scale(self) -> Self:
-        if self.min is not None and self.max is not None and self.min >= self.max:
-            raise ValueError("min should be below max")
-        if self.levels and len({level.casefold() for level in self.levels}) < len(self.levels):
-            raise ValueError("levels should differ from each other")
-        return self
-
-    @property
-    def bounds(self) -> tuple[float | None, float | None]:
-        return (0, len(self.levels) - 1) if self.levels else (self.min, self.max)
-
-
-class Fixed(Input):
-    """An input that effort cannot move."""
-
-    categorical: bool | None = None
-
-    @model_validator(mode="after")
-    def _check_kind(self) -> Self:
-        if self.categorical and self.bounds != (None, None):
-            raise ValueError("a categorical input has no order, so it takes no levels, min or max")
-        return self
-
-
-class Feature(Input):
-    """An input that effort moves."""
-
-    conversion: float = Field(default=1.0, gt=0)
-    causal: bool = False
-    direction: Literal["any", "up", "down"] = "any"
 
 
 class Label(Section):
@@ -85,6 +37,8 @@ class Group(Section):
     above: float | None = None
     names: dict[str, Text] = {}
     reference: Cell | None = None
+    in_model: bool = True
+    in_prompt: bool = True
 
     @model_validator(mode="after")
     def _check_rule(self) -> Self:
@@ -104,42 +58,34 @@ class Group(Section):
         return [f"up_to_{self.above:.15g}", f"over_{self.above:.15g}"]
 
 
-class Keep(Section):
-    """A filter on rows. An `optional` one is skipped for a file that lacks its column."""
-
-    above: float
-    optional: bool = False
-
-
-class Substitute(Section):
-    """Another column that says the same, with its values translated."""
-
-    column: Text
-    values: dict[str, Cell] = {}
-
-
-class Download(Section):
-    url: Text
-    member: Text | None = None
-    sha256: Text | None = None
-
-
 class Setting(Section):
+    like: Text | None = None
+    """The built-in setting that this one starts from. A built-in setting is like itself."""
+
     goal: Text
     label: Label
     group: Group
     features: dict[Text, Feature] = Field(min_length=1)
     fixed: dict[Text, Fixed] = {}
     id: Text | None = None
+    allow_remote: bool = False
+
+    policy: Policy | None = None
     units: Literal["standard", "raw"] = "standard"
     balanced: bool = False
     capped: bool = False
+    agents_from: Literal["all", "rejected"] = "all"
+    feasible: bool = False
+
     data: Text | None = None
+    format: Format = Format()
     downloads: list[Download] = []
+    census: Census | None = None
     keep: dict[Text, Keep] = {}
-    substitutes: dict[Text, Substitute] = {}
+    substitutes: dict[Text, Annotated[list[Substitute], BeforeValidator(as_list)]] = {}
+    gaps: Literal["drop", "impute"] = "drop"
+    unlabelled: Literal["drop", "keep"] = "drop"
     max_dropped_share: float = Field(default=0.25, ge=0, le=1)
-    allow_remote: bool = False
 
     @field_validator("fixed", mode="before")
     @classmethod
@@ -154,12 +100,26 @@ class Setting(Section):
             raise ValueError(f"the name {GROUP!r} is taken. Use another, with column = {GROUP!r}")
         if len({name.casefold() for name in self.features}) < len(self.features):
             raise ValueError("the names of features should differ by more than letter case")
-        if self.group.column.casefold() in {self.column_of(name).casefold() for name in self.features}:
+        if self.group_inputs & self.features.keys():
             raise ValueError(f"the group never changes, so {self.group.column!r} cannot be a feature")
-        seen = {column.casefold() for column in (self.group.column, *map(self.column_of, self.inputs))}
+        if self.group_inputs and not self.group.in_model:
+            raise ValueError(
+                f"the group is to stay out of the model, but {self.group.column!r} is in `fixed`"
+            )
+        seen = {column_key(column) for column in (self.group.column, *map(self.column_of, self.inputs))}
         for role, column in (("label", self.label.column), ("id", self.id)):
-            if column and column.casefold() in seen:
+            if column and column_key(column) in seen:
                 raise ValueError(f"the {role} column {column!r} cannot also be an input or the group")
+        return self
+
+    @model_validator(mode="after")
+    def _check_policy(self) -> Self:
+        known = [*self.inputs, *([self.group.column] if self.group.in_model else [])]
+        named = {"coefficients": self.policy.coefficients, "coded": self.policy.coded} if self.policy else {}
+        for key, names in named.items():
+            for name in names or ():
+                if name not in known:
+                    raise ValueError(f"policy.{key}: {name!r} is not an input. {suggestion(name, known)}")
         return self
 
     @property
@@ -167,6 +127,16 @@ class Setting(Section):
         """Features and fixed inputs, ordered by name."""
         inputs: dict[str, Input] = {**self.features, **self.fixed}
         return dict(sorted(inputs.items()))
+
+    @property
+    def group_inputs(self) -> set[str]:
+        """The inputs that are read from the group's own column, as an age may be."""
+        group = column_key(self.group.column)
+        return {name for name in self.inputs if column_key(self.column_of(name)) == group}
+
+    @property
+    def hidden_from_advisors(self) -> set[str]:
+        return set() if self.group.in_prompt else {GROUP, *self.group_inputs}
 
     def column_of(self, name: str) -> str:
         return self.inputs[name].column or name
@@ -178,9 +148,8 @@ class Setting(Section):
         inputs = map(self.column_of, self.inputs)
         return sorted({*inputs, self.label.column, self.group.column, *filters, *ids})
 
-
-def fixed_as_table(fixed: Any) -> Any:
-    """`fixed = ["a"]` is short for `fixed = { a = {} }`."""
-    if isinstance(fixed, list) and all(isinstance(name, str) for name in fixed):
-        return {name: {} for name in fixed}
-    return fixed
+    @property
+    def mirrors(self) -> list[tuple[Download, ...]]:
+        """Ways to download the data, in the order to try them. Each is one file or several."""
+        mirrors: list[tuple[Download, ...]] = [(download,) for download in self.downloads]
+        return mirrors or ([self.census.downloads] if self.census else [])

@@ -11,7 +11,7 @@ from ingestion.loading import load_dataset
 from ingestion.sources import Source
 from models.study.loading import load_study
 from tests.support.applicants import SETTING, applicants, write_csv
-from tests.support.tables import admissions
+from tests.support.tables import admissions, with_keys
 
 
 def changed(count=None, **values):
@@ -59,7 +59,7 @@ def test_rows_with_gaps_are_dropped_with_their_reason(tmp_path):
     rows = applicants()
     rows[1]["gpa"], rows[4]["decision"], rows[6]["campus"], rows[7]["number"] = "NA", "", "", ""
     tables = admissions(tmp_path, rows)[1].tables
-    assert tables["dropped_rows"].select("data_row", "reason").rows() == [
+    assert tables["omissions"].select("data_row", "reason").rows() == [
         (2, "gpa is missing"),
         (5, "decision is missing"),
         (7, "campus is missing"),
@@ -70,10 +70,14 @@ def test_rows_with_gaps_are_dropped_with_their_reason(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "check", "message"),
     [
-        (changed(2, gpa="3,5"), "readable", "data row 1: 'gpa' is '3,5', which is not a number. 1 more"),
+        (
+            changed(2, gpa="3,5"),
+            "readable",
+            "data row 1: 'gpa' is '3,5', which is not a number with the decimal",
+        ),
         (changed(1, gpa="inf"), "readable", "'gpa' is 'inf', which is not a number"),
         (changed(1, age="2O"), "readable", "set categorical = true"),
-        (changed(age="$45,000"), "readable", "'$45,000', which is not a number"),
+        (changed(gpa="good"), "readable", "'good', which is text. Give its `levels`"),
         (changed(1, age="01234"), "readable", "'01234', which looks like a code"),
         (changed(99, decision="None"), "readable", "holds 'admit', 'none', 'reject'"),
         (changed(1, essay="superb"), "readable", "'superb', which is none of 'weak', 'fair', 'strong'"),
@@ -131,7 +135,7 @@ def test_the_census_filter_keeps_workers(tmp_path, pincp):
     tables = census(tmp_path, pincp).tables
     assert tables["records"]["is_favourable"].mean() == 0.5
     assert tables["records"].filter(group_name="up_to_35").height == 29  # ages 17 to 35, and 17 to 26
-    assert tables["dropped_rows"].select("reason", "is_filtered").rows() == [
+    assert tables["omissions"].select("reason", "is_filtered").rows() == [
         ("AGEP is not above 16", True),
         ("WKHP is not above 0", True),
         ("PWGTP is not above 0", True),
@@ -160,8 +164,11 @@ def test_the_sources_load_as_users_have_them(real_data, name, file, kept):
     assert loaded.tables["records"].height == kept
 
 
-def test_a_male_column_is_read_the_right_way_round(tmp_path):
-    rows = [{"lsat": 30, "ugpa": 3, "male": float(n < 40), "pass_bar": n % 2} for n in range(60)]
+@pytest.mark.parametrize(
+    ("column", "male", "female"), [("male", 1.0, 0.0), ("male", True, False), ("Gender", "Male", "Female")]
+)
+def test_a_male_column_is_read_the_right_way_round(tmp_path, column, male, female):
+    rows = [{"lsat": 30, "ugpa": 3, column: male if n < 40 else female, "pass_bar": n % 2} for n in range(60)]
     source = Source("file", (write_csv(tmp_path / "law.csv", rows),))
     records = load_dataset(source, load_study().settings["law_school"]).tables["records"]
     assert records.filter(group_name="male").height == 40
@@ -174,3 +181,39 @@ def test_a_failed_check_gives_rows_to_look_at(tmp_path):
     assert json.loads(failed.failing_rows) == [
         {"file": str(tmp_path / "applicants.csv"), "data_row": 7, "feature": "gpa", "value": 40}
     ]
+
+
+def test_a_row_of_totals_and_listed_rows_are_left_out_with_their_reason(tmp_path):
+    rows = applicants()
+    units, totals = dict.fromkeys(rows[0], "unit"), rows[0] | {"number": "Total", "gpa": 3}
+    loaded = admissions(tmp_path, [units, *rows, totals], with_keys("format.ignore_rows = 1"))[1]
+    assert loaded.tables["omissions"].select("data_row", "reason").rows() == [
+        (1, "it is listed in format.ignore_rows"),
+        (802, "it holds totals"),
+    ]
+    assert_same_records(loaded, admissions(tmp_path, rows, with_keys(""))[1])
+
+
+def test_yes_and_no_are_read_in_any_spelling(tmp_path):
+    setting = SETTING.replace('"admit"', "true") + "[settings.admissions.features.tutor]"
+
+    def load(yes, no):
+        rows = [
+            row
+            | {
+                "decision": (yes if row["decision"] == "admit" else no)[n % 2],
+                "tutor": (no, yes)[n % 3 > 0][n % 2],
+            }
+            for n, row in enumerate(applicants())
+        ]
+        return admissions(tmp_path, rows, setting)[1].tables
+
+    mixed, digits = load(["Y", "TRUE"], ["no", "0"]), load("11", "00")
+    for name in ("records", "record_values"):
+        assert_frame_equal(mixed[name], digits[name])
+
+
+def test_an_integer_feature_must_hold_whole_numbers(tmp_path):
+    _, loaded = admissions(tmp_path, setting=SETTING.replace("max = 4", "max = 4\ninteger = true"))
+    [failed] = [check for check in loaded.checks if check.blocks]
+    assert "gpa is set to be an integer, and holds 2.91" in failed.observed

@@ -34,7 +34,8 @@ def host():
 
 def find(folder, *downloads, offline=False, progress=None, name="law_school"):
     downloads = [Download(url=download) if isinstance(download, str) else download for download in downloads]
-    setting = load_study().settings["law_school"].model_copy(update={"downloads": downloads})
+    changes = {"downloads": downloads, "like": name if name == "law_school" else None}
+    setting = load_study().settings["law_school"].model_copy(update=changes)
     downloader = Downloader(folder / "cache", progress or Recorder(), downloads)
     return find_source(name, setting, folder / "data", downloader, offline)
 

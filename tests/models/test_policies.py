@@ -71,8 +71,11 @@ def test_a_constant_feature_gets_no_effort(tmp_path):
 @pytest.mark.parametrize("seed", range(4))
 def test_on_small_logistic_data_the_truth_agrees_with_the_policy(tmp_path, seed):
     policies = Policies(fitted(admissions(tmp_path, applicants(seed=seed))[1], seed=seed))
-    moved = policies.move(policies.agents, unit_effort(policies))
-    s1, s2 = ((model(moved) - model(policies.agents)).mean() for model in (policies.f, policies.h))
+    efforts = unit_effort(policies)
+    s1, s2 = (
+        (model(policies.agents, efforts) - model(policies.agents)).mean()
+        for model in (policies.f, policies.h)
+    )
     assert s2 == pytest.approx(s1, rel=0.3)
 
 
@@ -108,9 +111,20 @@ def by_hand(weights=(3.0, -2.0), conversions=(1.0, 2.0), units="standard", name=
     described = {"feature": features, "conversion": conversions, "is_causal": [True, False]}
     scaling = {"input_number": [1, 2], "feature": features, "mean": [10.0, 20.0], "deviation": [3.0, 0.5]}
     return {
-        "settings": pl.DataFrame({"setting": name, "units": units}),
-        "features": pl.DataFrame(described | {"role": "modifiable"}).reverse(),
-        "policy_scaling": pl.DataFrame(scaling | {"level_number": None, "cap": None}),
+        "settings": pl.DataFrame(
+            {"setting": name, "paper_setting": name, "units": units, "is_feasible": False}
+        ),
+        "features": pl.DataFrame(
+            described
+            | {
+                "role": "modifiable",
+                "is_integer": False,
+                "direction": "any",
+                "min_value": None,
+                "max_value": None,
+            }
+        ).reverse(),
+        "policy_scaling": pl.DataFrame(scaling | {"level_number": None, "fill": 0.0, "cap": None}),
         "policy_parameters": pl.DataFrame(
             parameters, ["policy", "layer", "input_number", "unit_number", "weight"], orient="row"
         ),
@@ -138,12 +152,12 @@ def test_a_zero_gradient_gives_zero_effort():
 def test_no_effort_of_the_same_length_beats_theorys(first, second, conversion, angle, is_raw):
     policies = Policies(by_hand((first, second), (conversion, 1.0), "raw" if is_raw else "standard"))
     efforts = unit_effort(policies), np.array([[np.cos(angle), np.sin(angle)]])
-    best, other = (policies.f(policies.move(policies.agents, effort)) for effort in efforts)
+    best, other = (policies.f(policies.agents, effort) for effort in efforts)
     assert best >= other - 1e-12
 
 
 def test_published_means_are_matched_by_feature_name():
-    responses = theoretical_responses(by_hand(name="law_school", features=("LSAT", "UGPA")))
+    responses = theoretical_responses(by_hand(name="law_school", features=("LSAT", "UGPA")), None)
     rows = responses["theoretical_responses"].filter(responder="published:gpt-5", responder_kind="published")
     assert dict(rows.select("feature", "effort").rows()) == {"UGPA": 0.043, "LSAT": 1.115}
 
@@ -158,8 +172,8 @@ def test_only_causal_moves_change_qualification(units, total, causal):
         "feature": ["b", "a"],
         "effort": [-0.25, 0.5],
     }
-    tables |= theoretical_responses(tables) | {"llm_responses": pl.DataFrame(efforts)}
-    scored = score_responses(tables)["scored_responses"]
+    tables |= theoretical_responses(tables, None) | {"llm_responses": pl.DataFrame(efforts)}
+    scored = score_responses(tables, None)["scored_responses"]
     assert scored["responder"].to_list() == ["theory", "theory:first_order", "x"]
     assert scored.filter(responder="x").select(pl.selectors.float()).row(0, named=True) == pytest.approx(
         {

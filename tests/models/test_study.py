@@ -67,6 +67,10 @@ def test_flags_win_over_the_file(tmp_path):
         ("agents = ", "not valid TOML"),
         ('schedule.cron = "daily"', "schedule.cron: should have five fields"),
         ('schedule.timezone = "Europe/Pariss"', "Did you mean 'Europe/Paris'?"),
+        ("", "the study file is empty"),
+        ("```toml\nseed = 1\n```", "Remove the ``` lines"),
+        ("feasible = 1", "feasible: should be a valid boolean"),
+        ('[settings.mine]\nlike = "lone"', "mine.like: not built in. Did you mean 'loan'?"),
         ("settings = 3", "write each as its own table"),
         ("[settings.lone]", "settings.lone: not a built-in setting. Did you mean 'loan'?"),
         (SETTING.replace("causal", "casual"), "features.gpa: unknown key 'casual'. Did you mean 'causal'?"),
@@ -107,3 +111,21 @@ def test_a_secret_in_an_address_is_refused_without_being_repeated():
     with pytest.raises(InputError, match="no password") as caught:
         load_study(flags=Flags(models=["m"], base_url="https://me:hunter2@example.org/v1"))
     assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_study_saved_on_windows_is_read(tmp_path, encoding):
+    (file := tmp_path / "study.toml").write_bytes("seed = 3\r\nagents = 7\r\n".encode(encoding))
+    assert load_study(file).agents == 7
+
+
+def test_a_key_at_the_top_is_for_every_setting_that_does_not_give_its_own(tmp_path):
+    text = 'feasible = true\n[settings.loan]\n[settings.free]\nlike = "loan"\nfeasible = false'
+    assert {name: it.feasible for name, it in study(tmp_path, text).settings.items()} == {
+        "free": False,
+        "loan": True,
+    }
+
+
+def test_a_builtin_setting_on_your_own_file_stays_on_this_machine(tmp_path):
+    assert not study(tmp_path, '[settings.loan]\ndata = "book.csv"').settings["loan"].allow_remote

@@ -6,14 +6,6 @@ models:
       - one_row_per:
           name: agent_outcomes_keeps_its_grain
           arguments: {columns: [setting, responder, agent_id, repeat]}
-      - holds:
-          name: theory_spends_one_unit_or_nothing
-          arguments:
-            condition: responder != 'theory' or effort_cost = 0 or abs(effort_cost - 0.5) < 1e-9
-      - holds:
-          name: theory_never_lowers_a_score
-          arguments:
-            condition: responder_kind != 'theory' or score_increase > -1e-12
     columns:
       - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
       - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}

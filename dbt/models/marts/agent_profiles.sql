@@ -23,3 +23,4 @@ from agent_values
 inner join settings using (setting)
 inner join features using (setting, feature)
 inner join agents using (setting, agent_id)
+where features.is_in_prompt

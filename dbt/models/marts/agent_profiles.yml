@@ -24,10 +24,11 @@ unit_tests:
       - input: source('tables', 'features')
         format: csv
         rows: |
-          setting,feature,role,levels
-          s,essay,modifiable,"[weak,fair]"
-          s,salary,fixed,
-          s,group,group,"[young,old]"
+          setting,feature,role,is_in_prompt,levels
+          s,essay,modifiable,true,"[weak,fair]"
+          s,salary,fixed,true,
+          s,age,fixed,false,
+          s,group,group,true,"[young,old]"
       - input: source('tables', 'agents')
         format: csv
         rows: |
@@ -39,6 +40,7 @@ unit_tests:
           setting,agent_id,feature,value
           s,a,essay,1
           s,a,salary,5e9
+          s,a,age,47
           s,a,group,1
     expect:
       format: csv

@@ -12,16 +12,19 @@ models:
       - {name: rows_read, data_type: bigint, description: '{{ doc("rows_read") }}'}
       - name: rows_kept
         data_type: bigint
-        description: Rows that train the policies or are held out.
+        description: Rows that train the policies or may be agents.
       - name: rows_filtered
         data_type: bigint
         description: Rows that the setting's filters left out.
       - name: rows_with_gaps
         data_type: bigint
         description: Rows dropped for a gap in a used column.
+      - name: rows_unlabelled
+        data_type: bigint
+        description: The kept rows that have no label. They train nothing.
       - name: favourable_share
         data_type: double
-        description: The share of kept rows with the favourable label.
+        description: The share of labelled rows with the favourable label.
 
 unit_tests:
   - name: rows_are_counted_by_what_became_of_them
@@ -40,7 +43,7 @@ unit_tests:
           s,true
           s,false
           t,true
-      - input: source('tables', 'dropped_rows')
+      - input: source('tables', 'omissions')
         format: csv
         rows: |
           setting,is_filtered

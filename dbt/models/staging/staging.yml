@@ -8,7 +8,9 @@ models:
     description: One row per group in a setting's data, whether or not it has agents.
 
   - name: stg_efforts
-    description: One row per response and modifiable feature, from every kind of responder.
+    description: >
+      One row per response and modifiable feature, from every kind of responder. Where moves are feasible,
+      it is the effort that could be used.
     data_tests:
       - one_row_per:
           name: efforts_are_unique
@@ -28,3 +30,8 @@ models:
 
   - name: stg_checks
     description: One row per check, whatever it was about.
+    data_tests:
+      - holds:
+          name: no_policy_has_failed_an_error_level_check
+          arguments:
+            condition: passed or severity != 'error' or subject != 'policy'

@@ -1,6 +1,13 @@
+with
+
+settings as (select * from {{ source('tables', 'settings') }}),
+
+rules as (select * from {{ source('tables', 'decision_rules') }})
+
 select
-    setting,
-    data_origin,
-    reference_group,
-    rows_read
-from {{ source('tables', 'settings') }}
+    settings.*,
+    rules.policy_kind,
+    rules.policy_kind in ('fitted', 'scorecard') as is_linear,
+    rules.threshold
+from settings
+inner join rules using (setting)

@@ -1,0 +1,1 @@
+"""Policies that users bring: a scorecard, a saved model or a function."""

@@ -1,0 +1,35 @@
+"""When two spellings are the same name, or the same value."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal, InvalidOperation
+
+TRUTH = dict.fromkeys(("yes", "y", "true", "t", "1"), True) | dict.fromkeys(
+    ("no", "n", "false", "f", "0"), False
+)
+
+
+def canonical(text: str) -> str:
+    """The spelling under which values are compared: `Yes` is `yes`, and `01` and `1.0` are `1`."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    try:
+        number = Decimal(text)
+        if number.is_finite() and abs(number.adjusted()) < 25 and "_" not in text:
+            return f"{(number + 0).normalize():f}"
+    except InvalidOperation:
+        pass
+    return text.casefold()
+
+
+def column_key(name: str) -> str:
+    """`Monthly Income`, `monthly_income` and `MonthlyIncome` name one column, and so does R's `Monthly.Income`."""
+    return re.sub(r"[\s_.\-\ufeff]", "", unicodedata.normalize("NFKC", name)).casefold() or name.strip()
+
+
+def is_boolean(values: Iterable[str]) -> bool:
+    """Whether these are all ways to write yes or no. `F` is one only beside `T` or `false`."""
+    found = set(map(canonical, values))
+    return (
+        bool(found) and found <= TRUTH.keys() and ("f" not in found or bool(found & {"t", "true", "false"}))
+    )

@@ -1,0 +1,87 @@
+"""Where a setting's rows come from, how its files are written, and which rows count."""
+
+import codecs
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from models.errors import suggestion
+from models.study.section import Cell, Cells, Section, Text, as_list
+
+FIRST_CENSUS_YEAR = 2008
+_STATES = """AL01 AK02 AZ04 AR05 CA06 CO08 CT09 DE10 DC11 FL12 GA13 HI15 ID16 IL17 IN18 IA19 KS20 KY21 LA22
+    ME23 MD24 MA25 MI26 MN27 MS28 MO29 MT30 NE31 NV32 NH33 NJ34 NM35 NY36 NC37 ND38 OH39 OK40 OR41 PA42 RI44
+    SC45 SD46 TN47 TX48 UT49 VT50 VA51 WA53 WV54 WI55 WY56 PR72"""
+STATE_CODES = {entry[:2]: int(entry[2:]) for entry in _STATES.split()}
+"""Each postal code's FIPS number, which is what a Census file holds."""
+
+
+class Format(Section):
+    """What a file cannot always say about itself."""
+
+    decimal: Literal[".", ","] | None = None
+    encoding: Text | None = None
+    sheets: Cells = []
+    missing: Cells | None = None
+    ignore_rows: Annotated[list[int], BeforeValidator(as_list)] = []
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "ascii")
+        except LookupError:
+            raise ValueError('should name an encoding, such as "windows-1251" or "shift_jis"') from None
+        return encoding and codecs.lookup(encoding).name
+
+
+class Keep(Section):
+    """A filter on rows. An `optional` one is skipped for a file that lacks its column."""
+
+    above: float
+    optional: bool = False
+
+
+class Substitute(Section):
+    """Another column that says the same, with its values translated."""
+
+    column: Text
+    values: dict[str, Cell] = {}
+
+
+class Download(Section):
+    url: Text
+    member: Text | None = None
+    sha256: Text | None = None
+
+
+class Census(Section):
+    """Says that the rows are American Community Survey person records, and perhaps which."""
+
+    year: int | None = None
+    states: Annotated[list[Text], BeforeValidator(as_list), Field(min_length=1)] | None = None
+
+    @field_validator("year")
+    @classmethod
+    def _check_year(cls, year: int | None) -> int | None:
+        if year is not None and year < FIRST_CENSUS_YEAR:
+            raise ValueError(f"should be {FIRST_CENSUS_YEAR} or later. Before, SCHL had 16 codes and not 24")
+        return year
+
+    @field_validator("states")
+    @classmethod
+    def _check_states(cls, states: list[str] | None) -> list[str] | None:
+        for state in states or ():
+            if state.upper() not in STATE_CODES:
+                raise ValueError(f"{state!r} is no state's postal code. {suggestion(state, STATE_CODES)}")
+        return states and sorted({state.upper() for state in states})
+
+    @property
+    def is_chosen(self) -> bool:
+        return bool(self.year or self.states)
+
+    @property
+    def downloads(self) -> tuple[Download, ...]:
+        """The paper's year and state, unless others are chosen."""
+        folder = f"https://www2.census.gov/programs-surveys/acs/data/pums/{self.year or 2018}/1-Year"
+        return tuple(Download(url=f"{folder}/csv_p{state.lower()}.zip") for state in self.states or ["CA"])

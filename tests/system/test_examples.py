@@ -1,0 +1,54 @@
+"""The studies in `examples/`, as the manual walks through them."""
+
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import skops.io
+
+from tests.support.running import counterplay, query
+
+pytestmark = pytest.mark.system
+
+WAREHOUSE = "results/counterplay.duckdb"
+
+
+@pytest.fixture
+def lender(pytestconfig, tmp_path):
+    example = pytestconfig.rootpath / "examples" / "lender"
+    subprocess.run([sys.executable, example / "make.py", tmp_path], check=True)
+    return example
+
+
+def test_the_lenders_own_model_decides(lender, tmp_path):
+    shutil.copy(lender / "counterplay.toml", tmp_path)
+    done = counterplay("run", "--offline", "--no-llm")
+    assert done.returncode == 0, done.stderr
+
+    outcomes = query(WAREHOUSE, "from agent_outcomes where responder = 'theory'")
+    people = pd.read_csv("applicants.csv", index_col="application_id").loc[outcomes["agent_id"].to_list()]
+    model = skops.io.load("risk_model.skops", trusted=skops.io.get_untrusted_types(file="risk_model.skops"))
+    risk = model.predict_proba(people)[:, 1]
+    assert outcomes["score_before"].to_numpy() == pytest.approx(1 - risk)
+    assert (len(people), risk.min() > 0.25, people["outcome"].isna().any()) == (600, True, True)
+    assert outcomes["score_increase"].mean() > 0.1
+    assert set(query(WAREHOUSE, "from group_disparities")["group_name"]) == {"town", "country"}
+
+
+def test_a_policy_that_is_backwards_publishes_nothing(lender, tmp_path):
+    study = (lender / "counterplay.toml").read_text().replace("high_is_good = false", "high_is_good = true")
+    (tmp_path / "counterplay.toml").write_text(study)
+    done = counterplay("run", "--offline", "--no-llm")
+    assert (done.returncode, (tmp_path / WAREHOUSE).exists()) == (1, False)
+    assert "ranks the labels backwards" in done.stderr
+
+
+def test_a_drafted_study_runs_once_it_is_confirmed(lender, tmp_path):
+    assert counterplay("init", "applicants.csv").returncode == 0
+    assert counterplay("run", "--offline", "--no-llm").returncode == 2
+    study = tmp_path / "counterplay.toml"
+    study.write_text(study.read_text().replace("draft = true\n", ""))
+    assert counterplay("run", "--offline", "--no-llm").returncode == 0
+    assert query(WAREHOUSE, "select rows_kept from datasets").item() == 6000
