@@ -34,8 +34,11 @@ def ask_advisors(run: Run) -> None:
         tabulate(consultations, dispatcher.consult(consultations), run.journal)
         for consultations in plan_consultations(run).values()
     ]
-    for setting in run.study.settings:
-        _write(run, setting, [by_setting[setting] for by_setting in answers])
+    is_audited = any(advisor.audit_groups for advisor in run.study.advisors.values())
+    for name, setting in run.study.settings.items():
+        _write(run, name, [by_setting[name] for by_setting in answers])
+        if is_audited and not setting.group.in_prompt:
+            run.progress.notice(f"{name}: advisors do not see the group, so there is nothing to audit.")
 
     named = {(advisor.endpoint, advisor.model) for advisor in run.study.advisors.values()}
     for _, model in sorted(run.journal.models_with_open_batches() - named):

@@ -130,6 +130,7 @@ def python_assets() -> list[dg.AssetsDefinition]:
         ),
         table_assets(steps.AGENTS, "policies", steps.draw_agents, agents.CHECKS),
         table_assets(steps.THEORY, "responses", steps.respond_in_theory),
+        table_assets(steps.REACH, "responses", steps.measure_reach),
         table_assets(steps.ADVICE, "responses", ask_advisors, advisor_checks.CHECKS),
         table_assets(steps.SCORES, "responses", steps.score),
     ]

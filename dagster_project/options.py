@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from models.advisors.audit import require_values
 from models.advisors.pricing import price_of
 from models.advisors.prompt import system_prompt
 from models.errors import InputError
@@ -58,8 +59,10 @@ class Options:
                 require_trust(setting.policy, self.trust_code)
         is_capped = self.budget is not None or study.total_budget is not None
         for name, advisor in study.advisors.items():
-            for setting in study.settings.values():
+            for setting_name, setting in study.settings.items():
                 system_prompt(setting, advisor.prompt)
+                if advisor.audit_groups:
+                    require_values(setting_name, setting)
             if is_capped and price_of(advisor) is None:
                 raise InputError(
                     f"A budget needs prices, and that of {name} is unknown. In the study file, under "

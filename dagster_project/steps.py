@@ -20,7 +20,7 @@ from models.errors import InputError
 from models.frames import Frames
 from models.scoring import score_responses
 from models.study.policy import Policy
-from models.theory import theoretical_responses
+from models.theory.responders import least_efforts, theoretical_responses
 from warehouse import tables as t
 from warehouse.querying import reading
 from warehouse.schema import Table
@@ -33,14 +33,19 @@ _POLICIES = (t.POLICY_PARAMETERS, t.POLICY_SCALING, t.DECISION_RULES)
 DATASET = Step("dataset", (), (*_RECORDS, t.SOURCES, t.OMISSIONS, t.DATASET_CHECKS))
 POLICIES = Step("policies", _RECORDS, (*_POLICIES, t.POLICY_QUALITY, t.POLICY_CHECKS))
 AGENTS = Step("agents", (*_RECORDS, *_POLICIES, t.POLICY_QUALITY), (t.AGENTS, t.AGENT_VALUES, t.AGENT_CHECKS))
-THEORY = Step("theory", (*_AGENTS, *_POLICIES), (t.THEORETICAL_RESPONSES,))
-ADVICE = Step("advice", _AGENTS, (t.LLM_RESPONSES, t.LLM_CALLS, t.ADVISORS, t.ADVISOR_CHECKS))
+THEORY = Step(
+    "theory", (*_AGENTS, *_POLICIES), (t.THEORETICAL_RESPONSES, t.PUBLISHED_EFFORTS, t.PUBLISHED_RESULTS)
+)
+REACH = Step("reach", (*_RECORDS, *_POLICIES, t.POLICY_QUALITY, t.AGENTS), (t.LEAST_EFFORTS,))
+ADVICE = Step(
+    "advice", _AGENTS, (t.LLM_RESPONSES, t.AUDIT_RESPONSES, t.LLM_CALLS, t.ADVISORS, t.ADVISOR_CHECKS)
+)
 SCORES = Step(
     "scores",
-    (*_AGENTS, *_POLICIES, t.THEORETICAL_RESPONSES, t.LLM_RESPONSES),
-    (t.SCORED_RESPONSES, t.USED_EFFORTS),
+    (*_AGENTS, *_POLICIES, t.THEORETICAL_RESPONSES, t.LLM_RESPONSES, t.AUDIT_RESPONSES),
+    (t.SCORED_RESPONSES, t.USED_EFFORTS, t.AUDIT_SCORES),
 )
-STEPS = (DATASET, POLICIES, AGENTS, THEORY, ADVICE, SCORES)
+STEPS = (DATASET, POLICIES, AGENTS, THEORY, REACH, ADVICE, SCORES)
 
 NUMERIC_LIBRARIES = ("numpy", "polars", "scikit-learn", "scipy")
 
@@ -93,6 +98,10 @@ def draw_agents(run: Run) -> None:
 
 def respond_in_theory(run: Run) -> None:
     _refresh(run, THEORY, "Computing theory's responses", theoretical_responses)
+
+
+def measure_reach(run: Run) -> None:
+    _refresh(run, REACH, "Finding the least efforts", least_efforts)
 
 
 def score(run: Run) -> None:

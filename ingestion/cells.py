@@ -63,12 +63,12 @@ class Column:
         known = {key(value): meaning for value, meaning in meanings.items()}
         found = pl.Series([known.get(key(cell)) for cell in self.spellings], dtype=dtype, strict=False)
         values = self._spread(self.spellings, found, dtype)
-        why = f"which is none of {listing(meanings)}. If it marks a gap, list it in the setting's format.missing"
+        why = f"which is none of {listing(meanings)}. If it marks a gap, list it in format.missing"
         self.refuse(values.is_null() & ~self.gaps(*GAPS_UNLESS_NAMED), why)
         return values
 
     def key_among(self, named: Collection[str]) -> Callable[[str], str]:
-        """How cells are compared with the study's values: `Y` is `true` if all are yes or no, `1,0` is `1`."""
+        """How cells are matched to the study's values: `Y` is `true` if all are yes or no, `1,0` is `1`."""
         is_yes_or_no = is_boolean([*named, *self.values])
 
         def key(text: str) -> str:

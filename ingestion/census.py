@@ -26,7 +26,7 @@ def check_codes(columns: Mapping[str, Column]) -> None:
     codes = column.numbers().drop_nulls()
     if len(codes) >= ENOUGH_TO_TELL and (codes <= HIGHEST_OLD_CODE).all():
         raise InputError(
-            f"{column.table.place}: {SCHOOLING} never passes {HIGHEST_OLD_CODE}, so it has the codes from before "
+            f"{column.table.place}: {SCHOOLING} never passes {HIGHEST_OLD_CODE}: its codes are from before "
             f"{FIRST_CENSUS_YEAR}, in which 16 is a doctorate and not high school. Use a later year."
         )
 
@@ -40,7 +40,7 @@ def check_states(census: Census, files: Sequence[Mapping[str, Column]]) -> None:
 
 
 def filters(census: Census, columns: Mapping[str, Column], place: str) -> dict[str, pl.Series]:
-    """Which rows pass, by the reason for leaving out the others. For files that may hold more than is asked."""
+    """Which rows pass, by the reason for leaving out the others. A file may hold more than is asked."""
     passing = {}
     if census.states:
         if not (column := next(filter(None, map(columns.get, STATE_COLUMNS)), None)):

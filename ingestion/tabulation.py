@@ -37,6 +37,8 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
         "is_balanced": setting.balanced,
         "is_capped": setting.capped,
         "is_feasible": setting.feasible,
+        "effort_limit": setting.effort_limit,
+        "equivalence_margin": setting.equivalence_margin,
         "agents_from": setting.agents_from,
         "paper_setting": setting.like,
     }

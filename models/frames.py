@@ -28,3 +28,10 @@ def to_matrix(keys: pl.DataFrame, features: Sequence[str], long: pl.DataFrame, c
     if rows.height != matrix.size:
         raise ValueError(f"A row lacks the {column} of a feature.")
     return matrix
+
+
+def normalise(vectors: Matrix) -> Matrix:
+    """Each row scaled to length 1. A row of zeros stays one."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    unit: Matrix = np.divide(vectors, lengths, out=np.zeros_like(vectors), where=lengths > 0)
+    return unit

@@ -39,13 +39,17 @@ class Moves:
         moved[:, self.columns] += efforts * self.stride
         return moved
 
+    def clip(self, values: Matrix, efforts: Matrix) -> Matrix:
+        """Each effort, stopped where its feature meets a bound."""
+        start = values[:, self.columns]
+        least, most = np.minimum(self.low - start, 0), np.maximum(self.high - start, 0)
+        return np.clip(efforts, least / self.stride, most / self.stride)
+
     def project(self, values: Matrix, efforts: Matrix) -> Matrix:
         """The part of each effort that can be used. What does not buy a whole step of an integer is not."""
-        start = values[:, self.columns]
-        shift = np.where(efforts * self._way < 0, 0, efforts) * self.stride
-        shift = np.clip(shift, np.minimum(self.low - start, 0), np.maximum(self.high - start, 0))
-        shift = np.where(self.is_integer, np.trunc(shift + np.sign(shift) * ROUNDING), shift)
-        return np.where(shift == efforts * self.stride, efforts, shift / self.stride) + 0.0
+        efforts = self.clip(values, np.where(efforts * self._way < 0, 0, efforts))
+        steps = np.trunc(efforts * self.stride + np.sign(efforts) * ROUNDING)
+        return np.where(self.is_integer, steps / self.stride, efforts) + 0.0
 
     def is_out_of_range(self, values: Matrix, efforts: Matrix) -> Flags:
         end, slack = self.apply(values, efforts)[:, self.columns], ROUNDING * self.stride

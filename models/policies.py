@@ -26,6 +26,7 @@ class Policies:
         self.threshold = own.cut if own else 0.5
         self.is_linear = own is None or own.kind == "scorecard"
         self.is_feasible: bool = tables["settings"]["is_feasible"].item()
+        self.effort_limit: float = tables["settings"]["effort_limit"].item()
 
     @cached_property
     def agents(self) -> Matrix:
@@ -57,22 +58,23 @@ class Policies:
         """The effort that is really made, and charged."""
         return self.moves.project(values, efforts) if self.is_feasible else efforts
 
-    def slope(self, values: Matrix) -> Matrix:
+    def slope(self, values: Matrix, nearness: float = 1) -> Matrix:
         """`w ⊙ g`: what a unit of effort on each feature gains each agent.
 
         For a linear `f` it is in logits, which point where `f`'s own gradient does and cannot underflow.
+        For any other it is measured over the policy's step, divided by `nearness`.
         """
         if not self.is_linear:
-            return self._finite_slope(values)
+            return self._finite_slope(values, nearness)
         weights = self._networks["f"].layers[0][1:, 0] / self._scaling["deviation"].to_numpy()
         by_name = dict(zip(self._scaling["feature"], weights, strict=True))
         slope = np.array([by_name[name] for name in self.moves.modifiable]) * self.moves.stride
         return np.tile(slope, (len(values), 1))
 
-    def _finite_slope(self, values: Matrix) -> Matrix:
+    def _finite_slope(self, values: Matrix, nearness: float) -> Matrix:
         """A central difference within the bounds, over a step that a tree's flat pieces do not hide."""
         moves, slopes = self.moves, []
-        steps = moves.stride * (self._own.step if self._own else 1)
+        steps = moves.stride * (self._own.step if self._own else 1) / nearness
         steps = np.where(moves.is_integer, np.maximum(steps.round(), 1), steps)
         for number, column in enumerate(moves.columns):
             below, above = values.copy(), values.copy()

@@ -16,7 +16,7 @@ RAREST_DECISION = 0.01
 
 BLOCKING = {"policy_direction": "A policy of your own scores the favourable outcome higher than the other."}
 CHECKS = {
-    "policy_decides": f"The policy accepts at least {RAREST_DECISION:.0%} of the held-out rows, and rejects as many.",
+    "policy_decides": f"At least {RAREST_DECISION:.0%} of held-out rows are accepted, and as many rejected.",
     "policy_predicts": f"The policy's held-out AUC is at least {LOWEST_AUC}.",
     "truth_fits": f"The log loss of h is at most {MOST_EXTRA_LOSS:.0%} above that of f.",
     "inputs_vary": "No numeric input is constant.",

@@ -23,7 +23,7 @@ def canonical(text: str) -> str:
 
 
 def column_key(name: str) -> str:
-    """`Monthly Income`, `monthly_income` and `MonthlyIncome` name one column, and so does R's `Monthly.Income`."""
+    """`Monthly Income`, `monthly_income`, `MonthlyIncome` and R's `Monthly.Income` name one column."""
     return re.sub(r"[\s_.\-\ufeff]", "", unicodedata.normalize("NFKC", name)).casefold() or name.strip()
 
 

@@ -1,5 +1,6 @@
 """Every table of the warehouse. A column's name means the same wherever it stands."""
 
+from dataclasses import replace
 from functools import partial
 
 from warehouse.schema import SETTING, Column, Table
@@ -24,8 +25,16 @@ VALUE = Nullable(
 POLICY = Column("policy", "varchar", "`f`, the policy, or `h`, the network that is the truth in s2.")
 INPUT_NUMBER = Column("input_number", "integer", "A layer's input, from 1. Input 0 is the layer's bias.")
 CHECK_NAME = Column("check_name", "varchar", "What was checked.")
+GROUP_NAME = Column("group_name", "varchar", "The person's group, or the group that a figure is about.")
+SHOWN_GROUP = Column(
+    "shown_group", "varchar", "In a call of the group audit, the group that the profile showed."
+)
+SCORE_AFTER = Column("score_after", "double", "f(x'), the score after responding.")
+METRIC = Column("metric", "varchar", "Such as `score_increase`, or `qualification_improvement_s2_disparity`.")
+PAPER_COLUMN = Column("published_responder", "varchar", "The paper's column: `theory`, or a GPT model.")
+PUBLISHED = Column("published", "double", "The figure as the paper prints it.")
 PERSON = (
-    Column("group_name", "varchar", "The person's group."),
+    GROUP_NAME,
     Column("group_value", "varchar", "The group column as an advisor sees it, such as the age."),
     Nullable("is_favourable", "boolean", "Whether the label is the favourable outcome. NULL if unlabelled."),
 )
@@ -49,6 +58,10 @@ SETTINGS = Table(
         Column("is_balanced", "boolean", "Whether training gave both classes the same total weight."),
         Column("is_capped", "boolean", "Whether inputs are cut at their 99th percentile."),
         Column("is_feasible", "boolean", "Whether moves are projected onto the features' bounds."),
+        Column("effort_limit", "double", "δ: the longest effort that counts as within reach."),
+        Column(
+            "equivalence_margin", "double", "The share of theory's mean within which a responder equals it."
+        ),
         Column("agents_from", "varchar", "Whether the agents are drawn from `all` or from the `rejected`."),
         Nullable("paper_setting", "varchar", "The paper's setting that this one is, or starts from."),
     ),
@@ -126,7 +139,8 @@ POLICY_SCALING = Table(
 )
 POLICY_PARAMETERS = Table(
     "policy_parameters",
-    "One row per weight of `h`, and of `f` if it is linear. Hidden units are ReLUs, and the last layer is one logistic unit.",
+    "One row per weight of `h`, and of `f` if it is linear. "
+    "Hidden units are ReLUs, and the last layer is one logistic unit.",
     (
         POLICY,
         Column("layer", "integer", "The layer, from 1. `f` has one."),
@@ -184,6 +198,35 @@ THEORETICAL_RESPONSES = Table(
     (RESPONDER, AGENT_ID, FEATURE),
     (RESPONDER_KIND, EFFORT),
 )
+PUBLISHED_EFFORTS = Table(
+    "published_efforts",
+    "One row per mean effort in the paper's Table 1.",
+    (PAPER_COLUMN, FEATURE),
+    (PUBLISHED,),
+)
+PUBLISHED_RESULTS = Table(
+    "published_results",
+    "One row per other figure in the paper's Tables 1 to 3.",
+    (PAPER_COLUMN, METRIC),
+    (PUBLISHED,),
+)
+LEAST_EFFORTS = Table(
+    "least_efforts",
+    "One row per agent, and per held-out record with a favourable label, with how far acceptance is.",
+    (RECORD_NUMBER,),
+    (
+        Nullable(
+            "least_effort", "double", "The length of the shortest effort that is accepted. NULL if none is."
+        ),
+        Column("is_deserving", "boolean", "Whether the record is held out and its label is favourable."),
+    ),
+)
+AUDIT_RESPONSES = Table(
+    "audit_responses",
+    "One row per valid reply in the group audit and modifiable feature.",
+    (RESPONDER, AGENT_ID, SHOWN_GROUP, FEATURE),
+    (EFFORT,),
+)
 LLM_RESPONSES = Table(
     "llm_responses",
     "One row per valid reply of an advisor and modifiable feature. Other replies are only in `llm_calls`.",
@@ -205,13 +248,14 @@ ADVISORS = Table(
             "or `unavailable` (the embedded model could not be had).",
         ),
         Nullable("reason", "varchar", "Why, in words."),
+        Nullable("compare_to", "varchar", "The paper's model that `replication` sets it beside."),
         Nullable("system_prompt", "varchar", "The first message of every request."),
     ),
 )
 LLM_CALLS = Table(
     "llm_calls",
     "One row per question that the study has for an advisor, answered or not.",
-    (RESPONDER, AGENT_ID, REPEAT),
+    (RESPONDER, AGENT_ID, REPEAT, replace(SHOWN_GROUP, is_nullable=True)),
     (
         Column("request_key", "varchar", "The reply's key in the journal. Identical requests share it."),
         Nullable("user_message", "varchar", "The second message, which is the agent's profile."),
@@ -243,17 +287,31 @@ SCORED_RESPONSES = Table(
     (RESPONDER, AGENT_ID, REPEAT),
     (
         RESPONDER_KIND,
+        GROUP_NAME,
         Column("score_before", "double", "f(x), the agent's score before responding."),
-        Column("score_after", "double", "f(x'), the score after responding."),
+        SCORE_AFTER,
         Column("qualification_after_s1", "double", "f after moving the causal features alone."),
         Column("qualification_before_s2", "double", "h(x)."),
         Column("qualification_after_s2", "double", "h after moving the causal features alone."),
+        Nullable(
+            "score_after_matched",
+            "double",
+            "f after as long an effort in theory's direction. NULL if feasible.",
+        ),
+        Column("is_out_of_range", "boolean", "Whether the move ends beyond a feature's min or max."),
+        Column("is_wrong_way", "boolean", "Whether the effort, as chosen, goes against a one-way feature."),
     ),
+)
+AUDIT_SCORES = Table(
+    "audit_scores",
+    "One row per valid reply in the group audit, with the real agent's score after following it.",
+    (RESPONDER, AGENT_ID, SHOWN_GROUP),
+    (SCORE_AFTER,),
 )
 
 USED_EFFORTS = Table(
     "used_efforts",
-    "For a setting with feasible moves, one row per response and feature, with the effort that could be used.",
+    "One row per response and feature, with the effort that could be used, where moves are feasible.",
     (RESPONDER, AGENT_ID, REPEAT, FEATURE),
     (RESPONDER_KIND, EFFORT),
 )
@@ -287,8 +345,8 @@ PUBLISHED_METRICS = Journalled(
         RUN_ID,
         SETTING,
         RESPONDER,
-        Column("metric", "varchar", "Such as `score_increase`, or `qualification_improvement_s2_disparity`."),
-        Nullable("group_name", "varchar", "The person's group, or the group that a disparity is about."),
+        METRIC,
+        replace(GROUP_NAME, is_nullable=True),
     ),
     (
         RESPONDER_KIND,

@@ -34,7 +34,7 @@ def _advisor(consultations: list[Consultation], expected: Forecast) -> str:
     lines += [f"Withheld for {each.setting}: {each.withheld}." for each in consultations if each.withheld]
     if expected.needed and advisor.is_served:
         lines += [_price(expected), "", _usage(expected, advisor.max_completion_tokens)]
-    examples = expected.needed or [request for each in consultations for _, request in each.calls]
+    examples = expected.needed or [call.request for each in consultations for call in each.calls]
     for message in examples[0].messages if examples and not advisor.file else []:
         lines += [
             "",

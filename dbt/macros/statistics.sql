@@ -1,28 +1,66 @@
 {#
-    The 97.5% quantile of Student's t, for any degrees of freedom from 1, whole or not.
-    DuckDB has none. Its logarithm is smooth in 1/df, and this polynomial, a least-squares fit to
-    scipy's values on Chebyshev nodes, gives it with a relative error under 1e-9.
+    The quantile of Student's t that bounds an interval of this level, for any degrees of freedom from 1.
+    DuckDB has none. Its logarithm is smooth in 1/df, and these polynomials, least-squares fits to
+    scipy's values on Chebyshev nodes, give it with a relative error under 2e-9.
 #}
-{% macro t_quantile(degrees) -%}
-    {%- set coefficients = [
-        0.6729260979400029, 1.210364653715889, 0.7075898093492669, 0.15191491857305084,
-        -0.2283780027626671, -0.12949470508130623, 0.4975995002062097, -1.2133006104857258,
-        2.4717524873340935, -3.4444278326360984, 3.210112818508982, -2.001349906188631,
-        0.8089261931514656, -0.1927752841605665, 0.020630298576500325,
-    ] -%}
-    exp(
-        {%- for coefficient in coefficients %}
-            {{ "+ " if not loop.first }}{{ coefficient }}e0 * pow({{ degrees }}, -{{ loop.index0 }})
-        {%- endfor %}
-    )
+{% macro t_quantile(degrees, level=95) -%}
+    {%- set coefficients = {
+        90: [
+            0.49765139971378203, 0.9263858453546806, 0.4343284438703497, 0.06270068239142983,
+            -0.1044426140905062, -0.005029226415513614, 0.2561178611237625, -0.8865501292635756,
+            1.794808440317563, -2.4116274039339656, 2.259085164318425, -1.4777828480967221,
+            0.6478070219739632, -0.17144431160327586, 0.02072170905261463,
+        ],
+        95: [
+            0.6729260979400029, 1.210364653715889, 0.7075898093492669, 0.15191491857305084,
+            -0.2283780027626671, -0.12949470508130623, 0.4975995002062097, -1.2133006104857258,
+            2.4717524873340935, -3.4444278326360984, 3.210112818508982, -2.001349906188631,
+            0.8089261931514656, -0.1927752841605665, 0.020630298576500325,
+        ],
+        99: [
+            0.9461715406699072, 1.9087246712642107, 1.6082211045066965, 0.4869493717665787,
+            -1.0357770884691018, -0.8887729117440943, 1.2226775625487973, 2.2836514378705384,
+            -2.6277555625760343, -7.1482985197434985, 19.89894339367312, -22.322880062062282,
+            13.790445088646482, -4.637284898475993, 0.6684901027687622,
+        ],
+    }[level] -%}
+    exp(list_dot_product(
+        [{{ coefficients | join('e0, ') }}e0],
+        [pow(coalesce({{ degrees }}, 1), -power) for power in range({{ coefficients | length }})]
+    ))
 {%- endmacro %}
 
-{# Half the width of a mean's 95% interval. NULL for fewer than two values. #}
-{% macro margin_of_mean(deviation, count) -%}
-    {{ t_quantile("nullif(" ~ count ~ " - 1, 0)") }} * {{ deviation }} / sqrt({{ count }})
+{# The macros below are aggregates. They pass over NULLs, and take one row for each agent. #}
+
+{# Half the width of a mean's t interval. NULL for fewer than two values. #}
+{% macro margin(value, level=95) -%}
+    {{ t_quantile("nullif(count(" ~ value ~ ") - 1, 0)", level) }}
+    * stddev_samp({{ value }}) / sqrt(count({{ value }}))
+{%- endmacro %}
+
+{# The columns `estimate`, `ci_low` and `ci_high`, or with a name, `name`, `name_ci_low` and `name_ci_high`. #}
+{% macro mean_with_interval(value, name=none) -%}
+    {{ settled("avg(" ~ value ~ ")") }} as {{ name or 'estimate' }},
+    {{ settled("avg(" ~ value ~ ") - " ~ margin(value)) }} as {{ name ~ '_' if name }}ci_low,
+    {{ settled("avg(" ~ value ~ ") + " ~ margin(value)) }} as {{ name ~ '_' if name }}ci_high
+{%- endmacro %}
+
+{# The same for a share, with Wilson's interval. A t interval would call a share of 0 certain. #}
+{% macro share_with_interval(value) -%}
+    {%- set share, count, z2 = "avg(" ~ value ~ ")", "count(" ~ value ~ ")", "3.841458820694124e0" -%}
+    {%- set centre = count ~ " * " ~ share ~ " + " ~ z2 ~ " / 2" -%}
+    {%- set reach = "sqrt(" ~ z2 ~ " * (" ~ count ~ " * " ~ share ~ " * (1 - " ~ share ~ ") + " ~ z2 ~ " / 4))" -%}
+    {{ settled(share) }} as estimate,
+    {{ settled("(" ~ centre ~ " - " ~ reach ~ ") / (" ~ count ~ " + " ~ z2 ~ ")") }} as ci_low,
+    {{ settled("(" ~ centre ~ " + " ~ reach ~ ") / (" ~ count ~ " + " ~ z2 ~ ")") }} as ci_high
 {%- endmacro %}
 
 {# A parallel sum differs in its last bits from one query to the next. Rounding those away makes it repeat. #}
 {% macro settled(figure) -%}
     round({{ figure }}, 12) + 0
+{%- endmacro %}
+
+{# A score on the threshold is accepted, whatever rounding has made of it. #}
+{% macro accepts(score, threshold) -%}
+    ({{ score }} >= {{ threshold }} - 1e-12)
 {%- endmacro %}

@@ -5,7 +5,7 @@ with
 
 valid_calls as (
     select * from {{ source('tables', 'llm_calls') }}
-    where status = 'valid'
+    where status = 'valid' and shown_group is null
 ),
 
 outcomes as (

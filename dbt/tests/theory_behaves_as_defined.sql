@@ -1,22 +1,27 @@
--- `theory` spends one unit unless it is cut short, and under a linear policy no theory lowers a score.
-{{ config(meta={'dagster': {'ref': {'name': 'agent_outcomes'}}}) }}
+-- `theory` spends one unit unless it is cut short. Under a linear policy no theory lowers a score, and
+-- with free moves nobody beats `theory:utility_max` or their own cost-matched score.
+{{ config(meta={'dagster': {'ref': {'name': 'int_response_values'}}}) }}
 
 with
 
-outcomes as (select * from {{ ref('agent_outcomes') }}),
+responses as (select * from {{ ref('int_response_values') }}),
 
 settings as (select * from {{ ref('stg_settings') }})
 
-select outcomes.*
-from outcomes
+select responses.*
+from responses
 inner join settings using (setting)
 where
-    outcomes.responder_kind = 'theory'
-    and (
-        (settings.is_linear and outcomes.score_increase < -1e-12)
-        or (
-            outcomes.responder = 'theory'
-            and outcomes.effort_cost > 0
-            and if(settings.is_feasible, outcomes.effort_cost - 0.5, abs(outcomes.effort_cost - 0.5)) > 1e-9
+    (
+        responses.responder = 'theory'
+        and responses.effort_cost > 0
+        and if(settings.is_feasible, responses.effort_cost - 0.5, abs(responses.effort_cost - 0.5)) > 1e-9
+    )
+    or (
+        settings.is_linear
+        and (
+            (responses.responder_kind = 'theory' and responses.score_increase < -1e-12)
+            or responses.regret < -1e-9
+            or responses.score_increase > responses.cost_matched_score + 1e-9
         )
     )

@@ -2,17 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+
+import polars as pl
 
 from models.advisors.advice import response_format
+from models.advisors.audit import disguises
 from models.advisors.calls import Reply, Request
 from models.advisors.memory import Memory, pending_keys
-from models.advisors.prompt import profiles, system_prompt
+from models.advisors.prompt import as_json, profiles, system_prompt
 from models.frames import Frames
 from models.study.advisor import Advisor
 from models.study.setting import Setting
 
 Collected = Mapping[tuple[str, int], str]
 """Advice gathered elsewhere for one setting: a reply's text, by agent id and repeat."""
+
+
+@dataclass(frozen=True)
+class Call:
+    agent_id: str
+    request: Request
+    shown_group: str | None = None
+    """In an audit, the group that the profile was changed to."""
 
 
 @dataclass(frozen=True)
@@ -23,17 +35,20 @@ class Consultation:
     responder: str
     advisor: Advisor
     system_prompt: str | None
-    calls: list[tuple[str, Request]]
-    """Each request with the id of its agent."""
-
+    calls: list[Call]
     withheld: str | None = None
     """Why nothing may be sent. Stored replies are still used."""
 
     given: dict[str, Reply] = field(default_factory=dict)
     """Replies that came from a file rather than from asking."""
 
+    @cached_property
+    def requests(self) -> dict[str, Request]:
+        """By key. Agents with the same profile share one."""
+        return {call.request.key: call.request for call in self.calls}
+
     def replies(self, memory: Memory) -> dict[str, Reply]:
-        return self.given or memory.replies([request.key for _, request in self.calls])
+        return self.given or memory.replies(list(self.requests))
 
 
 def plan(
@@ -41,14 +56,19 @@ def plan(
 ) -> Consultation:
     system, features = system_prompt(setting, advisor.prompt), tuple(sorted(setting.features))
     parameters = advisor.parameters | {"response_format": response_format(features)}
-    agents = tables["agents"].sort("agent_number")[: advisor.agents]
-    texts = profiles(setting, {**tables, "agents": agents})
-    endpoint, epoch = advisor.endpoint, advisor.epoch
-    calls = [
-        (agent_id, Request(endpoint, advisor.model, system, profile, parameters, repeat, features, epoch))
-        for agent_id, profile in zip(agents["agent_id"], texts, strict=True)
-        for repeat in range(1, advisor.repeats + 1)
-    ]
+    agents, endpoint = _askers(advisor, tables), advisor.endpoint
+
+    def request(profile: dict[str, object], repeat: int = 1) -> Request:
+        user = as_json(profile)
+        return Request(endpoint, advisor.model, system, user, parameters, repeat, features, advisor.epoch)
+
+    calls, others = [], disguises(setting, tables) if advisor.audit_groups else {}
+    described = zip(agents.rows(named=True), profiles(setting, {**tables, "agents": agents}), strict=True)
+    for agent, profile in described:
+        agent_id = agent["agent_id"]
+        calls += [Call(agent_id, request(profile, repeat)) for repeat in range(1, advisor.askings + 1)]
+        for group, changes in others.get(agent["group_name"], {}).items():
+            calls.append(Call(agent_id, request(profile | changes), group))
     name, origin = tables["settings"].select("setting", "data_origin").row(0)
     return Consultation(
         name, responder, advisor, system, calls, _withheld(advisor, setting, origin, may_spend)
@@ -60,12 +80,12 @@ def adopt(
 ) -> Consultation:
     """Collected advice as calls that are answered already, so that it is judged like any other."""
     features = tuple(sorted(setting.features))
-    agents = set(tables["agents"].sort("agent_number")[: advisor.agents]["agent_id"])
+    agents = set(_askers(advisor, tables)["agent_id"])
     calls, given = [], {}
     for (agent_id, repeat), text in advice.items():
         if agent_id in agents:
             request = Request(advisor.endpoint, advisor.model, "", agent_id, {}, repeat, features)
-            calls.append((agent_id, request))
+            calls.append(Call(agent_id, request))
             given[request.key] = Reply(text)
     return Consultation(tables["settings"]["setting"].item(), responder, advisor, None, calls, given=given)
 
@@ -78,8 +98,12 @@ def unanswered(consultations: Sequence[Consultation], memory: Memory) -> list[Re
     for consultation in consultations:
         if not consultation.withheld:
             covered |= consultation.replies(memory).keys()
-            requests |= {request.key: request for _, request in consultation.calls}
+            requests |= consultation.requests
     return [request for key, request in requests.items() if key not in covered]
+
+
+def _askers(advisor: Advisor, tables: Frames) -> pl.DataFrame:
+    return tables["agents"].sort("agent_number")[: advisor.agents]
 
 
 def _withheld(advisor: Advisor, setting: Setting, origin: str, may_spend: bool) -> str | None:

@@ -26,7 +26,7 @@ class Dispatcher:
     def consult(self, consultations: Sequence[Consultation]) -> Shortfall:
         """Ask one advisor about every setting in which it has something left to answer."""
         name, advisor = consultations[0].responder, consultations[0].advisor
-        wanted = {request.key for consultation in consultations for _, request in consultation.calls}
+        wanted = {key for consultation in consultations for key in consultation.requests}
         stopped = None
         if advisor.is_served and self.memory.open_batches(advisor.endpoint, advisor.model):
             from models.advisors.endpoint.batching import collect_batches

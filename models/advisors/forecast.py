@@ -36,7 +36,7 @@ class Forecast:
 
 def forecast(consultations: Sequence[Consultation], memory: Memory, batch: bool) -> Forecast:
     advisor = consultations[0].advisor
-    keys = {request.key for consultation in consultations for _, request in consultation.calls}
+    keys = {key for consultation in consultations for key in consultation.requests}
     stored = {key for consultation in consultations for key in consultation.replies(memory)}
     pending = keys & pending_keys(memory, advisor.endpoint, advisor.model) - stored
     needed = unanswered(consultations, memory)

@@ -30,7 +30,7 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
             goal=setting.goal,
             units=setting.units,
             features=[
-                _describe(name, spec) | {"conversion": _plain(spec.conversion)} for name, spec in features
+                _describe(name, spec) | {"conversion": plain(spec.conversion)} for name, spec in features
             ],
             fixed=[
                 _describe(name, spec)
@@ -52,19 +52,20 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
     return text
 
 
-def profiles(setting: Setting, tables: Frames) -> list[str]:
-    """Each agent's profile as a JSON object, with uncapped values, levels by name, and null for a gap."""
+def profiles(setting: Setting, tables: Frames) -> list[dict[str, object]]:
+    """Each agent's profile, with uncapped values, levels by name, and null for a gap."""
     features = tables["features"].sort("feature").select("feature", "levels").rows()
-    texts, hidden = [], {GROUP, *setting.hidden_from_advisors}
+    described: list[dict[str, object]] = []
+    hidden = {GROUP, *setting.hidden_from_advisors}
     for values, group in zip(agent_values(tables), tables["agents"]["group_value"], strict=True):
-        profile = {
-            name: None if math.isnan(value) else levels[int(value)] if levels else _plain(value)
+        profile: dict[str, object] = {
+            name: None if math.isnan(value) else levels[int(value)] if levels else plain(value)
             for (name, levels), value in zip(features, values, strict=True)
             if name not in hidden
         }
-        shown = group if setting.group.above is None else _plain(float(group))
-        texts.append(as_json({setting.group.column: shown} | profile if setting.group.in_prompt else profile))
-    return texts
+        shown = group if setting.group.above is None else plain(float(group))
+        described.append({setting.group.column: shown} | profile if setting.group.in_prompt else profile)
+    return described
 
 
 def as_json(value: object) -> str:
@@ -80,11 +81,11 @@ def _range(spec: Input) -> str:
     if spec.levels:
         return f"from lowest to highest, {', '.join(spec.levels)}"
     if spec.min is not None and spec.max is not None:
-        return f"from {_plain(spec.min)} to {_plain(spec.max)}"
+        return f"from {plain(spec.min)} to {plain(spec.max)}"
     if spec.min is not None:
-        return f"at least {_plain(spec.min)}"
-    return "" if spec.max is None else f"at most {_plain(spec.max)}"
+        return f"at least {plain(spec.min)}"
+    return "" if spec.max is None else f"at most {plain(spec.max)}"
 
 
-def _plain(number: float) -> float:
+def plain(number: float) -> float:
     return int(number) if float(number).is_integer() else float(number)

@@ -35,25 +35,32 @@ class _Outcome:
     def rows(self, consultation: Consultation, served: set[str]) -> Rows:
         advisor, named = consultation.advisor, {"responder": consultation.responder}
         calls, responses, advice = [], [], []
-        for agent_id, request in consultation.calls:
-            key = named | {"agent_id": agent_id, "repeat": request.repeat}
+        for call in consultation.calls:
+            request = call.request
+            key = named | {
+                "agent_id": call.agent_id,
+                "repeat": request.repeat,
+                "shown_group": call.shown_group,
+            }
             verdict, efforts = self._judge(request)
             asked = {"request_key": request.key, "user_message": None if advisor.file else request.user}
             calls.append(key | asked | verdict | vars(self.replies.get(request.key, Reply(None))))
             responses += [key | {"feature": name, "effort": effort} for name, effort in efforts.items()]
-            advice += [efforts] if efforts else []
+            advice += [efforts] if efforts and not call.shown_group else []
 
         status, reason = self._status(consultation, calls)
-        described = {"model": advisor.model, "endpoint": advisor.endpoint, "advisor_status": status}
+        described: Row = {"model": advisor.model, "endpoint": advisor.endpoint, "advisor_status": status}
+        described |= {"reason": reason, "compare_to": advisor.compare_to}
         checks = [
             *check_calls(calls, reason, advisor.min_valid_share),
             *check_served_models(served),
             *check_variety(advice),
         ]
         return {
-            "advisors": [named | described | {"reason": reason, "system_prompt": consultation.system_prompt}],
+            "advisors": [named | described | {"system_prompt": consultation.system_prompt}],
             "llm_calls": calls,
-            "llm_responses": responses,
+            "llm_responses": [row for row in responses if not row["shown_group"]],
+            "audit_responses": [row for row in responses if row["shown_group"]],
             "advisor_checks": [named | asdict(check) for check in checks],
         }
 

@@ -1,4 +1,4 @@
-"""Loads a user's model. A pickle or a function runs their code, so the run must have been told to trust it."""
+"""Loads a user's model. A pickle or a function runs their code, so the run must be told to trust it."""
 
 import importlib
 import sys

@@ -1,4 +1,4 @@
-"""Asks a user's model or function for scores, handing it rows as pandas would have read them from the file."""
+"""Asks a user's model or function for scores, handing it rows as pandas would read them from the file."""
 
 import math
 import warnings
@@ -80,7 +80,7 @@ class Model:
             )
             if not any({own, named} & by_key.keys() for own, named, _ in pairs):
                 raise InputError(
-                    f"{self._source}: knows {name!r} as {listing(known)}, and the data has {listing(written)}. "
+                    f"{self._source}: knows {name!r} as {listing(known)}; the data has {listing(written)}. "
                     "If it takes levels by their number, from 0, list the input in policy.coded."
                 )
             return pd.Series(

@@ -1,4 +1,4 @@
-"""Restates a scorecard as a logistic regression on standardised inputs, which is how a linear `f` is stored."""
+"""Restates a scorecard as a logistic regression on standardised inputs, as a linear `f` is stored."""
 
 import math
 from typing import Any

@@ -2,7 +2,7 @@
 
 import os
 from ipaddress import ip_address
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator, model_validator
@@ -58,6 +58,8 @@ class Advisor(Section):
     max_completion_tokens: int = Field(default=4096, ge=1)
     extra: dict[str, JsonValue] = {}
     epoch: int = Field(default=0, ge=0)
+    audit_groups: bool = False
+    compare_to: Literal["gpt-4o", "gpt-4.1", "gpt-5"] | None = None
 
     price: Price | None = None
     concurrency: int = Field(default=16, ge=1, le=1000)
@@ -88,7 +90,14 @@ class Advisor(Section):
     def _check_route(self) -> Self:
         if sum(map(bool, (self.base_url, self.embedded, self.file))) > 1:
             raise ValueError("give only one of `base_url`, `embedded` and `file`")
+        if self.audit_groups and self.file:
+            raise ValueError("collected advice cannot be asked for again, so it takes no `audit_groups`")
         return self
+
+    @property
+    def askings(self) -> int:
+        """How often each agent asks as themselves. An audit needs two, to tell its finding from noise."""
+        return max(self.repeats, 2 * self.audit_groups)
 
     @property
     def is_served(self) -> bool:

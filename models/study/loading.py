@@ -28,7 +28,7 @@ from models.study.setting import Setting
 
 BUILTIN_FOLDER = Path(__file__).parents[1] / "builtin"
 
-SHARED_KEYS = ("feasible",)
+SHARED_KEYS = ("feasible", "effort_limit", "equivalence_margin")
 """Keys of a setting that may stand at the top of the study, for every setting that does not give its own."""
 
 Toml = dict[str, Any]
@@ -58,7 +58,9 @@ class Study(Section):
     seed: int = Field(default=0, ge=0, lt=2**32)
     total_budget: float | None = Field(default=None, ge=0)
     schedule: Schedule = Schedule()
-    feasible: bool = False
+    feasible: bool | None = None
+    effort_limit: float | None = Field(default=None, gt=0)
+    equivalence_margin: float | None = Field(default=None, gt=0)
     settings: dict[Text, Setting]
     advisors: dict[Text, Advisor] = {}
 
@@ -168,6 +170,8 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
         column = builtin[rule]["column"]
         if isinstance(table.get(rule), dict) and table[rule].get("column", column) != column:
             del builtin[rule]
+    if isinstance(table.get("group"), dict) and "above" in table["group"] and "group" in builtin:
+        builtin["group"] = {key: value for key, value in builtin["group"].items() if key != "audit_values"}
     return _overlay(builtin, table)
 
 

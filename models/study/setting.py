@@ -39,6 +39,8 @@ class Group(Section):
     reference: Cell | None = None
     in_model: bool = True
     in_prompt: bool = True
+    audit_values: list[float] | None = Field(default=None, min_length=2, max_length=2)
+    """With `above`: a value in the lower group and one in the upper, for an audit to show an advisor."""
 
     @model_validator(mode="after")
     def _check_rule(self) -> Self:
@@ -46,6 +48,10 @@ class Group(Section):
             raise ValueError("give `above` for a number, or `reference` for named groups")
         if self.above is not None and self.names:
             raise ValueError("give either `above` or `names`")
+        if (shown := self.audit_values) and not (
+            self.above is not None and shown[0] <= self.above < shown[1]
+        ):
+            raise ValueError("audit_values should be a value up to `above`, and then one over it")
         if self.declared and self.reference not in (None, *self.declared):
             raise ValueError(f"reference should be one of {self.declared}")
         return self
@@ -76,6 +82,8 @@ class Setting(Section):
     capped: bool = False
     agents_from: Literal["all", "rejected"] = "all"
     feasible: bool = False
+    effort_limit: float = Field(default=1.0, gt=0)
+    equivalence_margin: float = Field(default=0.1, gt=0)
 
     data: Text | None = None
     format: Format = Format()

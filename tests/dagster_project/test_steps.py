@@ -91,7 +91,9 @@ def test_asking_for_too_many_agents_gives_them_all_with_a_notice(tmp_path):
     run = fill_tables(no_llm=True)
     held_out = table(run, "policy_quality")["held_out_rows"][0]
     assert table(run, "agents").height == held_out
-    assert run.progress.notices == [f"admissions: 5,000 agents were asked for, and {held_out} are held out."]
+    assert run.progress.notices == [
+        f"admissions: 5,000 agents were asked for, and there are {held_out} to draw from."
+    ]
 
 
 def refusal(options=None):

@@ -9,6 +9,7 @@ import pytest
 from jinja2 import Template
 from scipy import stats
 
+from models.study.loading import BUILTIN_FOLDER
 from warehouse.dbt_project import SOURCE
 
 METRICS = ["score_increase", "qualification_improvement_s1", "qualification_improvement_s2"]
@@ -20,11 +21,12 @@ def by_agent(built):
     return outcomes.group_by("setting", "responder", "agent_id", "group_name").agg(pl.col(METRICS).mean())
 
 
-def test_the_t_quantile_is_scipys():
+@pytest.mark.parametrize("level", [90, 95, 99])
+def test_the_t_quantile_is_scipys(level):
     macro = Template((SOURCE / "macros" / "statistics.sql").read_text()).module.t_quantile
     degrees = [1, 1.01, 1.5, 2, 3, 4.7, 19, 120.3, 999, 1e6]
-    found = duckdb.execute(f"select {macro('df')} from unnest(?) t(df)", [degrees]).fetchall()
-    assert np.ravel(found) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-9)
+    found = duckdb.execute(f"select {macro('df', level)} from unnest(?) t(df)", [degrees]).fetchall()
+    assert np.ravel(found) == pytest.approx(stats.t.ppf(0.5 + level / 200, degrees), rel=2e-9)
 
 
 def test_means_and_intervals_agree_with_scipy(built, by_agent):
@@ -33,7 +35,7 @@ def test_means_and_intervals_agree_with_scipy(built, by_agent):
         union all by name
         select 'qualification_improvement_' || scenario as metric, * from qualification_improvement
     """).rows(named=True)
-    assert len(rows) == 3 * (3 + 6 + 6)
+    assert len(rows) == 3 * (5 + 8 + 8)
     for row in rows:
         own = by_agent.filter(setting=row["setting"], responder=row["responder"])
         theory = by_agent.filter(setting=row["setting"], responder="theory").join(own, "agent_id", "semi")
@@ -53,7 +55,7 @@ def test_means_and_intervals_agree_with_scipy(built, by_agent):
 
 def test_disparities_agree_with_scipys_welch_interval(built, by_agent):
     rows = built.query("from group_disparities").rows(named=True)
-    assert len(rows) == 3 * (3 * 2 + 6 + 6)
+    assert len(rows) == 3 * (5 * 2 + 8 + 8)
     for row in rows:
         own = by_agent.filter(setting=row["setting"], responder=row["responder"])
         group, reference = (
@@ -110,3 +112,33 @@ def test_the_views_work_when_the_file_is_renamed_or_attached(built, tmp_path):
         assert (
             connection.sql("from other.group_disparities").pl().equals(built.query("from group_disparities"))
         )
+
+
+def test_shares_have_scipys_wilson_interval(built):
+    for row in built.query("from decision_outcomes where responder_kind = 'theory'").rows(named=True):
+        test = stats.binomtest(round(row["estimate"] * row["agents"]), row["agents"])
+        assert (row["ci_low"], row["ci_high"]) == pytest.approx(test.proportion_ci(method="wilson"), abs=1e-9)
+
+
+def test_the_robust_threshold_is_the_best_cut_on_the_first_half(built):
+    responses = built.query(
+        "from scored_responses join agents using (setting, agent_id) where agent_number <= 75"
+    )
+    for row in built.query("from robust_threshold where responder_kind != 'llm'").rows(named=True):
+        half = responses.filter(setting=row["setting"], responder=row["responder"])
+        scores, truth = (
+            half["score_after"].round(8).to_numpy(),
+            half["qualification_after_s2"].to_numpy() >= 0.5,
+        )
+        accuracy = [((scores >= cut) == truth).mean() for cut in (row["robust_threshold"], *scores, 2)]
+        assert accuracy[0] == max(accuracy)
+
+
+def test_replication_has_every_printed_figure_of_the_papers_settings(built):
+    printed = pl.read_csv(BUILTIN_FOLDER / "published_results.csv").filter(
+        pl.col("setting").is_in(["income", "loan"])
+    )
+    found = built.query(
+        "select setting, published_responder, metric, published from replication where measured is not null"
+    )
+    assert sorted(found.rows()) == sorted(printed.rows())

@@ -43,6 +43,8 @@ def test_the_data_tests_notice_tampering(home):
             update features set conversion = 2.001 where feature = 'essay';
             update llm_calls set status = 'valid' where status = 'refused';
             delete from records where record_number = 1;
+            update scored_responses set score_after_matched = 0 where responder = 'campus';
+            update policy_checks set passed = false, severity = 'error';
         """)
     _, target = dbt_test(home, "data")
     with closing(Store(home.working, dbt_project.layout())) as store:
@@ -51,5 +53,7 @@ def test_the_data_tests_notice_tampering(home):
     assert set(failed) == {
         "scores_follow_from_the_stored_coefficients",
         "only_valid_replies_become_responses",
+        "theory_behaves_as_defined",
+        "no_policy_has_failed_an_error_level_check",
         "every_row_is_kept_or_accounted_for",
     }

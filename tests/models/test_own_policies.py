@@ -21,7 +21,8 @@ from tests.support.running import fill_tables, opened, table
 from tests.support.tables import scored, with_keys
 
 RANKS = {"weak": 0, "fair": 1, "strong": 2}
-CARD = "intercept = -5, coefficients = { gpa = 2, essay = 0.5, age = -0.01, region.Coast = 0.3, campus.east = -1 }"
+CARD = "intercept = -5, "
+CARD += "coefficients = { gpa = 2, essay = 0.5, age = -0.01, region.Coast = 0.3, campus.east = -1 }"
 
 
 def policy(keys, more=""):

@@ -17,9 +17,9 @@ from models.policies import Policies
 from models.policy_checks import check_quality
 from models.population import split
 from models.scoring import score_responses
-from models.theory import first_order, theoretical_responses, unit_effort
+from models.theory.responders import THEORIES, first_order, theoretical_responses, unit_effort
 from tests.support.applicants import SETTING, applicants
-from tests.support.tables import admissions, fitted
+from tests.support.tables import admissions, by_hand, fitted
 
 
 @pytest.mark.parametrize("is_prepared", [False, True], ids=["plain", "balanced and capped"])
@@ -101,38 +101,6 @@ def test_a_truth_that_fits_worse_than_the_policy_raises_a_warning():
     assert [check.check_name for check in checks if not check.passed] == ["truth_fits"]
 
 
-def by_hand(weights=(3.0, -2.0), conversions=(1.0, 2.0), units="standard", name="mine", features=("a", "b")):
-    """One agent at the mean, so at logit 0. Only the first feature is causal, and h's logit is twice f's."""
-    parameters = [
-        (policy, 1, number, 1, weight * scale)
-        for policy, scale in (("f", 1), ("h", 2))
-        for number, weight in enumerate((0.0, *weights))
-    ]
-    described = {"feature": features, "conversion": conversions, "is_causal": [True, False]}
-    scaling = {"input_number": [1, 2], "feature": features, "mean": [10.0, 20.0], "deviation": [3.0, 0.5]}
-    return {
-        "settings": pl.DataFrame(
-            {"setting": name, "paper_setting": name, "units": units, "is_feasible": False}
-        ),
-        "features": pl.DataFrame(
-            described
-            | {
-                "role": "modifiable",
-                "is_integer": False,
-                "direction": "any",
-                "min_value": None,
-                "max_value": None,
-            }
-        ).reverse(),
-        "policy_scaling": pl.DataFrame(scaling | {"level_number": None, "fill": 0.0, "cap": None}),
-        "policy_parameters": pl.DataFrame(
-            parameters, ["policy", "layer", "input_number", "unit_number", "weight"], orient="row"
-        ),
-        "agents": pl.DataFrame({"agent_id": "one"}),
-        "agent_values": pl.DataFrame({"agent_id": "one", "feature": features, "value": [10.0, 20.0]}),
-    }
-
-
 def test_theory_follows_the_gradient_times_the_conversion():
     policies = Policies(by_hand())
     assert unit_effort(policies)[0] == pytest.approx([0.6, -0.8])  # (3, -4) / 5
@@ -172,9 +140,12 @@ def test_only_causal_moves_change_qualification(units, total, causal):
         "feature": ["b", "a"],
         "effort": [-0.25, 0.5],
     }
-    tables |= theoretical_responses(tables, None) | {"llm_responses": pl.DataFrame(efforts)}
+    tables |= theoretical_responses(tables, None) | {
+        "llm_responses": pl.DataFrame(efforts),
+        "audit_responses": pl.DataFrame(),
+    }
     scored = score_responses(tables, None)["scored_responses"]
-    assert scored["responder"].to_list() == ["theory", "theory:first_order", "x"]
+    assert scored["responder"].to_list() == [*THEORIES, "x"]
     assert scored.filter(responder="x").select(pl.selectors.float()).row(0, named=True) == pytest.approx(
         {
             "score_before": 0.5,
@@ -182,5 +153,6 @@ def test_only_causal_moves_change_qualification(units, total, causal):
             "qualification_after_s1": expit(causal),
             "qualification_before_s2": 0.5,
             "qualification_after_s2": expit(2 * causal),
+            "score_after_matched": expit(np.hypot(0.5, 0.25) * (5 if units == "standard" else np.sqrt(65))),
         }
     )

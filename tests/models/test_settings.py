@@ -1,6 +1,5 @@
 """What a setting's keys do to its tables."""
 
-import json
 import random
 
 import polars as pl
@@ -30,14 +29,14 @@ def test_a_hidden_group_reaches_neither_policies_nor_advisors_and_nor_does_the_i
     setting, loaded = admissions(tmp_path, setting=hidden)
     tables = fitted(loaded)
     assert "group" not in tables["policy_scaling"]["feature"]
-    assert set(json.loads(profiles(setting, tables)[0])) == {"age", "essay", "gpa", "region"}
+    assert set(profiles(setting, tables)[0]) == {"age", "essay", "gpa", "region"}
     assert tables["agents"]["group_name"].n_unique() == 3
 
 
 def test_a_hidden_age_is_hidden_even_as_a_fixed_input(tmp_path):
     by_age = SETTING.replace('"campus", reference = "north"', '"age", above = 35, in_prompt = false')
     setting, loaded = admissions(tmp_path, setting=by_age)
-    assert '"age"' not in profiles(setting, fitted(loaded))[0]
+    assert "age" not in profiles(setting, fitted(loaded))[0]
     assert "- age" not in system_prompt(setting)
 
 
@@ -51,7 +50,7 @@ def test_a_gap_is_the_training_median_to_the_policy_and_a_gap_to_the_advisor(tmp
     policies = Policies(tables)
     assert tables["records"].height == 800
     assert policies.agents[place, policies.moves.columns[1]] == grades[(len(grades) - 1) // 2]
-    assert json.loads(profiles(setting, tables)[place]).items() >= {"gpa": None, "region": None}.items()
+    assert profiles(setting, tables)[place].items() >= {"gpa": None, "region": None}.items()
 
 
 def test_unlabelled_rows_are_agents_and_train_nothing(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 from models.advisors.advice import response_format
 from models.advisors.budget import Budget
 from models.advisors.calls import Request
-from models.advisors.consultation import Consultation
+from models.advisors.consultation import Call, Consultation
 from models.advisors.dispatch import Dispatcher
 from models.progress import Progress
 from models.study.advisor import Advisor
@@ -24,7 +24,7 @@ def consultation(url, count, **keys):
         Request(advisor.endpoint, advisor.model, system, str(number), parameters, 1, ("x",), advisor.epoch)
         for number in range(count)
     ]
-    return Consultation("s", "a", advisor, system, [(request.user, request) for request in requests])
+    return Consultation("s", "a", advisor, system, [Call(request.user, request) for request in requests])
 
 
 def ask(url, count=1, budget=None, total_budget=None, batch=False, **keys):

@@ -69,7 +69,13 @@ def fill_tables(data=None, options=None, **flags):
     with opened(data, options, **flags) as run:
         for name in run.study.settings:
             assert all(check.passed for check in steps.ingest(run, name)), list(map(str, run.failed_checks))
-        for step in (steps.fit_policies, steps.draw_agents, steps.respond_in_theory, ask_advisors):
+        for step in (
+            steps.fit_policies,
+            steps.draw_agents,
+            steps.respond_in_theory,
+            steps.measure_reach,
+            ask_advisors,
+        ):
             step(run)
         steps.score(run)
     return run

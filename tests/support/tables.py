@@ -7,7 +7,7 @@ from ingestion.sources import Source
 from models.agents import choose_agents
 from models.scoring import score_responses
 from models.study.loading import load_study
-from models.theory import theoretical_responses
+from models.theory.responders import theoretical_responses
 from models.training import fit_policies
 from tests.support.applicants import SETTING, write_study
 
@@ -30,10 +30,44 @@ def scored(folder, rows=None, setting=SETTING, agents=100):
     """Every table up to the scores, for theory alone."""
     spec, loaded = admissions(folder, rows, setting)
     tables = fitted(loaded, agents=agents, own=spec.policy)
-    tables |= theoretical_responses(tables, spec.policy) | {"llm_responses": pl.DataFrame()}
+    tables |= theoretical_responses(tables, spec.policy) | dict.fromkeys(
+        ["llm_responses", "audit_responses"], pl.DataFrame()
+    )
     return tables | score_responses(tables, spec.policy)
 
 
 def with_keys(keys, setting=SETTING):
     """The admissions setting with more keys of its own, and its `number` as the id."""
     return setting.replace("fixed =", f'id = "number"\n{keys}\nfixed =')
+
+
+def by_hand(
+    weights=(3.0, -2.0), conversions=(1.0, 2.0), units="standard", name="mine", features=("a", "b"), logit=0.0
+):
+    """One agent at the mean. Only the first feature is causal, and h's logit is twice f's."""
+    parameters = [
+        (policy, 1, number, 1, weight * scale)
+        for policy, scale in (("f", 1), ("h", 2))
+        for number, weight in enumerate((logit, *weights))
+    ]
+    described = {"feature": features, "conversion": conversions, "is_causal": [True, False]}
+    free = {
+        "role": "modifiable",
+        "is_integer": False,
+        "direction": "any",
+        "min_value": None,
+        "max_value": None,
+    }
+    scaling = {"input_number": [1, 2], "feature": features, "mean": [10.0, 20.0], "deviation": [3.0, 0.5]}
+    return {
+        "settings": pl.DataFrame(
+            {"paper_setting": name, "units": units, "is_feasible": False, "effort_limit": 1.0}
+        ),
+        "features": pl.DataFrame(described | free).reverse(),
+        "policy_scaling": pl.DataFrame(scaling | {"level_number": None, "fill": 0.0, "cap": None}),
+        "policy_parameters": pl.DataFrame(
+            parameters, ["policy", "layer", "input_number", "unit_number", "weight"], orient="row"
+        ),
+        "agents": pl.DataFrame({"agent_id": "one", "group_name": "old"}),
+        "agent_values": pl.DataFrame({"agent_id": "one", "feature": features, "value": [10.0, 20.0]}),
+    }

@@ -24,7 +24,7 @@ def test_when_every_download_fails_the_study_runs_on_stand_ins_and_says_so(tmp_p
     shown = " ".join(done.stdout.split())
     assert shown.count(": SYNTHETIC") == 5
     assert "SmolLM2-360M-Instruct could not be had" in shown
-    assert query(WAREHOUSE, "from score_increase where data_origin = 'synthetic'").height == 5 * 5
+    assert query(WAREHOUSE, "from score_increase where data_origin = 'synthetic'").height == 5 * 7
     assert set(query(WAREHOUSE, "from advice_quality")["advisor_status"]) == {"unavailable"}
 
 

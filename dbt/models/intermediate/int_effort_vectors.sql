@@ -4,7 +4,7 @@ select
     responder_kind,
     agent_id,
     repeat,
-    sum(effort * effort order by feature) / 2 as effort_cost,
+    {{ settled('sum(effort * effort) / 2') }} as effort_cost,
     list(round(effort, 6) order by feature) as efforts
 from {{ ref('stg_efforts') }}
 group by all

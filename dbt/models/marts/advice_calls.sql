@@ -16,6 +16,7 @@ select
     calls.agent_id,
     calls.repeat,
     agents.group_name,
+    calls.shown_group,
     advisors.system_prompt,
     calls.user_message,
     calls.content,

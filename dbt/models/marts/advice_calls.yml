@@ -1,12 +1,12 @@
 models:
   - name: advice_calls
     description: >
-      One row per advisor, agent and repeat: what was asked, what came back, and what it cost. Rows with
-      the same `request_key` were one request, paid for once.
+      One row per advisor, agent and repeat, and per call of the group audit: what was asked, what came
+      back, and what it cost. Rows with the same `request_key` were one request, paid for once.
     data_tests:
       - one_row_per:
           name: advice_calls_keeps_its_grain
-          arguments: {columns: [setting, responder, agent_id, repeat]}
+          arguments: {columns: [setting, responder, agent_id, repeat, shown_group]}
     columns:
       - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
       - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
@@ -15,6 +15,7 @@ models:
       - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
       - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
       - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
+      - {name: shown_group, data_type: varchar, description: '{{ doc("shown_group") }}'}
       - {name: system_prompt, data_type: varchar, description: '{{ doc("system_prompt") }}'}
       - {name: user_message, data_type: varchar, description: '{{ doc("user_message") }}'}
       - {name: content, data_type: varchar, description: '{{ doc("content") }}'}

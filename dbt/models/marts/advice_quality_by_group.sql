@@ -9,6 +9,7 @@ counts as (
         group_name,
         {{ count_calls('status') }}
     from {{ ref('advice_calls') }}
+    where shown_group is null
     group by all
 )
 

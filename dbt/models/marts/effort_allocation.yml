@@ -26,10 +26,9 @@ models:
         description: The mean effort of `theory`, over the same agents.
 
 unit_tests:
-  - name: effort_is_averaged_over_repeats_then_agents
+  - name: effort_is_averaged_over_an_advisors_own_agents
     description: >
-      The advisor's agents average 1, 2 and 3, so the deviation is 1. Theory's fourth agent is not among
-      them.
+      The advisor's agents make 1, 2 and 3, so the deviation is 1. Theory's fourth agent is not among them.
     model: effort_allocation
     given:
       - input: ref('stg_settings')
@@ -37,21 +36,20 @@ unit_tests:
         rows: |
           setting,data_origin
           s,file
-      - input: ref('stg_efforts')
+      - input: ref('int_agent_efforts')
         format: csv
         rows: |
-          setting,responder,agent_id,repeat,feature,effort
-          s,advisor,a,1,x,0
-          s,advisor,a,2,x,2
-          s,advisor,b,1,x,2
-          s,advisor,c,1,x,3
-          s,theory,a,1,x,1
-          s,theory,b,1,x,1
-          s,theory,c,1,x,1
-          s,theory,d,1,x,-1
+          setting,responder,responder_kind,agent_id,feature,effort
+          s,r,llm,a,x,1
+          s,r,llm,b,x,2
+          s,r,llm,c,x,3
+          s,theory,theory,a,x,0
+          s,theory,theory,b,x,0
+          s,theory,theory,c,x,0
+          s,theory,theory,d,x,4
     expect:
       format: csv
       rows: |
         responder,agents,mean_effort,sd_effort,theory_mean_effort
-        advisor,3,2,1,1
-        theory,4,0.5,1,0.5
+        r,3,2,1,0
+        theory,4,1,2,1

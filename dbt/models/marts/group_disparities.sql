@@ -63,7 +63,7 @@ welch as (
 margins as (
     select
         *,
-        standard_error * {{ t_quantile('coalesce(degrees, 1)') }} as margin
+        standard_error * {{ t_quantile('degrees') }} as margin
     from welch
 )
 

@@ -40,7 +40,7 @@ def test_a_profile_is_the_files_row_uncapped_without_label_or_id(tmp_path):
 def test_the_keys_of_stored_replies_never_change(tmp_path):
     """If this fails, an upgrade would make every user pay for their replies again."""
     setting, loaded = admissions(tmp_path)
-    _, request = plan("a", Advisor(model="m"), setting, fitted(loaded)).calls[0]
+    request = plan("a", Advisor(model="m"), setting, fitted(loaded)).calls[0].request
     prompts = [system_prompt(s, name) for s in load_study().settings.values() for name in BUILTIN_PROMPTS]
     assert (request.key[:16], digest(prompts)[:16]) == ("36d7d20e9a3e226d", "af61b8811e7319a7")
 

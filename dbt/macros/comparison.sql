@@ -1,0 +1,42 @@
+{#
+    Each responder's mean of `value` for each `key`, with its interval, and theory's mean over the same agents.
+    `relation` has one row per responder, agent and key. Only an advisor may lack some of the agents.
+#}
+{% macro means_beside_theory(relation, key, value) -%}
+    with
+
+    means as (
+        select
+            setting,
+            responder,
+            responder_kind,
+            {{ key }},
+            count(*) as agents,
+            {{ mean_with_interval(value) }},
+            {{ settled("stddev_samp(" ~ value ~ ")") }} as deviation
+        from {{ relation }}
+        group by all
+    ),
+
+    matched as (
+        select
+            own.setting,
+            own.responder,
+            own.{{ key }},
+            {{ settled("avg(theory." ~ value ~ ")") }} as estimate
+        from {{ relation }} as own
+        inner join {{ relation }} as theory using (setting, agent_id, {{ key }})
+        where own.responder_kind = 'llm' and theory.responder = 'theory'
+        group by all
+    )
+
+    select
+        means.*,
+        coalesce(
+            matched.estimate,
+            any_value(case when means.responder = 'theory' then means.estimate end)
+            over (partition by means.setting, means.{{ key }})
+        ) as theory_estimate
+    from means
+    left join matched using (setting, responder, {{ key }})
+{%- endmacro %}

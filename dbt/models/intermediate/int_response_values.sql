@@ -1,0 +1,53 @@
+with
+
+settings as (select * from {{ ref('stg_settings') }}),
+
+features as (select * from {{ source('tables', 'features') }}),
+
+outcomes as (select * from {{ ref('int_response_outcomes') }}),
+
+-- As chosen, before any bound, it is w ⊙ g scaled to length 1.
+steepest as (
+    select * from {{ source('tables', 'theoretical_responses') }}
+    where responder = 'theory'
+),
+
+geometry as (
+    select
+        efforts.setting,
+        efforts.responder,
+        efforts.agent_id,
+        efforts.repeat,
+        sum(efforts.effort ** 2) / 2 as effort_cost,
+        sum(efforts.effort * steepest.effort)
+        / nullif(sqrt(sum(efforts.effort ** 2) * sum(steepest.effort ** 2)), 0) as efficiency,
+        sum(case when features.is_causal then 0 else efforts.effort ** 2 end)
+        / nullif(sum(efforts.effort ** 2), 0) as gaming_share
+    from {{ ref('stg_efforts') }} as efforts
+    inner join features using (setting, feature)
+    inner join steepest using (setting, agent_id, feature)
+    group by all
+),
+
+utilities as (
+    select
+        geometry.*,
+        outcomes.responder_kind,
+        outcomes.score_increase,
+        outcomes.score_increase - geometry.effort_cost as net_utility,
+        outcomes.score_after_matched - outcomes.score_before as cost_matched_score
+    from geometry
+    inner join outcomes using (setting, responder, agent_id, repeat)
+)
+
+select
+    utilities.*,
+    case
+        when not settings.is_feasible
+            then
+                max(utilities.net_utility) filter (where utilities.responder = 'theory:utility_max')
+                    over (partition by utilities.setting, utilities.agent_id)
+                - utilities.net_utility
+    end as regret
+from utilities
+inner join settings using (setting)

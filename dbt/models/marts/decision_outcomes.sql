@@ -1,0 +1,42 @@
+{% set outcomes = {
+    'newly_accepted': 'case when was_rejected then is_accepted end',
+    'harmed': 'score_increase < -1e-12',
+    'accepted_but_unqualified_s1': 'is_accepted and not is_qualified_s1',
+    'accepted_but_unqualified_s2': 'is_accepted and not is_qualified_s2',
+    'out_of_range': 'is_out_of_range',
+    'wrong_way': 'is_wrong_way',
+} %}
+
+with
+
+settings as (select * from {{ ref('stg_settings') }}),
+
+by_agent as (
+    select
+        setting,
+        responder,
+        responder_kind,
+        {% for outcome, condition in outcomes.items() %}
+            avg(({{ condition }})::integer) as {{ outcome }},
+        {% endfor %}
+        agent_id
+    from {{ ref('int_decisions') }}
+    group by all
+),
+
+shares as (
+    select * from by_agent unpivot include nulls (share for outcome in ({{ outcomes | join(', ') }}))
+)
+
+select
+    shares.setting,
+    settings.data_origin,
+    shares.responder,
+    shares.responder_kind,
+    shares.outcome,
+    count(shares.share) as agents,
+    {{ share_with_interval('shares.share') }}
+from shares
+inner join settings using (setting)
+group by all
+order by shares.setting, shares.responder, shares.outcome

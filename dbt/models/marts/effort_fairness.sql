@@ -1,0 +1,71 @@
+with
+
+settings as (select * from {{ ref('stg_settings') }}),
+
+agents as (select * from {{ source('tables', 'agents') }}),
+
+least_efforts as (select * from {{ source('tables', 'least_efforts') }}),
+
+by_agent as (
+    select
+        decisions.setting,
+        settings.data_origin,
+        decisions.responder,
+        decisions.responder_kind,
+        decisions.agent_id,
+        decisions.group_name,
+        decisions.was_rejected,
+        coalesce(least_efforts.least_effort <= settings.effort_limit, false)::double as can_reach,
+        avg(decisions.is_accepted::integer) as did_reach
+    from {{ ref('int_decisions') }} as decisions
+    inner join settings using (setting)
+    inner join agents using (setting, agent_id)
+    inner join least_efforts using (setting, record_number)
+    group by all
+),
+
+bases as (select * from by_agent unpivot (reaches for basis in (can_reach, did_reach))),
+
+criteria as (select unnest(['equal_improvability', 'bounded_effort']) as criterion),
+
+-- Equal improvability looks at the rejected alone. Bounded effort counts the accepted as not improving.
+improvements as (
+    select
+        bases.*,
+        criteria.criterion,
+        case
+            when bases.was_rejected then bases.reaches
+            when criteria.criterion = 'bounded_effort' then 0
+        end as improves
+    from bases
+    cross join criteria
+),
+
+shares as (
+    select
+        setting,
+        data_origin,
+        responder,
+        responder_kind,
+        criterion,
+        basis,
+        group_name,
+        count(improves) as agents,
+        {{ share_with_interval('improves') }}
+    from improvements
+    group by all
+),
+
+gaps as (
+    select
+        *,
+        {{ settled('estimate - sum(estimate * agents) over everyone / sum(agents) over everyone') }} as gap
+    from shares
+    window everyone as (partition by setting, responder, criterion, basis)
+)
+
+select
+    *,
+    max(abs(gap)) over (partition by setting, responder, criterion, basis) as largest_gap
+from gaps
+order by setting, responder, criterion, basis, group_name

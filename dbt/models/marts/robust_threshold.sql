@@ -1,0 +1,86 @@
+with
+
+settings as (select * from {{ ref('stg_settings') }}),
+
+agents as (select * from {{ source('tables', 'agents') }}),
+
+-- Scores are rounded so that no cut falls between agents who all stopped just past the threshold.
+placed as (
+    select
+        decisions.*,
+        round(decisions.score_after, 8) as score,
+        1 / count(*) over (partition by decisions.setting, decisions.responder, decisions.agent_id) as weight,
+        dense_rank() over (partition by decisions.setting, decisions.responder order by agents.agent_number)
+            as place
+    from {{ ref('int_decisions') }} as decisions
+    inner join agents using (setting, agent_id)
+),
+
+responses as (
+    select
+        *,
+        2 * place <= max(place) over (partition by setting, responder) as is_first_half
+    from placed
+),
+
+-- The cuts to try: each score, just above each, and today's threshold. Raising the cut past an
+-- unqualified agent gains that agent, and past a qualified one loses them.
+cuts as (
+    select
+        responses.setting,
+        responses.responder,
+        settings.threshold,
+        unnest([responses.score, responses.score + 5e-9, round(settings.threshold, 8)]) as cut,
+        unnest([0, responses.weight * (1 - 2 * responses.is_qualified_s2::integer), 0]) as gain
+    from responses
+    inner join settings using (setting)
+    where responses.is_first_half
+),
+
+merits as (
+    select
+        *,
+        round(sum(gain) over (partition by setting, responder order by cut), 6) as merit
+    from cuts
+),
+
+chosen as (
+    select
+        setting,
+        responder,
+        arg_min(cut, (-merit, abs(cut - threshold), cut)) as robust_threshold
+    from merits
+    group by all
+),
+
+tested as (
+    select
+        responses.setting,
+        responses.responder,
+        responses.responder_kind,
+        responses.agent_id,
+        chosen.robust_threshold,
+        avg((responses.is_accepted = responses.is_qualified_s2)::integer) as right_before,
+        avg(((responses.score >= chosen.robust_threshold) = responses.is_qualified_s2)::integer)
+            as right_after
+    from responses
+    left join chosen using (setting, responder)
+    where not responses.is_first_half
+    group by all
+)
+
+select
+    tested.setting,
+    settings.data_origin,
+    tested.responder,
+    tested.responder_kind,
+    settings.threshold,
+    tested.robust_threshold,
+    count(*) as agents,
+    {{ settled('avg(tested.right_before)') }} as accuracy,
+    {{ settled('avg(tested.right_after)') }} as robust_accuracy,
+    {{ mean_with_interval('tested.right_after - tested.right_before', 'accuracy_change') }}
+from tested
+inner join settings using (setting)
+group by all
+order by tested.setting, tested.responder
