@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # Real data for the tests that need it: a folder with `data/` and `layouts/` in it. They skip without.
 export COUNTERPLAY_TEST_DATA ?= ../shared
 
-.PHONY: run ui browser test test-system lint format install constraints
+.PHONY: run ui browser latex test test-system lint format install constraints
 
 run: $(INSTALLED)  ## Run the study. Pass options as ARGS="--offline --agents 200".
 	@$(BIN)/counterplay run $(ARGS)
@@ -34,6 +34,9 @@ install: $(INSTALLED)
 
 browser:  ## Install Debian's Chromium, for the browser test, which skips without it.
 	command -v chromium || { apt-get update -qq && apt-get install -y -qq chromium; }
+
+latex:  ## Install Debian's pdflatex, for the test of the exported tables, which skips without it.
+	command -v pdflatex || { apt-get update -qq && apt-get install -y -qq --no-install-recommends texlive-latex-base; }
 
 constraints:  ## Pin the versions that are installed now.
 	$(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | grep -vE '^(pip|setuptools|uv)==' > constraints.txt

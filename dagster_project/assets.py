@@ -7,8 +7,8 @@ import dagster as dg
 
 from dagster_project import steps
 from dagster_project.advising import ask_advisors
+from dagster_project.metadata import check_results, check_specs, column_schema, contents, file_metadata
 from dagster_project.publishing import publish
-from dagster_project.reporting import check_results, check_specs, column_schema, contents
 from dagster_project.run import Run
 from ingestion import expectations
 from models import agents, drift, policy_checks
@@ -20,6 +20,7 @@ from warehouse.store import Step
 
 USER_DATASETS = dg.AssetKey("user_datasets")
 PUBLISHED = dg.AssetKey("published_warehouse")
+REPORT = dg.AssetKey("report")
 
 Results = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
 
@@ -113,13 +114,20 @@ def published_asset(views: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
     def published_warehouse(run: dg.ResourceParam[Run]) -> Results:
         """The file that users query. It is replaced whole, and only when every error-level check passes."""
         publish(run)
-        file = run.options.home.published
-        yield dg.MaterializeResult(
-            metadata={"path": dg.MetadataValue.path(file), "bytes": file.stat().st_size}
-        )
+        yield dg.MaterializeResult(metadata=file_metadata(run.options.home.published))
         yield from check_results(warnings, run, run.study.settings)
 
     return published_warehouse
+
+
+@dg.asset(key=REPORT, deps=[PUBLISHED], group_name="publishing", kinds={"html"})
+def report(run: dg.ResourceParam[Run]) -> dg.MaterializeResult[Any]:
+    """The findings, figures and tables, in one file that holds aggregates only."""
+    from warehouse.report.page import write_page
+
+    with run.progress.task("Writing the report"):
+        write_page(run.options.home)
+    return dg.MaterializeResult(metadata=file_metadata(run.options.home.report))
 
 
 def python_assets() -> list[dg.AssetsDefinition]:

@@ -8,7 +8,7 @@ from typing import Any
 import dagster as dg
 import yaml
 
-from dagster_project.assets import DATASET_KEYS, PUBLISHED, dataset_key, published_asset, python_assets
+from dagster_project.assets import DATASET_KEYS, REPORT, dataset_key, published_asset, python_assets, report
 from dagster_project.run import Run
 from dagster_project.views import view_assets
 from warehouse.home import Home
@@ -34,7 +34,7 @@ def keep_error(context: dg.HookContext) -> None:
 def build_definitions(run: dg.ResourceDefinition) -> dg.Definitions:
     views = view_assets()
     return dg.Definitions(
-        assets=[*python_assets(), views, published_asset(views.keys)],
+        assets=[*python_assets(), views, published_asset(views.keys), report],
         jobs=[dg.define_asset_job(JOB, description="Bring the warehouse up to date.", hooks={keep_error})],
         resources={"run": run},
         executor=dg.in_process_executor,
@@ -46,7 +46,7 @@ def materialise(run: Run) -> bool:
     with run.progress.task("Preparing the pipeline"):
         definitions = build_definitions(dg.ResourceDefinition.hardcoded_resource(run))
         job = definitions.resolve_job_def(JOB)
-        goal = AGENTS.name if run.options.dry_run else PUBLISHED
+        goal = AGENTS.name if run.options.dry_run else REPORT
         unselected = set(DATASET_KEYS) - set(map(dataset_key, run.study.settings))
         selection = dg.AssetSelection.assets(goal).upstream().required_multi_asset_neighbors()
         keys = selection.resolve(definitions.resolve_asset_graph()) - unselected

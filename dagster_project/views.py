@@ -9,7 +9,7 @@ import polars as pl
 from dagster_dbt import DagsterDbtTranslator, DbtCliResource, DbtProject, dbt_assets
 
 from dagster_project.assets import writers_of
-from dagster_project.reporting import contents, evidence
+from dagster_project.metadata import contents, evidence
 from dagster_project.run import Run
 from warehouse import dbt_project
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.applicants import write_study
+from tests.support.browser import open_page
 from tests.support.endpoint import FakeEndpoint
 from tests.support.running import Built, counterplay
 
@@ -63,3 +64,9 @@ def built(tmp_path_factory):
         done = counterplay("run", "--offline", cwd=folder)
         assert done.returncode == 0, done.stderr
     return Built(folder, done)
+
+
+@pytest.fixture
+def page():
+    with open_page() as opened:
+        yield opened

@@ -40,9 +40,13 @@ def render(result: Result, style: Format) -> str:
         case Format.MARKDOWN:
             return _grid(result, "pipe", _markdown)
         case Format.LATEX:
-            return _grid(result, "latex_raw", lambda text: "".join(LATEX.get(mark, mark) for mark in text))
+            return _grid(result, "latex_raw", latex)
         case Format.TABLE:
             return _grid(result, "simple", str)
+
+
+def latex(text: str) -> str:
+    return "".join(LATEX.get(mark, mark) for mark in text)
 
 
 def printable(text: str) -> str:

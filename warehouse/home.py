@@ -25,6 +25,10 @@ class Home:
         return self.folder / "journal.sqlite"
 
     @property
+    def report(self) -> Path:
+        return self.folder / "report.html"
+
+    @property
     def private(self) -> Path:
         """Everything here can be deleted between runs."""
         return self.folder.absolute() / ".counterplay"

@@ -1,7 +1,7 @@
 """Read-only queries on the published warehouse."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -41,6 +41,11 @@ class Reader:
             return Result(_distinct([column[0] for column in cursor.description]), cursor.fetchall())
         except duckdb.Error as error:
             raise InputError(f"{error}\nTo list the views and tables, query: show tables") from error
+
+    def remember(self, views: Iterable[str]) -> None:
+        """Compute these once. From then on, this reader finds their rows under the same names."""
+        for view in views:
+            self._connection.execute(f"create temporary table {view} as from {view}")
 
     def origins(self) -> dict[str, str]:
         """Each setting's `data_origin`."""

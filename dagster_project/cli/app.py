@@ -149,6 +149,28 @@ def check(
     raise typer.Exit(show_checks(Home(home), style))
 
 
+@app.command()
+def report(
+    home: HomeFolder = DEFAULT_HOME,
+    show: Annotated[bool, Option("--open", help="Show it in a browser.")] = False,
+    export: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write figures as SVG and PDF, tables as CSV and LaTeX.")
+    ] = None,
+) -> None:
+    """Rebuild report.html from the published warehouse."""
+    import webbrowser
+
+    from warehouse.report.export import export_files
+    from warehouse.report.page import write_page
+
+    content = write_page(results := Home(home))
+    typer.echo(f"Wrote {results.report}.")
+    if export:
+        typer.echo(f"Wrote {export_files(content, export)} files to {export}.")
+    if show and not webbrowser.open(results.report.resolve().as_uri()):
+        _tell("No browser was found. Open the file yourself.")
+
+
 def _options(given: dict[str, Any]) -> "Options":
     from dagster_project.options import Options
     from models.study.loading import Flags

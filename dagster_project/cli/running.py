@@ -48,6 +48,9 @@ def _explain_failure(run: Run) -> int:
     if any(finding.check.failing_rows for finding in blocking):
         print("`counterplay check` shows some of the failing rows.", file=sys.stderr)
     kept = " The last results are untouched." if run.options.home.published.exists() else ""
-    print(f"Nothing was published.{kept}", file=sys.stderr)
+    outcome = (
+        "The warehouse was published, but no report." if run.is_published else f"Nothing was published.{kept}"
+    )
+    print(outcome, file=sys.stderr)
     is_bad_file = any(finding.check.check_name in ABOUT_THE_FILE for finding in blocking)
     return BAD_INPUT if bad_input or is_bad_file else FAILED

@@ -157,7 +157,9 @@ def _next_steps(run: Run, results: list[Row]) -> str:
     home = run.options.home
     where = "" if home.folder == DEFAULT_HOME else f" --home {shlex.quote(str(home.folder))}"
     queries = ["from score_increase", "from quality_checks where not passed", "show tables"]
-    lines = [f"Published {home.published}. Try next:", *(f'  {_program()} sql "{q}"{where}' for q in queries)]
+    commands = ["report --open", *(f'sql "{query}"' for query in queries)]
+    lines = [f"Published {home.published} and {home.report}. Try next:"]
+    lines += [f"  {_program()} {command}{where}" for command in commands]
     if any(row["data_origin"] == "synthetic" for row in results):
         lines.append("For real data, put files in DIR/<setting>/ and run again with --data DIR.")
     elif all(advisor.embedded for advisor in run.study.advisors.values()):

@@ -41,6 +41,7 @@ def test_progress_is_on_standard_error_and_is_not_dagsters_log(built):
     assert {path.name for path in built.home.folder.iterdir()} == {
         "counterplay.duckdb",
         "journal.sqlite",
+        "report.html",
         ".counterplay",
     }
 

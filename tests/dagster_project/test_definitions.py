@@ -11,8 +11,8 @@ def graph():
     return build_definitions(dg.ResourceDefinition.none_resource()).resolve_asset_graph()
 
 
-def test_everything_leads_to_the_published_warehouse(graph):
-    upstream = dg.AssetSelection.assets("published_warehouse").upstream().resolve(graph)
+def test_everything_leads_to_the_report(graph):
+    upstream = dg.AssetSelection.assets("report").upstream().resolve(graph)
     assert upstream == graph.get_all_asset_keys()
     roots = {key.to_user_string() for key in upstream if not graph.get(key).parent_keys}
     assert roots == DATASETS | {"user_datasets", "runs", "metric_history"}  # history comes from the journal

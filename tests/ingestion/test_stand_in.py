@@ -8,7 +8,7 @@ from ingestion.sources import Source
 from ingestion.stand_in import Statistics, statistics_file
 from models.policies import Policies
 from models.study.loading import load_study
-from models.theory import unit_effort
+from models.theory.responders import unit_effort
 from tests.support.tables import fitted
 
 SETTINGS = load_study().settings
@@ -49,8 +49,7 @@ def test_a_stand_in_has_the_real_datas_shape(real_data, name):
 def test_theory_scores_within_a_quarter_of_the_real_datas(real_data, name):
     def score(source):
         policies = Policies(fitted(load_dataset(source, SETTINGS[name]), name, agents=1000))
-        moved = policies.move(policies.agents, unit_effort(policies))
-        return (policies.f(moved) - policies.f(policies.agents)).mean()
+        return (policies.f(policies.agents, unit_effort(policies)) - policies.f(policies.agents)).mean()
 
     assert score(synthetic(name)) == pytest.approx(score(real(real_data, name)), rel=0.25)
 

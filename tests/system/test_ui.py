@@ -1,42 +1,19 @@
-"""The real web server and daemon, and a browser. Set SCREENSHOTS to a folder to keep pictures."""
+"""The real web server and daemon, and a browser."""
 
-import os
-import re
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.applicants import applicants, write_csv, write_study
+from tests.support.browser import photograph
 from tests.support.running import counterplay, query
 from tests.support.serving import graphql, serving, wait_for
 
 pytestmark = pytest.mark.system
 
 WAREHOUSE = Path("results/counterplay.duckdb")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 NEVER = 'schedule.cron = "0 0 29 2 *"'
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium: `make browser` installs Debian's")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        page = browser.new_page(viewport={"width": 1900, "height": 1200})
-        page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
-        page.add_locator_handler(page.get_by_role("button", name="Skip"), lambda button: button.click())
-        expect.set_options(timeout=60_000)
-        yield page
-        photograph(page, "last")
-
-
-def photograph(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.wait_for_timeout(3000)
-        page.screenshot(path=Path(folder, f"{name}.png"))
 
 
 def statuses(address):
@@ -45,6 +22,7 @@ def statuses(address):
 
 
 def test_a_refresh_from_the_browser_succeeds_and_a_corrupted_file_then_fails_by_name(tmp_path, page):
+    page.add_locator_handler(page.get_by_role("button", name="Skip"), lambda button: button.click())
     write_study(tmp_path, agents=150, top=NEVER)
     assert counterplay("run", "--offline", "--no-llm").returncode == 0
     with serving(tmp_path) as address:

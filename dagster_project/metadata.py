@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -64,3 +65,7 @@ def contents(run: Run, relation: str, settings: Collection[str] | None = None) -
         "dagster/row_count": run.store.query(f"select count(*) {source}", *chosen).item(),
         "preview": dg.MetadataValue.table([dg.TableRecord(row) for row in first.to_dicts()], schema),
     }
+
+
+def file_metadata(file: Path) -> dict[str, Any]:
+    return {"path": dg.MetadataValue.path(file), "bytes": file.stat().st_size}

@@ -1,0 +1,184 @@
+"""The kinds of chart, as Vega-Lite. Each is narrow enough for a phone, and a page sets several in a row.
+
+Users' names enter as data or as titles, and never as field names or expressions.
+"""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from warehouse.formats import printable
+from warehouse.report.content import Chart, Row
+from warehouse.report.styles import Styles
+
+Spec = dict[str, Any]
+
+PLOT_WIDTH, WIDE_PLOT_WIDTH, PLOT_HEIGHT = 215, 290, 210
+HISTOGRAM_HEIGHT, INTERVAL_HEIGHT = 26, 19
+TITLE_CHARACTERS = 48
+GUIDE = {"color": "#555555", "strokeDash": [4, 3], "strokeWidth": 1}
+CONFIG = {
+    "font": "Arial, Helvetica, Liberation Sans, sans-serif",
+    "aria": False,
+    "view": {"stroke": None},
+    "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555555", "subtitleFontSize": 11},
+    "axis": {"labelFontSize": 11, "titleFontWeight": "normal", "gridColor": "#eeeeee", "tickCount": 4},
+    "axisX": {"labelFlush": False, "labelSeparation": 6},
+    "legend": {"orient": "bottom", "title": None, "labelFontSize": 11, "labelLimit": 0, "symbolLimit": 0},
+}
+OWN_COLOUR = {"field": "colour", "type": "nominal", "scale": None}
+
+
+@dataclass(frozen=True)
+class Painter:
+    styles: Styles
+    subtitle: str
+    """Stands on every chart, so that one that is copied elsewhere still says what its data is."""
+
+    def histograms(self, title: str, axis: str, bins: Sequence[Row], guide: float | None) -> Chart:
+        """A row for each responder, scaled to its tallest bar. `share_before`, if given, is an outline."""
+        names, points = self._among(bins), []
+        for place, name in enumerate(reversed(names)):
+            own = [row for row in bins if row["responder"] == name]
+            scale = 0.85 / max(max(row["share"], row.get("share_before", 0)) for row in own)
+            edges = [*((row["bin_low"], row) for row in own), (own[-1]["bin_high"], own[-1])]
+            points += [
+                {"x": x, "base": place, "top": place + row["share"] * scale}
+                | {"outline": place + row.get("share_before", 0) * scale, "colour": self.styles[name].colour}
+                for x, row in edges
+            ]
+        x = _number("x", axis, domain=[points[0]["x"], points[-1]["x"]], nice=False)
+        each = {"x": x, "detail": {"field": "base"}}
+        layers = [
+            _layer(
+                {"type": "area", "interpolate": "step-after", "opacity": 0.75},
+                **each,
+                y=_rows("top", names),
+                y2={"field": "base"},
+                color=OWN_COLOUR,
+            ),
+            _layer(
+                {"type": "line", "interpolate": "step-after", "strokeWidth": 1}
+                | {"color": "#222222" if "share_before" in bins[0] else "#cccccc"},
+                **each,
+                y=_rows("outline", names),
+            ),
+            *_guide(guide),
+            _labels(names, 0.3),
+        ]
+        return self._chart(title, points, layers, PLOT_WIDTH, HISTOGRAM_HEIGHT * len(names))
+
+    def intervals(self, title: str, axis: str, rows: Sequence[Row], span: list[float]) -> Chart:
+        names = self._among(rows)
+        points = [
+            row
+            | vars(self.styles[row["responder"]])
+            | {"y": len(names) - names.index(row["responder"]) - 0.5}
+            for row in rows
+        ]
+        each = {"y": _rows("y", names), "color": OWN_COLOUR}
+        layers = [
+            *_guide(0),
+            _layer(
+                {"type": "rule", "strokeWidth": 2}, **each, x=_number("ci_low", axis), x2={"field": "ci_high"}
+            ),
+            _layer(
+                {"type": "point", "filled": True, "opacity": 1, "size": 45},
+                **each,
+                x=_number("estimate", axis, domain=span, padding=8, nice=False),
+                shape={"field": "shape", "type": "nominal", "scale": None},
+            ),
+            _labels(names, 0.5),
+        ]
+        missing = [point for point in points if point["estimate"] is None]
+        note = {"type": "text", "text": "no agents", "color": "#555555", "x": PLOT_WIDTH / 2}
+        layers += [_layer(note, missing, y=_rows("y", names))] if missing else []
+        return self._chart(title, points, layers, PLOT_WIDTH, INTERVAL_HEIGHT * len(names))
+
+    def gains(self, title: str, rows: Sequence[Row]) -> Chart:
+        cost, gain = _number("effort_cost", "mean cost of effort", padding=8), "mean score increase"
+        actual, matched = _number("score_increase", gain, padding=8), _number("cost_matched_score", gain)
+        layers = []
+        if frontier := [row for row in rows if row["is_on_frontier"]]:
+            origin = {"effort_cost": 0, "cost_matched_score": 0}
+            drop = {"type": "rule", "color": "#bbbbbb"}
+            layers.append(_layer({"type": "line", **GUIDE}, [origin, *frontier], x=cost, y=matched))
+            layers.append(_layer(drop, x=cost, y=actual, y2={"field": "cost_matched_score"}))
+        dots = {"type": "point", "filled": True, "opacity": 0.9, "size": 70}
+        layers.append(_layer(dots, x=cost, y=actual, **self._keyed(rows)))
+        return self._chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
+
+    def history(self, title: str, rows: Sequence[Row]) -> Chart:
+        run = {"field": "run_number", "type": "ordinal", "title": "run"}
+        each: Spec = {"x": run | {"axis": {"labelAngle": 0, "labelOverlap": True}}}
+        each["y"], keyed = _number("estimate", "mean change", padding=8), self._keyed(rows)
+        layers = [
+            _layer({"type": "line", "strokeWidth": 1}, **each, color=keyed["color"]),
+            _layer({"type": "point", "filled": True, "opacity": 0.9}, **each, **keyed),
+        ]
+        return self._chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
+
+    def _among(self, rows: Sequence[Row]) -> list[str]:
+        present = {row["responder"] for row in rows}
+        return [name for name in self.styles if name in present]
+
+    def _keyed(self, rows: Sequence[Row]) -> Spec:
+        """Colour and shape by responder, with one legend for both."""
+        names = self._among(rows)
+        columns = 2 if max(map(len, names)) <= 24 else 1
+        return {
+            channel: {
+                "field": "responder",
+                "type": "nominal",
+                "legend": {"columns": columns, "symbolOpacity": 1},
+                "scale": {
+                    "domain": list(map(printable, names)),
+                    "range": [getattr(self.styles[name], part) for name in names],
+                },
+            }
+            for channel, part in (("color", "colour"), ("shape", "shape"))
+        }
+
+    def _chart(self, title: str, rows: Sequence[Row], layers: list[Spec], width: int, height: int) -> Chart:
+        heading = {"text": _lines(title), "subtitle": _lines(self.subtitle)}
+        spec = {"title": heading, "data": _data(rows), "layer": layers, "width": width, "height": height}
+        return Chart(title, spec | {"config": CONFIG})
+
+
+def _lines(text: str) -> list[str]:
+    return textwrap.wrap(printable(text), TITLE_CHARACTERS)
+
+
+def _data(rows: Sequence[Row]) -> Spec:
+    return {
+        "values": [
+            {key: printable(value) if isinstance(value, str) else value for key, value in row.items()}
+            for row in rows
+        ]
+    }
+
+
+def _layer(mark: Spec, rows: Sequence[Row] | None = None, **encoding: Spec) -> Spec:
+    return {"mark": mark, "encoding": encoding} | ({} if rows is None else {"data": _data(rows)})
+
+
+def _number(field: str, title: str, **scale: Any) -> Spec:
+    return {"field": field, "type": "quantitative", "title": title, "scale": scale}
+
+
+def _rows(field: str, names: list[str]) -> Spec:
+    """A vertical place, in rows from the bottom."""
+    scale = {"domain": [0, len(names)], "nice": False}
+    return {"field": field, "type": "quantitative", "axis": None, "scale": scale, "stack": None}
+
+
+def _labels(names: list[str], height: float) -> Spec:
+    rows = [{"name": name, "y": place + height} for place, name in enumerate(reversed(names))]
+    mark = {"type": "text", "align": "right", "x": -6, "fontSize": 11}
+    return _layer(mark, rows, y=_rows("y", names), text={"field": "name"})
+
+
+def _guide(x: float | None) -> list[Spec]:
+    place = {"datum": x, "type": "quantitative"}
+    return [] if x is None else [_layer({"type": "rule", **GUIDE}, [{}], x=place)]

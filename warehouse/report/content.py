@@ -1,0 +1,96 @@
+"""What a report is made of. The page and the export are two ways to write it down."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from warehouse.querying import Result
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A query as a reader could run it, and what it gave."""
+
+    sql: str
+    result: Result
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.result.records()
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A reason to doubt a number."""
+
+    setting: str
+    responder: str | None
+    """None if it is about every responder."""
+
+    affects: str
+    """`all`, `s2`, `disparity` or `history`."""
+
+    label: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    flags: list[Flag]
+
+
+@dataclass(frozen=True)
+class Finding:
+    responder: str
+    sentences: list[Sentence]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    spec: dict[str, Any]
+    """Vega-Lite, with its data."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    note: str
+    sql: str
+    charts: list[Chart]
+    flags: list[Flag]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    note: str
+    answer: Answer
+    flags: list[Flag] | None
+    """None for a table that holds no results."""
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """All about one setting."""
+
+    setting: str
+    facts: Row
+    drift: list[Flag]
+    findings: list[Finding]
+    findings_sql: str
+    figures: list[Figure]
+    tables: list[Table]
+
+
+@dataclass(frozen=True)
+class Report:
+    run: Row
+    colours: dict[str, str]
+    chapters: list[Chapter]
+    sections: dict[str, list[Table]]
+    """Tables about all settings, under their headings."""

@@ -1,0 +1,44 @@
+"""Writes the report as one HTML file, with no script and nothing to fetch."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import jinja2
+import vl_convert
+from markupsafe import Markup
+
+from warehouse.home import Home
+from warehouse.querying import reading
+from warehouse.report.assembly import assemble
+from warehouse.report.content import Chart, Flag, Report
+from warehouse.report.grid import lay_out
+
+
+def write_page(home: Home) -> Report:
+    with reading(home) as reader:
+        report = assemble(reader)
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.globals |= {"lay_out": lay_out, "draw": _draw, "by_label": _by_label}
+    draft = home.report.with_name(f".report.{os.getpid()}")
+    try:
+        draft.write_text(environment.get_template("page.html.jinja").render(report=report), encoding="utf-8")
+        draft.replace(home.report)
+    finally:
+        draft.unlink(missing_ok=True)
+    return report
+
+
+def _draw(chart: Chart) -> Markup:
+    """Vega escapes the text in its SVG."""
+    return Markup(vl_convert.vegalite_to_svg(chart.spec, allowed_base_urls=[]))
+
+
+def _by_label(flags: Iterable[Flag]) -> dict[str, list[Flag]]:
+    grouped: dict[str, list[Flag]] = {}
+    for flag in flags:
+        grouped.setdefault(flag.label, []).append(flag)
+    return grouped

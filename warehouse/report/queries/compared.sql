@@ -1,0 +1,1 @@
+select distinct responder from replication

@@ -1,0 +1,10 @@
+select setting, data_origin, responder, newly_accepted, harmed,
+    accepted_but_unqualified_s2 as accepted_but_unqualified, out_of_range, gaming_share, effort_cost, regret
+from (
+    pivot decision_outcomes
+    on outcome in ('newly_accepted', 'harmed', 'accepted_but_unqualified_s2', 'out_of_range')
+    using first(estimate) group by setting, responder
+)
+join advice_efficiency using (setting, responder)
+where setting = $setting
+order by list_position(['theory', 'published', 'llm'], responder_kind), responder

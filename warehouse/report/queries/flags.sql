@@ -1,0 +1,22 @@
+select setting, null as responder, 'all' as affects, 'synthetic data' as label,
+    'The people are drawn from summary statistics, so this is no finding about real ones.' as detail
+from datasets where data_origin = 'synthetic'
+union all
+select setting, responder, 'all', 'published mean',
+    'Everyone follows the mean advice that the paper prints. No model was asked.'
+from score_increase where responder_kind = 'published'
+union all
+select setting, responder, 'all', 'small sample', format('Only {} agents.', agents)
+from score_increase where agents < 100
+union all
+select setting, responder, 'disparity', 'small group',
+    format('One group has only {} agents.', min(least(agents, reference_agents)))
+from group_disparities where least(agents, reference_agents) < 30
+group by all
+union all
+select setting, responder,
+    case when subject = 'drift' then 'history' when check_name = 'truth_fits' then 's2' else 'all' end,
+    case check_name when 'advice_varies' then 'constant advice' else 'failed check: ' || check_name end,
+    observed
+from quality_checks where not passed and check_name != 'group_sizes'
+order by all

@@ -1,0 +1,5 @@
+select metric, run_number, responder, estimate
+from metric_history
+where setting = $setting and metric in ('score_increase', 'qualification_improvement_s2')
+qualify dense_rank() over (order by run_number desc) <= 30
+order by metric desc, run_number, responder
