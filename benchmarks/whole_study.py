@@ -1,40 +1,50 @@
-"""Times the whole study, the embedded model included, in a new home, and sets it against its limits.
+"""The five settings on the reference copies: a first run, a repeat, short commands, and the embedded model.
 
     python benchmarks/whole_study.py DATA_FOLDER
 
-The model must be in the cache already. Memory is the peak of the process and its children together.
+A first run has a new home and an empty cache, so dbt parses its project too. The embedded model must be
+downloaded already.
 """
 
 import subprocess
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
-
-LIMIT_SECONDS, LIMIT_BYTES = 240, 5e9
+from measuring import PROGRAM, measure, show, show_ratio, typical_seconds
 
 
-def main(data: Path) -> None:
-    program = Path(sys.executable).with_name("counterplay")
-    with TemporaryDirectory() as folder:
-        started, peak = time.monotonic(), 0
-        run = psutil.Popen(
-            [program, "run", "--offline", "--data", data], cwd=folder, stdout=subprocess.DEVNULL
+def main(data: Path, folder: Path) -> None:
+    run, cache = (PROGRAM, "run", "--offline", "--data", data), str(folder / "cache")
+    plain = typical_seconds(
+        sys.executable, Path(__file__).resolve().with_name("plain_script.py"), data, folder=folder, times=3
+    )
+    cold = measure(*run, "--no-llm", folder=folder, COUNTERPLAY_CACHE=cache)
+    show_ratio("first run, to the plain script", cold.seconds, plain, 4)
+    show("first run, memory", cold.gigabytes, 1.5, " GB")
+    show_ratio(
+        "nothing changed, to the plain script",
+        typical_seconds(*run, "--no-llm", folder=folder, times=3),
+        plain,
+        0.3,
+    )
+
+    duckdb = typical_seconds(sys.executable, "-c", "import duckdb", folder=folder)
+    for arguments in (["--help"], ["sql", "from score_increase"]):
+        show_ratio(
+            f"{arguments[0]}, to importing DuckDB",
+            typical_seconds(PROGRAM, *arguments, folder=folder),
+            duckdb,
+            3,
         )
-        while run.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in (run, *run.children(recursive=True))))
-            time.sleep(0.1)
-        seconds = time.monotonic() - started
-        answers = "select sum(valid) from advice_quality"
-        count = subprocess.check_output([program, "sql", answers, "--format", "csv"], cwd=folder).split()[-1]
-    print(f"answers {count.decode()} of 100")
-    print(f"time    {seconds:.0f} s, {seconds / LIMIT_SECONDS:.2f} of the limit")
-    print(f"memory  {peak / 1e9:.1f} GB, {peak / LIMIT_BYTES:.2f} of the limit")
+
+    whole = measure(*run, "--home", "whole", folder=folder, COUNTERPLAY_CACHE=cache)
+    count = [PROGRAM, "sql", "select sum(valid) from advice_quality", "--home", "whole"]
+    answers = subprocess.check_output(count, cwd=folder, text=True).split()[-1]
+    show("with the embedded model", whole.seconds, 240, " s", f"{answers} answers of 100")
+    show("with the embedded model, memory", whole.gigabytes, 5, " GB")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    with TemporaryDirectory() as temporary:
+        main(Path(sys.argv[1]).resolve(), Path(temporary))

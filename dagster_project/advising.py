@@ -5,20 +5,22 @@ from pathlib import Path
 import polars as pl
 
 from dagster_project.run import Run
-from dagster_project.steps import ADVICE, as_checks, fingerprint
+from dagster_project.steps import ADVICE, fingerprint
 from ingestion.collected import read_collected
+from models.advisors.checks import UNANSWERED
 from models.advisors.consultation import Consultation, adopt, plan
 from models.advisors.dispatch import Dispatcher
 from models.advisors.tabulation import Rows, tabulate
+from models.checks import as_checks
 from models.errors import InputError, listing
 from models.frames import Frames
-from warehouse.tables import ADVISOR_CHECKS, ADVISORS
+from warehouse.tables import ADVISOR_CHECKS, ADVISORS, LLM_CALLS
 
 
 def plan_consultations(run: Run) -> dict[str, list[Consultation]]:
     """For each advisor, its calls in each setting."""
     settings = run.study.settings
-    tables = {name: run.store.read(ADVICE.reads, name) for name in settings}
+    tables = {name: run.store.read(ADVICE.reads, name) for name in settings if run.study.advisors}
     return {
         responder: _adopt_file(run, responder, Path(advisor.file), tables)
         if advisor.file
@@ -43,6 +45,18 @@ def ask_advisors(run: Run) -> None:
     named = {(advisor.endpoint, advisor.model) for advisor in run.study.advisors.values()}
     for _, model in sorted(run.journal.models_with_open_batches() - named):
         run.progress.notice(f"A batch for {model} is not collected yet. Name that advisor to collect it.")
+
+
+def has_all_advice(run: Run) -> bool:
+    """Whether the tables hold a reply to every call that the study has now."""
+    if any(advisor.file for advisor in run.study.advisors.values()) or run.journal.models_with_open_batches():
+        return False
+    for consultations in plan_consultations(run).values():
+        for each in consultations:
+            calls = run.store.read([LLM_CALLS], each.setting)[LLM_CALLS.name].filter(responder=each.responder)
+            if set(calls["request_key"]) != each.requests.keys() or set(calls["status"]) & set(UNANSWERED):
+                return False
+    return True
 
 
 def _write(run: Run, setting: str, answers: list[Rows]) -> None:

@@ -1,14 +1,16 @@
 """The Python assets: one for each dataset, one for each table made from them, and the published file."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import dagster as dg
 
 from dagster_project import steps
 from dagster_project.advising import ask_advisors
+from dagster_project.ingesting import ingest
 from dagster_project.metadata import check_results, check_specs, column_schema, contents, file_metadata
 from dagster_project.publishing import publish
+from dagster_project.refreshing import refresh
 from dagster_project.run import Run
 from ingestion import expectations
 from models import agents, drift, policy_checks
@@ -54,7 +56,7 @@ def dataset_asset(key: dg.AssetKey) -> dg.AssetsDefinition:
     )
     def dataset(run: dg.ResourceParam[Run]) -> Results:
         names = [name for name in run.study.settings if dataset_key(name) == key]
-        outcomes = [check for name in names for check in steps.ingest(run, name)]
+        outcomes = [check for name in names for check in ingest(run, name)]
         if not any(check.blocks for check in outcomes):
             metadata = contents(run, t.RECORDS.name, names)
             for name in names:
@@ -74,7 +76,6 @@ def dataset_asset(key: dg.AssetKey) -> dg.AssetsDefinition:
 def table_assets(
     step: Step,
     group: str,
-    refresh: Callable[[Run], None],
     warnings: Mapping[str, str] | None = None,
     blocking: Mapping[str, str] | None = None,
 ) -> dg.AssetsDefinition:
@@ -96,7 +97,10 @@ def table_assets(
 
     @dg.multi_asset(name=step.name, specs=specs, check_specs=checks)
     def tables(run: dg.ResourceParam[Run]) -> Results:
-        refresh(run)
+        if isinstance(step, steps.Computed):
+            refresh(run, step)
+        else:
+            ask_advisors(run)
         for table in step.writes:
             metadata = contents(run, table.name) | _headlines(run, table)
             yield dg.MaterializeResult(asset_key=table.name, metadata=metadata)
@@ -133,14 +137,13 @@ def report(run: dg.ResourceParam[Run]) -> dg.MaterializeResult[Any]:
 def python_assets() -> list[dg.AssetsDefinition]:
     return [
         *map(dataset_asset, DATASET_KEYS),
-        table_assets(
-            steps.POLICIES, "policies", steps.fit_policies, policy_checks.CHECKS, policy_checks.BLOCKING
-        ),
-        table_assets(steps.AGENTS, "policies", steps.draw_agents, agents.CHECKS),
-        table_assets(steps.THEORY, "responses", steps.respond_in_theory),
-        table_assets(steps.REACH, "responses", steps.measure_reach),
-        table_assets(steps.ADVICE, "responses", ask_advisors, advisor_checks.CHECKS),
-        table_assets(steps.SCORES, "responses", steps.score),
+        table_assets(steps.PAPER, "ingestion"),
+        table_assets(steps.POLICIES, "policies", policy_checks.CHECKS, policy_checks.BLOCKING),
+        table_assets(steps.AGENTS, "policies", agents.CHECKS),
+        table_assets(steps.THEORY, "responses"),
+        table_assets(steps.REACH, "responses"),
+        table_assets(steps.ADVICE, "responses", advisor_checks.CHECKS),
+        table_assets(steps.SCORES, "responses"),
     ]
 
 

@@ -2,31 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
-from logging import Logger
 
 import dagster as dg
 
 from dagster_project.automation import refresh_on_change, scheduled_refresh
 from dagster_project.definitions import build_definitions, close_killed_runs
+from dagster_project.metadata import LoggedProgress
 from dagster_project.options import VARIABLE, Options
-from dagster_project.run import Run, open_run, record_refusal
-from models.errors import InputError
-from models.progress import Progress, Task
-
-
-class LoggedProgress(Progress):
-    def __init__(self, log: Logger) -> None:
-        super().__init__()
-        self._log = log
-
-    def notice(self, message: str) -> None:
-        self._log.warning(message)
-
-    @contextmanager
-    def task(self, description: str, total: int | None = None) -> Iterator[Task]:
-        self._log.info(description)
-        yield Task()
+from dagster_project.run import UNATTENDED, Run, open_run
+from dagster_project.sweep.job import sweep_job
 
 
 @dg.definitions
@@ -37,15 +21,14 @@ def definitions() -> dg.Definitions:
     def run(context: dg.InitResourceContext) -> Iterator[Run]:
         assert context.run and context.log and context.instance  # noqa: PT018
         tags = context.run.tags
-        trigger = next((kind for kind in ("schedule", "sensor") if f"dagster/{kind}_name" in tags), "ui")
-        try:
-            options.checked_study()
-        except InputError as error:
-            record_refusal(options.home, trigger, error)
-            raise
+        trigger = next((kind for kind in UNATTENDED if f"dagster/{kind}_name" in tags), "ui")
         with open_run(options, LoggedProgress(context.log), trigger, context.run.run_id) as opened:
             close_killed_runs(context.instance, opened)
             yield opened
 
-    automation = dg.Definitions(schedules=[scheduled_refresh(options)], sensors=[refresh_on_change(options)])
+    automation = dg.Definitions(
+        jobs=[sweep_job(options)],
+        schedules=[scheduled_refresh(options)],
+        sensors=[refresh_on_change(options)],
+    )
     return dg.Definitions.merge(build_definitions(run), automation)

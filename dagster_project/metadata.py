@@ -1,16 +1,33 @@
-"""What the Dagster UI shows of a table and of a check."""
+"""What the Dagster UI shows of a table, a check and a run's progress."""
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from logging import Logger
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
 from dagster_project.run import Finding, Run
+from models.progress import Progress, Task
 from warehouse.schema import Table
 
-PREVIEW_ROWS = 5
+PREVIEW_ROWS, FEW_ROWS = 5, 10_000
+
+
+class LoggedProgress(Progress):
+    def __init__(self, log: Logger) -> None:
+        super().__init__()
+        self._log = log
+
+    def notice(self, message: str) -> None:
+        self._log.warning(message)
+
+    @contextmanager
+    def task(self, description: str, total: int | None = None) -> Iterator[Task]:
+        self._log.info(description)
+        yield Task()
 
 
 def check_specs(
@@ -59,12 +76,13 @@ def contents(run: Run, relation: str, settings: Collection[str] | None = None) -
     """A table's or a view's row count and first rows, perhaps of some settings alone."""
     chosen = [] if settings is None else [list(settings)]
     source = f"from {relation}" + (" where list_contains(?::varchar[], setting)" if chosen else "")
-    first = run.store.query(f"select left(columns(*)::varchar, 80) {source} limit {PREVIEW_ROWS}", *chosen)
+    # One pass gives both for a view of means, whose every pass reads all the responses.
+    first = run.store.query(f"select left(columns(*)::varchar, 80) {source} limit {FEW_ROWS}", *chosen)
+    is_whole = first.height < FEW_ROWS
+    count = first.height if is_whole else run.store.query(f"select count(*) {source}", *chosen).item()
+    records = [dg.TableRecord(row) for row in first.head(PREVIEW_ROWS).to_dicts()]
     schema = dg.TableSchema([dg.TableColumn(name) for name in first.columns])
-    return {
-        "dagster/row_count": run.store.query(f"select count(*) {source}", *chosen).item(),
-        "preview": dg.MetadataValue.table([dg.TableRecord(row) for row in first.to_dicts()], schema),
-    }
+    return {"dagster/row_count": count, "preview": dg.MetadataValue.table(records, schema)}
 
 
 def file_metadata(file: Path) -> dict[str, Any]:

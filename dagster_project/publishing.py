@@ -26,12 +26,17 @@ def publish(run: Run) -> None:
 
 
 def _remember(run: Run, name: str) -> None:
-    tables = run.store.read([t.SETTINGS, t.SOURCES, t.FEATURES, t.RECORD_VALUES], name)
+    tables = run.store.read([t.SETTINGS, t.SOURCES, t.FEATURES], name)
+
+    def values_of(feature: str) -> pl.Series:
+        query = "select value from record_values where setting = ? and feature = ?"
+        return run.store.query(query, name, feature).to_series()
+
     snapshot = Snapshot(
         data_origin=tables[t.SETTINGS.name]["data_origin"].item(),
         data_fingerprint=digest(sorted(tables[t.SOURCES.name]["sha256"])),
         metrics=run.store.query(HEADLINE_METRICS, name).to_dicts(),
-        distributions=drift.distributions(tables),
+        distributions=drift.distributions(tables[t.FEATURES.name], values_of),
     )
     checks = []
     if last := run.history.last_snapshot(name):

@@ -1,7 +1,7 @@
 """One run of a study: its stores, and what it has to tell the user."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from dagster_project.options import Options
 from ingestion.downloading import Downloader
 from models.advisors.budget import Budget
-from models.checks import Check
+from models.checks import Check, as_checks, subject
 from models.errors import InputError
 from models.progress import Progress
 from models.study.loading import Study
@@ -20,11 +20,12 @@ from warehouse.history import History
 from warehouse.home import Home, cache_folder
 from warehouse.journal import Journal
 from warehouse.querying import reading
+from warehouse.schema import Table
 from warehouse.store import Store
 
 NO_TELEMETRY = {"DAGSTER_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 PACKAGES = ("counterplay", "dagster", "dbt-core", "duckdb", "numpy", "polars", "scikit-learn", "scipy")
-UNATTENDED = ("schedule", "sensor")
+COMMAND_LINE, UNATTENDED = "command line", ("schedule", "sensor")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Finding:
 
     @property
     def subject(self) -> str:
-        return ", ".join(filter(None, [self.setting, self.responder])) or "all settings"
+        return subject(self.setting, self.responder)
 
     def __str__(self) -> str:
         return f"{self.subject}: check {self.check.check_name} failed: {self.check.observed}"
@@ -55,10 +56,14 @@ class Run:
     budget: Budget
     progress: Progress
     killed_runs: list[str]
+    is_repeat: bool
+    """Whether the run before this one had the same study and versions, and made the published file."""
+
     findings: list[Finding] = field(default_factory=list)
     errors: list[BaseException] = field(default_factory=list)
     has_incomplete_advisor: bool = False
     is_published: bool = False
+    is_unchanged: bool = False
 
     @property
     def failed_checks(self) -> list[Finding]:
@@ -71,9 +76,18 @@ class Run:
 
     @property
     def outcome(self) -> str:
-        if self.is_published:
-            return "published"
+        if self.is_published or self.is_unchanged:
+            return "published" if self.is_published else "unchanged"
         return "dry run" if self.options.dry_run else "failed" if self.errors else "not published"
+
+    def stored_checks(self, table: Table, setting: str) -> list[Check]:
+        return as_checks(self.store.read([table], setting)[table.name].to_dicts())
+
+    def stand_by_the_last(self) -> None:
+        """End as the run before did, whose checks still hold."""
+        self.is_unchanged = True
+        for row in self.history.checks_of(self.history.previous_run()):
+            self.record(as_checks([row]), row["setting"], row["responder"])
 
     def record(
         self, checks: Iterable[Check], setting: str | None = None, responder: str | None = None
@@ -85,15 +99,18 @@ class Run:
 
 @contextmanager
 def open_run(
-    options: Options, progress: Progress, trigger: str = "command line", run_id: str | None = None
+    options: Options, progress: Progress, trigger: str = COMMAND_LINE, run_id: str | None = None
 ) -> Iterator[Run]:
     """Take the home for this run alone, and open its stores."""
     os.environ.update(NO_TELEMETRY)
-    study, home = options.checked_study(), options.home
-    with _exclusive(home, progress) as has_waited:
-        study = options.checked_study() if has_waited else study
+    study, home = _checked_study(options, trigger), options.home
+    with exclusive(home, progress) as has_waited:
+        study = _checked_study(options, trigger) if has_waited else study
         last_published = _last_published(home)  # this refuses a newer file before anything is touched
-        with closing(Journal(home.journal, run_id)) as journal, closing(_open_store(home, study)) as store:
+        with (
+            closing(Journal(home.journal, run_id)) as journal,
+            closing(open_store(home, study.settings)) as store,
+        ):
             history = History(journal)
             for earlier in (killed := history.unended()):
                 history.end("published" if earlier == last_published else "killed", earlier)
@@ -101,10 +118,22 @@ def open_run(
             written = study.model_dump_json(exclude={"advisors": {"__all__": {"api_key_env"}}})
             history.start(trigger, written, {package: version(package) for package in PACKAGES})
 
-            downloads = [mirror[0] for setting in study.settings.values() for mirror in setting.mirrors]
-            downloader = Downloader(cache_folder() / "downloads", progress, downloads)
+            downloader = open_downloader(study, progress)
             budget = Budget(journal, options.budget, study.total_budget)
-            run = Run(options, trigger, study, store, journal, history, downloader, budget, progress, killed)
+            is_repeat = history.repeats(last_published)
+            run = Run(
+                options,
+                trigger,
+                study,
+                store,
+                journal,
+                history,
+                downloader,
+                budget,
+                progress,
+                killed,
+                is_repeat,
+            )
             try:
                 yield run
             except Exception as error:
@@ -114,7 +143,21 @@ def open_run(
                 history.end(run.outcome)
 
 
-def record_refusal(home: Home, trigger: str, error: InputError) -> None:
+def open_downloader(study: Study, progress: Progress) -> Downloader:
+    downloads = [mirror[0] for setting in study.settings.values() for mirror in setting.mirrors]
+    return Downloader(cache_folder() / "downloads", progress, downloads)
+
+
+def _checked_study(options: Options, trigger: str) -> Study:
+    try:
+        return options.checked_study()
+    except InputError as error:
+        if trigger != COMMAND_LINE:
+            _record_refusal(options.home, trigger, error)
+        raise
+
+
+def _record_refusal(home: Home, trigger: str, error: InputError) -> None:
     """Journal a run that could not start, where nobody may have seen it, so that `check` says so."""
     with closing(Journal(home.journal)) as journal:
         history = History(journal)
@@ -131,14 +174,14 @@ def _last_published(home: Home) -> str | None:
     return run_id
 
 
-def _open_store(home: Home, study: Study) -> Store:
+def open_store(home: Home, selected: Collection[str]) -> Store:
     store = Store(home.working, dbt_project.layout())
-    store.restore(home.published, study.settings)
+    store.restore(home.published, selected)
     return store
 
 
 @contextmanager
-def _exclusive(home: Home, progress: Progress) -> Iterator[bool]:
+def exclusive(home: Home, progress: Progress) -> Iterator[bool]:
     """Gives whether it had to wait. The system frees the lock of a run that is killed."""
     home.create()
     lock, has_waited = FileLock(home.private / "run.lock"), False

@@ -1,17 +1,16 @@
 """The dbt models as assets, and their data tests as asset checks."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Mapping
 from typing import Any
 
 import dagster as dg
-import polars as pl
-from dagster_dbt import DagsterDbtTranslator, DbtCliResource, DbtProject, dbt_assets
+from dagster_dbt import DagsterDbtTranslator, DbtProject, dbt_assets
 
-from dagster_project.assets import writers_of
+from dagster_project.assets import Results, writers_of
 from dagster_project.metadata import contents, evidence
-from dagster_project.run import Run
+from dagster_project.run import Finding, Run
 from warehouse import dbt_project
+from warehouse.views import build_views
 
 
 class _Translator(DagsterDbtTranslator):
@@ -37,34 +36,27 @@ class _Translator(DagsterDbtTranslator):
 def view_assets() -> dg.AssetsDefinition:
     manifest = dbt_project.prepare() / "target" / "manifest.json"
 
-    @dbt_assets(manifest=manifest, name="views", dagster_dbt_translator=_Translator())
-    def views(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Iterator[Any]:
-        run.store.close()
-        project = dbt_project.install(run.options.home)
-        dbt = DbtCliResource(project, profiles_dir=project, dbt_executable=dbt_project.executable())
-        command, target = ["build", "--exclude-resource-type", "unit_test"], project / "build"
+    @dbt_assets(manifest=manifest, exclude="sweep", name="views", dagster_dbt_translator=_Translator())
+    def views(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Results:
+        """dbt runs in this process, where it has been imported already, and not in one of its own."""
+        keys = {key.path[0]: key for key in context.selected_asset_keys}
+        tested = {check.name: check.asset_key for check in context.selected_asset_check_keys}
+        selection = ["--indirect-selection", "empty", "--select", *keys, *tested]
         with run.progress.task("Building and testing the views"):
-            invocation = dbt.cli(command, context=context, target_path=target, raise_on_error=False)
-            events = list(invocation.stream())
-        if (target / "run_results.json").exists():
-            checks = dbt_project.read_checks(target, run.store)
-            run.record(checks)
-            is_tested = invocation.is_successful() and not context.is_subset
-            run.store.record_view_checks(pl.DataFrame(map(asdict, checks)), is_tested)
-        yield from (_with_details(event, run, context) for event in events)
-        if error := invocation.get_error():
-            raise error
+            build = build_views(run.options.home, run.store, selection, is_whole=not context.is_subset)
+        run.record(build.checks)
+        for name in build.views:
+            spec = context.assets_def.specs_by_key[keys[name]]
+            is_shown = spec.group_name == "marts" and spec.deps  # the history is filled only at publishing
+            yield dg.MaterializeResult(asset_key=spec.key, metadata=contents(run, name) if is_shown else None)
+        for check in build.checks:
+            yield dg.AssetCheckResult(
+                asset_key=tested[check.check_name],
+                check_name=check.check_name,
+                passed=check.passed,
+                metadata=evidence([Finding(check, None, None)]),
+            )
+        if build.failures:
+            raise RuntimeError("; ".join(build.failures))
 
     return views
-
-
-def _with_details(event: Any, run: Run, context: dg.AssetExecutionContext) -> Any:
-    """dbt reports neither a test's failing rows nor what a view holds."""
-    if isinstance(event, dg.AssetCheckResult):
-        found = [finding for finding in run.findings if finding.check.check_name == event.check_name]
-        return event.with_metadata({**event.metadata, **evidence(found)})
-    if isinstance(event, dg.Output):
-        spec = context.assets_def.specs_by_key[context.asset_key_for_output(event.output_name)]
-        if spec.group_name == "marts" and spec.deps:  # the history's views are filled only at publishing
-            return event.with_metadata({**event.metadata, **contents(run, spec.key.path[0])})
-    return event

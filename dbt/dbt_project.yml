@@ -13,9 +13,10 @@ models:
       +schema: staging
     intermediate:
       +schema: intermediate
-    marts:
+    marts: &public
       +contract:
         enforced: true
       +persist_docs:
         relation: true
         columns: true
+    sweep: *public

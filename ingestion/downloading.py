@@ -25,7 +25,7 @@ class Downloader:
     """Remembers what failed, so that a machine without a network waits twice, not once for each address."""
 
     def __init__(self, folder: Path, progress: Progress, planned: Iterable[Download] = ()) -> None:
-        self._folder, self._progress = folder, progress
+        self._folder, self.progress = folder, progress
         self._unprobed = {download.url for download in planned if not self.cached(download)}
         self._failures: dict[str, str] = {}
 
@@ -59,7 +59,7 @@ class Downloader:
             with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
                 response.raise_for_status()
                 size = int(response.headers.get("content-length", 0)) or None
-                bar = self._progress.task(f"Downloading {path.name}", size)
+                bar = self.progress.task(f"Downloading {path.name}", size)
                 with bar as task, Path(temporary).open("wb") as file:
                     for chunk in response.iter_content(CHUNK_BYTES):
                         task.advance(file.write(chunk))

@@ -38,7 +38,7 @@ def load_dataset(source: Source, setting: Setting, suite: Validation | None = No
     if any(check.blocks for check in checks):
         return Loaded(checks)
     provenance = {
-        "sources": pl.DataFrame(source.describe()),
+        "sources": pl.DataFrame(source.places),
         "dataset_checks": pl.DataFrame(map(asdict, checks)),
     }
     return Loaded(checks, {**tabulate(dataset, setting, source.origin), **provenance})

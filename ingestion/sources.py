@@ -1,6 +1,7 @@
 """Decides where a setting's data comes from: the user's files, else a download, else a stand-in."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
@@ -25,14 +26,15 @@ class Source:
 
     why_synthetic: str = ""
 
-    def describe(self) -> list[dict[str, str]]:
+    @cached_property
+    def places(self) -> list[dict[str, str]]:
         """Where each file is from, and a digest of what it holds."""
         if self.origin == "synthetic":
             return [{"location": stand_in.PLACE, "sha256": file_digest(self.files[0])}]
         try:
-            places = [download.url for download in self.downloads] or list(map(str, self.files))
+            where = [download.url for download in self.downloads] or list(map(str, self.files))
             digests = map(file_digest, self.files)
-            return [{"location": place, "sha256": sha} for place, sha in zip(places, digests, strict=True)]
+            return [{"location": place, "sha256": sha} for place, sha in zip(where, digests, strict=True)]
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from error
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import islice
 from typing import Any, Literal
 
@@ -24,6 +24,10 @@ class Check:
         return not self.passed and self.severity == "error"
 
 
+def as_checks(rows: Iterable[Mapping[str, Any]]) -> list[Check]:
+    return [Check(**{field.name: row[field.name] for field in fields(Check)}) for row in rows]
+
+
 def warning(name: str, passed: bool, observed: str, culprits: Iterable[Mapping[str, Any]] = ()) -> Check:
     return Check(name, passed, observed, "warning", None if passed else sample(culprits))
 
@@ -31,3 +35,8 @@ def warning(name: str, passed: bool, observed: str, culprits: Iterable[Mapping[s
 def sample(rows: Iterable[Mapping[str, Any]]) -> str | None:
     first = list(islice(rows, SAMPLE_ROWS))
     return json.dumps(first, ensure_ascii=False, default=str) if first else None
+
+
+def subject(setting: str | None, responder: str | None) -> str:
+    """What a check was about, in words."""
+    return ", ".join(filter(None, [setting, responder])) or "all settings"

@@ -1,13 +1,14 @@
 """Warnings that a setting's data or results have moved since the run that last published it."""
 
 from collections import Counter
+from collections.abc import Callable
 from math import hypot
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from models.checks import Check, warning
-from models.frames import Frames
 
 QUANTILES = (np.arange(200) + 0.5) / 200
 FEATURE_DISTANCE = 0.1
@@ -23,10 +24,10 @@ Distributions = dict[str, Any]
 """By feature: a list of quantiles, or for a category each level's share."""
 
 
-def distributions(tables: Frames) -> Distributions:
+def distributions(features: pl.DataFrame, values_of: Callable[[str], pl.Series]) -> Distributions:
     found: Distributions = {}
-    for feature in tables["features"].rows(named=True):
-        values = tables["record_values"].filter(feature=feature["feature"])["value"].drop_nulls().to_numpy()
+    for feature in features.rows(named=True):
+        values = values_of(feature["feature"]).drop_nulls().to_numpy()
         if feature["is_categorical"]:
             shares = np.bincount(values.astype(int), minlength=len(feature["levels"])) / len(values)
             found[feature["feature"]] = dict(zip(feature["levels"], shares.tolist(), strict=True))

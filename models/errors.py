@@ -1,4 +1,4 @@
-"""The error that a user can fix, and the wording that such errors share."""
+"""The errors that a user is told of without a traceback, and the wording that they share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(Exception):
     """Bad usage, a bad study file or a bad data file. The message names the place and the fix."""
+
+
+class ChecksError(Exception):
+    """Results that failed an error-level check."""
 
 
 def listing(values: Iterable[object], limit: int = 12) -> str:

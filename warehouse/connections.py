@@ -13,6 +13,9 @@ from models.errors import InputError
 
 FORMAT_VERSION = 1
 
+MEMORY_LIMIT = "1500MB"
+"""Beyond this a run's queries spill to disk. Left alone, DuckDB would keep every table that it touched."""
+
 STORE_ERRORS = (OSError, duckdb.OperationalError, duckdb.FatalException, sqlite3.OperationalError)
 """What a full or failing disk raises."""
 
@@ -20,9 +23,10 @@ Connection = duckdb.DuckDBPyConnection
 
 
 def connect(path: Path, read_only: bool = False) -> Connection:
-    config: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
-    connection = duckdb.connect(path.absolute(), read_only, config)
+    connection = duckdb.connect(path.absolute(), read_only, {"autoinstall_known_extensions": False})
     connection.execute("set enable_progress_bar = false")
+    if not read_only:
+        connection.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
     return connection
 
 

@@ -1,6 +1,5 @@
 """Prepares the dbt project: a copy in the user's cache, completed from the table declarations and parsed."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -11,21 +10,15 @@ from pathlib import Path
 import yaml
 from filelock import FileLock
 
-from models.checks import SAMPLE_ROWS, Check, sample
 from models.digests import digest, folder_digest
 from warehouse.home import Home, cache_folder
-from warehouse.store import Store
 from warehouse.tables import TABLES
 
 _PACKAGE = Path(__file__).parent
 SOURCE = (
     _PACKAGE / "dbt" if (_PACKAGE / "dbt").is_dir() else _PACKAGE.parent / "dbt"
 )  # a wheel, or a checkout
-
-
-def executable() -> str:
-    """The dbt that was installed with this package, whether or not its environment is active."""
-    return shutil.which("dbt", path=Path(sys.executable).parent) or "dbt"
+DBT = "import gc; gc.disable(); from dbt.cli.main import cli; cli()"
 
 
 def layout() -> str:
@@ -45,7 +38,7 @@ def prepare() -> Path:
             _copy(SOURCE, folder)
             for name, text in _generated_files().items():
                 (folder / "models" / name).write_text(text, encoding="utf-8")
-            command = [executable(), "parse", "--project-dir", ".", "--profiles-dir", "."]
+            command = [sys.executable, "-P", "-c", DBT, "parse", "--project-dir", ".", "--profiles-dir", "."]
             done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
             if done.returncode:
                 raise RuntimeError(f"dbt could not parse its project:\n{done.stdout}{done.stderr}")
@@ -59,20 +52,6 @@ def install(home: Home) -> Path:
     A profile that named the file's full path would differ for each home, and dbt would parse again.
     """
     return _copy(prepare(), home.private / "dbt")
-
-
-def read_checks(target: Path, store: Store) -> list[Check]:
-    """The outcome of each data test in dbt's last invocation. A test's own query gives its failing rows."""
-    nodes = json.loads((target / "manifest.json").read_bytes())["nodes"]
-    checks = []
-    for result in json.loads((target / "run_results.json").read_bytes())["results"]:
-        node, failures = nodes[result["unique_id"]], result["failures"]
-        if node["resource_type"] == "test" and result["status"] != "skipped":
-            observed = result["message"] if failures is None else f"{failures:,} failing rows"
-            query = f"select columns(*)::varchar from ({result['compiled_code']}\n) limit {SAMPLE_ROWS}"
-            rows = sample(store.query(query).to_dicts()) if failures else None
-            checks.append(Check(node["name"], result["status"] == "pass", observed, failing_rows=rows))
-    return checks
 
 
 def _copy(source: Path, destination: Path) -> Path:

@@ -95,16 +95,28 @@ class History:
         }
 
     def latest_run(self) -> tuple[Row, list[Row]] | None:
-        """The last run that was no dry run, and its checks, failed ones first."""
-        for run in self._rows(
-            "select * from runs where outcome is not 'dry run' order by rowid desc limit 1"
-        ):
-            columns = "setting, responder, check_name, passed, severity, observed, failing_rows"
-            query = f"select {columns} from check_results where run_id = ? order by passed, rowid"
-            return run, [row | {"passed": bool(row["passed"])} for row in self._rows(query, run["run_id"])]
-        return None
+        """The last run that was no dry run, and its checks."""
+        runs = self._rows("select * from runs where outcome is not 'dry run' order by rowid desc limit 1")
+        return (runs[0], self.checks_of(runs[0]["run_id"])) if runs else None
 
-    def _rows(self, query: str, *parameters: str) -> list[Row]:
+    def checks_of(self, run_id: str | None) -> list[Row]:
+        """Failed ones first."""
+        columns = "setting, responder, check_name, passed, severity, observed, failing_rows"
+        query = f"select {columns} from check_results where run_id = ? order by passed, rowid"
+        return [row | {"passed": bool(row["passed"])} for row in self._rows(query, run_id)]
+
+    def previous_run(self) -> str | None:
+        """The last run before this one that may have changed something."""
+        query = "select run_id from runs where outcome != 'unchanged' order by rowid desc limit 1"
+        return next((row["run_id"] for row in self._rows(query)), None)
+
+    def repeats(self, run_id: str | None) -> bool:
+        """Whether this run follows that one directly, with the same study and versions."""
+        query = "select distinct study, versions from runs where run_id in (?, ?)"
+        is_alike = len(self._rows(query, run_id, self._journal.run_id)) == 1
+        return is_alike and run_id is not None and run_id == self.previous_run()
+
+    def _rows(self, query: str, *parameters: str | None) -> list[Row]:
         cursor = self._journal.connection.execute(query, parameters)
         names = [column[0] for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in cursor]

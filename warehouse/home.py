@@ -45,6 +45,10 @@ class Home:
     def dagster(self) -> Path:
         return self.private / "dagster"
 
+    @property
+    def made_by(self) -> str:
+        return "counterplay run"
+
     def data_docs(self, setting: str) -> Path:
         return self.private / "data_docs" / setting / "index.html"
 
@@ -53,6 +57,22 @@ class Home:
             self.dagster.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{self.folder}: cannot be used as --home: {error.strerror}.") from error
+
+
+class SweepHome(Home):
+    """A sweep has a warehouse and a working file of its own, so it never holds up a run."""
+
+    @property
+    def published(self) -> Path:
+        return self.folder / "sweep.duckdb"
+
+    @property
+    def private(self) -> Path:
+        return super().private / "sweep"
+
+    @property
+    def made_by(self) -> str:
+        return "counterplay sweep"
 
 
 def cache_folder() -> Path:

@@ -4,13 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from models.errors import InputError
 from warehouse.connections import Connection, open_published
 from warehouse.home import Home
+from warehouse.schema import Table
+
+if TYPE_CHECKING:
+    from models.frames import Frames
 
 READING = ("SELECT", "PRAGMA", "MULTI")
 """DESCRIBE, SHOW and SUMMARIZE count as SELECT, and PIVOT as MULTI."""
@@ -42,6 +46,11 @@ class Reader:
         except duckdb.Error as error:
             raise InputError(f"{error}\nTo list the views and tables, query: show tables") from error
 
+    def frames(self, tables: Iterable[Table], setting: str) -> "Frames":
+        return {
+            table.name: self._connection.sql(table.selection(), params=[setting]).pl() for table in tables
+        }
+
     def remember(self, views: Iterable[str]) -> None:
         """Compute these once. From then on, this reader finds their rows under the same names."""
         for view in views:
@@ -55,7 +64,7 @@ class Reader:
 @contextmanager
 def reading(home: Home) -> Iterator[Reader]:
     if not home.published.exists():
-        raise InputError(f"{home.published}: there is no warehouse yet. Use `counterplay run`, or --home.")
+        raise InputError(f"{home.published}: there is no warehouse yet. Use `{home.made_by}`, or --home.")
     with open_published(home.published) as (connection, _):
         yield Reader(connection)
 

@@ -19,7 +19,7 @@ class Table:
     name: str
     description: str
     key: tuple[Column, ...]
-    """With the setting, these identify a row, and rows are stored in their order."""
+    """With the setting, these identify a row, and steps are given rows in their order."""
 
     values: tuple[Column, ...]
     is_per_setting: bool = True
@@ -32,6 +32,13 @@ class Table:
     @property
     def order(self) -> str:
         return ", ".join(f'"{column.name}"' for column in self.key) or "1"
+
+    def selection(self, condition: str = "true") -> str:
+        """A query for one setting's rows, in order. Only `settings` names the setting in them, because in a
+        table of millions of rows the name would be much of the memory.
+        """
+        columns = "*" if self.name == "settings" else "* exclude (setting)"
+        return f"select {columns} from {self.name} where setting = ? and {condition} order by {self.order}"
 
     def ddl(self) -> str:
         columns = [f'"{c.name}" {c.type}{"" if c.is_nullable else " not null"}' for c in self.columns]

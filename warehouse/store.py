@@ -16,7 +16,7 @@ from models.digests import digest
 from models.frames import Frames
 from warehouse.connections import FORMAT_VERSION, Connection, connect, log_of, open_published, state
 from warehouse.schema import Table, literal
-from warehouse.tables import TABLES, VIEW_CHECKS
+from warehouse.tables import AGENT_ID, TABLES, VIEW_CHECKS
 
 INTERNAL_DDL = """
 create schema internal;
@@ -29,6 +29,7 @@ create table internal.fingerprints (
     outputs varchar not null      -- JSON: the digest of each table that it wrote
 );
 """
+AGENTS_AT_ONCE = 100_000
 PER_SETTING = [table.name for table in TABLES if table.is_per_setting] + ["internal.fingerprints"]
 
 
@@ -91,10 +92,27 @@ class Store:
             differing = {name for name in here.keys() | there.keys() if here.get(name) != there.get(name)}
             self._copy_settings(readable, differing - (here.keys() & selected))
 
+    def keep_only(self, settings: Collection[str]) -> None:
+        with self._cursor() as connection:
+            others = _fingerprints(connection).keys() - settings
+        self._copy_settings(None, others)
+
     def read(self, tables: Iterable[Table], setting: str) -> Frames:
-        return {
-            t.name: self.query(f"from {t.name} where setting = ? order by {t.order}", setting) for t in tables
-        }
+        return {table.name: self.query(table.selection(), setting) for table in tables}
+
+    def read_by_agents(self, tables: Collection[Table], setting: str) -> Iterator[Frames]:
+        """The same in parts, each with some of the agents, and with the whole of any table not about them."""
+        of_agents = [table for table in tables if AGENT_ID in table.columns]
+        shared = self.read([table for table in tables if table not in of_agents], setting)
+        ids = self.query("select agent_id from agents where setting = ? order by all", setting).to_series()
+        for start in range(0, len(ids), AGENTS_AT_ONCE):
+            part = ids[start : start + AGENTS_AT_ONCE]
+            yield {**shared} | {
+                table.name: self.query(
+                    table.selection("agent_id between ? and ?"), setting, part[0], part[-1]
+                )
+                for table in of_agents
+            }
 
     def count(self, table: Table) -> dict[str, int]:
         """Rows by setting."""
@@ -108,9 +126,17 @@ class Store:
         return last is not None and (last.parameters, last.inputs) == (parameters, _digests(made, step.reads))
 
     def write(self, step: Step, setting: str, parameters: str, frames: Frames) -> None:
+        self.write_parts(step, setting, parameters, [frames])
+
+    def write_parts(self, step: Step, setting: str, parameters: str, parts: Iterable[Frames]) -> None:
         with self._transaction() as connection:
             inputs = _digests(_fingerprints(connection).get(setting, {}), step.reads)
-            outputs = {table.name: _replace(connection, table, setting, frames) for table in step.writes}
+            for table in step.writes:
+                connection.execute(f"delete from {table.name} where setting = ?", [setting])
+            for frames in parts:
+                for table in step.writes:
+                    _insert(connection, table, frames[table.name], setting)
+            outputs = {table.name: _digest(connection, table, setting) for table in step.writes}
             key = [setting, step.name]
             connection.execute("delete from internal.fingerprints where setting = ? and step = ?", key)
             connection.execute(
@@ -197,16 +223,14 @@ def _set_state(connection: Connection, name: str, value: str) -> None:
     connection.execute("insert into internal.state values (?, ?)", [name, value])
 
 
-def _replace(connection: Connection, table: Table, setting: str, frames: Frames) -> str:
-    """Replace a setting's rows, and return a digest of them that does not depend on their order."""
-    connection.execute(f"delete from {table.name} where setting = ?", [setting])
-    rows = frames[table.name]
-    _insert(connection, table, rows.with_columns(setting=pl.repeat(setting, rows.height)))
+def _digest(connection: Connection, table: Table, setting: str) -> str:
+    """Of a setting's rows, whatever their order."""
     summary = f"select count(*), sum(hash(hash(each_row))) from {table.name} each_row where setting = ?"
     return digest(connection.execute(summary, [setting]).fetchall())
 
 
-def _insert(connection: Connection, table: Table, rows: pl.DataFrame) -> None:
+def _insert(connection: Connection, table: Table, rows: pl.DataFrame, *setting: str) -> None:
     if rows.height:
-        connection.register("new_rows", rows.select(column.name for column in table.columns))
-        connection.execute(f"insert into {table.name} from new_rows order by {table.order}")
+        connection.register("new_rows", rows.select(column.name for column in table.key + table.values))
+        columns = "?, *" if setting else "*"
+        connection.execute(f"insert into {table.name} select {columns} from new_rows", setting)

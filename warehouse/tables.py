@@ -33,6 +33,7 @@ SCORE_AFTER = Column("score_after", "double", "f(x'), the score after responding
 METRIC = Column("metric", "varchar", "Such as `score_increase`, or `qualification_improvement_s2_disparity`.")
 PAPER_COLUMN = Column("published_responder", "varchar", "The paper's column: `theory`, or a GPT model.")
 PUBLISHED = Column("published", "double", "The figure as the paper prints it.")
+SEED = Column("seed", "bigint", "The seed of the split and of training.")
 PERSON = (
     GROUP_NAME,
     Column("group_value", "varchar", "The group column as an advisor sees it, such as the age."),
@@ -169,7 +170,7 @@ POLICY_QUALITY = Table(
     "One row per policy, with how well it predicts the held-out labels.",
     (POLICY,),
     (
-        Column("seed", "bigint", "The seed of the split and of training."),
+        SEED,
         Column("training_rows", "bigint", "Records that the policy was fitted on."),
         Column("held_out_rows", "bigint", "Records that it never saw."),
         Nullable("auc", "double", "Area under the ROC curve. NULL if one class alone was held out."),
@@ -317,6 +318,19 @@ USED_EFFORTS = Table(
 )
 
 VIEW_CHECKS = Table("view_checks", "One row per dbt data test.", (CHECK_NAME,), CHECK, is_per_setting=False)
+
+SWEEP_CELLS = Table(
+    "sweep_cells",
+    "One row per cell of a sweep. Each is a setting of the sweep's warehouse. In a run's there is none.",
+    (SETTING,),
+    (
+        Column("base_setting", "varchar", "The study's setting that the cell repeats."),
+        Column("variant", "varchar", "The data and conversions that the sweep changed, or `as studied`."),
+        SEED,
+        Nullable("failure", "varchar", "Why the cell has no results. NULL if it has them."),
+    ),
+    is_per_setting=False,
+)
 
 RUN_ID = Column("run_id", "varchar", "The run's id, here, in the journal and in Dagster.")
 Journalled = partial(Table, is_per_setting=False)

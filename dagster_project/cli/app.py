@@ -1,5 +1,7 @@
 """The commands and their options. Each imports what it needs only when it runs."""
 
+import atexit
+import gc
 import io
 import shlex
 import sys
@@ -9,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from models.errors import InputError
+from models.errors import ChecksError, InputError
 from warehouse.connections import STORE_ERRORS
 from warehouse.formats import Format, format_for, printable, render
-from warehouse.home import DEFAULT_HOME, DEFAULT_STUDY, Home
+from warehouse.home import DEFAULT_HOME, DEFAULT_STUDY, Home, SweepHome
 from warehouse.querying import reading
 
 if TYPE_CHECKING:
@@ -118,6 +120,28 @@ def ui(
 
 
 @app.command()
+def sweep(
+    context: typer.Context,
+    study: StudyFile = None,
+    data: DataFolder = None,
+    home: HomeFolder = DEFAULT_HOME,
+    setting: Settings = None,
+    agents: Agents = None,
+    seeds: Annotated[int | None, Option(metavar="N", min=1, help="Use the seeds 0 to N-1.")] = None,
+    no_llm: Annotated[bool, Option("--no-llm", help="Leave out stored advice.")] = False,
+    offline: Offline = False,
+    real_data: RealData = False,
+    trust_code: TrustCode = False,
+    workers: Annotated[int | None, Option(metavar="N", min=1, help="[default: one for each core]")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the cells on Dask.")] = None,
+) -> None:
+    """Repeat the study over seeds, conversions and data. No advisor is asked."""
+    from dagster_project.cli.sweeping import run_sweep
+
+    raise typer.Exit(run_sweep(_options(context.params), scheduler, workers))
+
+
+@app.command()
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help='For instance "from score_increase".')],
     home: HomeFolder = DEFAULT_HOME,
@@ -125,18 +149,19 @@ def sql(
         Format | None, Option("--format", help="[default: by --output's suffix, else table]")
     ] = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write the result here.")] = None,
+    of_sweep: Annotated[bool, Option("--sweep", help="Query the sweep's warehouse.")] = False,
 ) -> None:
     """Query the published warehouse, read-only."""
-    results = Home(home)
+    results = SweepHome(home) if of_sweep else Home(home)
     with reading(results) as reader:
         text = render(reader.query(query), style or format_for(output))
         synthetic = [name for name, origin in reader.origins().items() if origin == "synthetic"]
     if output:
-        _save(text, output, results)
+        _save(text, output, home)
     else:
         sys.stdout.write(text)
     if synthetic:
-        _tell(f"Note: the data is synthetic for {', '.join(synthetic)}.")
+        _tell(f"Note: the data is synthetic for {'some cells' if of_sweep else ', '.join(synthetic)}.")
 
 
 @app.command()
@@ -178,17 +203,16 @@ def _options(given: dict[str, Any]) -> "Options":
     def pick(*names: str) -> dict[str, Any]:
         return {name: given[name] for name in names if name in given}
 
-    overrides = pick("agents", "seed", "base_url", "concurrency", "no_llm")
-    flags = Flags(settings=given["setting"] or (), models=given["model"] or (), **overrides)
+    overrides = pick("agents", "seed", "seeds", "base_url", "concurrency", "no_llm")
+    flags = Flags(settings=given["setting"] or (), models=given.get("model") or (), **overrides)
     study, data = (Path(given[name]) if given[name] else None for name in ("study", "data"))
     modes = pick("offline", "real_data", "budget", "batch", "dry_run", "trust_code")
     return Options(Home(Path(given["home"])), study, data, flags, **modes)
 
 
-def _save(text: str, path: Path, home: Home) -> None:
-    if path.exists() and any(
-        store.exists() and path.samefile(store) for store in (home.published, home.journal)
-    ):
+def _save(text: str, path: Path, home: Path) -> None:
+    stores = (Home(home).published, Home(home).journal, SweepHome(home).published)
+    if path.exists() and any(store.exists() and path.samefile(store) for store in stores):
         raise InputError(f"{path}: --output would overwrite the results. Choose another file.")
     try:
         path.write_text(text, encoding="utf-8")
@@ -201,6 +225,10 @@ def _tell(message: str) -> None:
 
 
 def main() -> None:
+    # Dagster, dbt and Great Expectations make millions of lasting objects. Searching those for garbage, as
+    # often as Python would and again at exit, was a fifth of a run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may have no ± or é
     try:
@@ -208,6 +236,9 @@ def main() -> None:
     except InputError as error:
         _tell(f"Error: {error}")
         sys.exit(2)
+    except ChecksError as error:
+        _tell(f"Error: {error}")
+        sys.exit(1)
     except STORE_ERRORS as error:
         _tell(f"Error: {error}\nIs the disk full? The last published results are untouched.")
         sys.exit(1)

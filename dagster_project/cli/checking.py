@@ -3,6 +3,7 @@
 import sys
 from contextlib import closing
 
+from models.checks import subject
 from models.errors import InputError
 from warehouse.formats import Format, printable, render
 from warehouse.history import History, Row
@@ -41,7 +42,7 @@ def _verdict(check: Row) -> str:
 
 
 def _describe(check: Row) -> str:
-    about = ", ".join(filter(None, [check["setting"], check["responder"]])) or "all settings"
+    about = subject(check["setting"], check["responder"])
     lines = [f"{_verdict(check):8}{about}: {check['check_name']}: {check['observed']}"]
     lines += [f"{'':8}for instance {check['failing_rows']}"] if check["failing_rows"] else []
     return "\n".join(map(printable, lines))

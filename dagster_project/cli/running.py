@@ -1,14 +1,17 @@
 """`counterplay run`: carries out a run, and turns how it went into words and an exit code."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from dagster_project.cli.dry_run import describe_plan
 from dagster_project.cli.summary import summarise
 from dagster_project.cli.terminal import TerminalProgress
 from dagster_project.options import Options
+from dagster_project.refreshing import is_up_to_date
 from dagster_project.run import Run, open_run
 from ingestion.expectations import ABOUT_THE_FILE
 from models.errors import InputError
+from warehouse import dbt_project
 from warehouse.formats import printable
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -28,12 +31,19 @@ def run_study(options: Options) -> int:
 
 def _run(options: Options, progress: TerminalProgress) -> int:
     with open_run(options, progress) as run:
-        with progress.task("Starting"):
-            from dagster_project.definitions import materialise
-        if not materialise(run):
+        if is_up_to_date(run):
+            run.stand_by_the_last()
+        elif not _materialise(run):
             return _explain_failure(run)
         print(describe_plan(run) if options.dry_run else summarise(run))
         return FAILED if run.has_incomplete_advisor else 0
+
+
+def _materialise(run: Run) -> bool:
+    with run.progress.task("Starting"), ThreadPoolExecutor(1) as beside:
+        beside.submit(dbt_project.prepare)  # on a first run, dbt parses its project while Dagster loads
+        from dagster_project.definitions import materialise
+    return materialise(run)
 
 
 def _explain_failure(run: Run) -> int:

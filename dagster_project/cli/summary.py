@@ -158,7 +158,8 @@ def _next_steps(run: Run, results: list[Row]) -> str:
     where = "" if home.folder == DEFAULT_HOME else f" --home {shlex.quote(str(home.folder))}"
     queries = ["from score_increase", "from quality_checks where not passed", "show tables"]
     commands = ["report --open", *(f'sql "{query}"' for query in queries)]
-    lines = [f"Published {home.published} and {home.report}. Try next:"]
+    done = "Nothing has changed. The results are in" if run.is_unchanged else "Published"
+    lines = [f"{done} {home.published} and {home.report}. Try next:"]
     lines += [f"  {_program()} {command}{where}" for command in commands]
     if any(row["data_origin"] == "synthetic" for row in results):
         lines.append("For real data, put files in DIR/<setting>/ and run again with --data DIR.")

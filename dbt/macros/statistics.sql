@@ -69,3 +69,8 @@
 {% macro bin_of(place, bins) -%}
     least(greatest(floor({{ place }} + 1e-9), 0), {{ bins - 1 }})::bigint
 {%- endmacro %}
+
+{# An aggregate that is equal for vectors that agree to 6 decimals. A list would not fit in memory. #}
+{% macro vector_key(name, value) -%}
+    bit_xor(hash(hash({{ name }}, round({{ value }}, 6) + 0)))
+{%- endmacro %}

@@ -111,13 +111,7 @@ class Advisor(Section):
     @property
     def is_remote(self) -> bool:
         """Whether a request leaves this machine."""
-        if not self.is_served:
-            return False
-        host = urlsplit(self.endpoint).hostname or ""
-        try:
-            return not ip_address(host).is_loopback
-        except ValueError:
-            return host != "localhost"
+        return self.is_served and not is_loopback(self.endpoint)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -125,6 +119,14 @@ class Advisor(Section):
         effort = {"reasoning_effort": self.reasoning_effort} if self.reasoning_effort else {}
         limits = {"temperature": self.temperature, "max_completion_tokens": self.max_completion_tokens}
         return {**limits, **effort, **self.extra}
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def openai_url() -> str:

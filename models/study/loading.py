@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from zoneinfo import available_timezones
 
 from croniter import croniter
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from models.errors import InputError, suggestion
 from models.study.advisor import (
@@ -25,6 +25,7 @@ from models.study.advisor import (
 from models.study.inputs import fixed_as_table
 from models.study.section import Section, Text
 from models.study.setting import Setting
+from models.study.sweep import Sweep
 
 BUILTIN_FOLDER = Path(__file__).parents[1] / "builtin"
 
@@ -58,6 +59,7 @@ class Study(Section):
     seed: int = Field(default=0, ge=0, lt=2**32)
     total_budget: float | None = Field(default=None, ge=0)
     schedule: Schedule = Schedule()
+    sweep: Sweep | None = None
     feasible: bool | None = None
     effort_limit: float | None = Field(default=None, gt=0)
     equivalence_margin: float | None = Field(default=None, gt=0)
@@ -80,6 +82,12 @@ class Study(Section):
                 raise ValueError(f"{name!r} is kept for responders that are not live models")
         return advisors
 
+    @model_validator(mode="after")
+    def _check_sweep(self) -> Self:
+        if self.sweep and self.settings:
+            self.sweep.require_known(self.settings)
+        return self
+
 
 @dataclass(frozen=True)
 class Flags:
@@ -92,6 +100,7 @@ class Flags:
     base_url: str | None = None
     concurrency: int | None = None
     no_llm: bool = False
+    seeds: int | None = None
 
 
 @cache
@@ -119,6 +128,9 @@ def load_study(path: Path | None = None, flags: Flags | None = None) -> Study:
     }
     _validate(written | {"settings": {}, "advisors": {}}, str(path))  # so that a shared key is faulted once
     study = _validate(written | {"settings": settings, "advisors": advisors}, str(path))
+    if study.sweep and path:
+        data = {name: [_beside(path, each) for each in paths] for name, paths in study.sweep.data.items()}
+        study = study.model_copy(update={"sweep": study.sweep.model_copy(update={"data": data})})
     return _apply(flags, study)
 
 
@@ -178,8 +190,12 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
 def _anchor(table: Toml, key: str, path: Path | None) -> Toml:
     """A copy of the table in which the path under `key` is relative to the study file."""
     if path and table.get(key) and isinstance(table[key], str):
-        return table | {key: str(path.absolute().parent / Path(table[key]).expanduser())}
+        return table | {key: _beside(path, table[key])}
     return dict(table)
+
+
+def _beside(study: Path, name: str) -> str:
+    return str(study.absolute().parent / Path(name).expanduser())
 
 
 def _overlay(base: Toml, changes: Toml) -> Toml:
@@ -204,6 +220,9 @@ def _apply(flags: Flags, study: Study) -> Study:
     changes = {"agents": flags.agents, "seed": flags.seed}
     changed = dict(study) | {key: value for key, value in changes.items() if value is not None}
     changed |= {"settings": _select(flags.settings, study), "advisors": _advisors(flags, study)}
+    if study.sweep or flags.seeds:
+        sweep = (study.sweep or Sweep()).only(changed["settings"]).model_dump()
+        changed["sweep"] = sweep | ({"seeds": flags.seeds} if flags.seeds else {})
     return _validate(changed, "The command line")
 
 

@@ -8,8 +8,9 @@ from models.study.loading import BUILTIN_FOLDER
 FILES = {"published_efforts": "published_mean_efforts.csv", "published_results": "published_results.csv"}
 
 
-def published_tables(setting: str | None) -> Frames:
+def published_figures(tables: Frames) -> Frames:
     """The printed figures for one setting. They are empty for a setting that the paper does not have."""
+    setting = tables["settings"]["paper_setting"].item()
     return {
         table: pl.read_csv(BUILTIN_FOLDER / file)
         .filter(setting=setting or "")

@@ -11,7 +11,6 @@ from models.policies import Policies
 from models.population import record_values, split
 from models.study.policy import Policy
 from models.theory import exact, search
-from models.theory.published import published_tables
 
 
 def unit_effort(policies: Policies) -> Matrix:
@@ -46,10 +45,10 @@ THEORIES: dict[str, Callable[[Policies], Matrix]] = {
 
 
 def theoretical_responses(tables: Frames, own: Policy | None) -> Frames:
-    policies, published = Policies(tables, own), published_tables(tables["settings"]["paper_setting"].item())
+    policies = Policies(tables, own)
     features = policies.moves.modifiable
     efforts = {(name, "theory"): respond(policies) for name, respond in THEORIES.items()}
-    advisors = published["published_efforts"].filter(pl.col("published_responder") != "theory")
+    advisors = tables["published_efforts"].filter(pl.col("published_responder") != "theory")
     for (model,), rows in advisors.group_by("published_responder", maintain_order=True):
         means = dict(rows.select("feature", "published").rows())
         effort = [means.get(feature, 0.0) for feature in features]
@@ -59,7 +58,7 @@ def theoretical_responses(tables: Frames, own: Policy | None) -> Frames:
     for (name, kind), matrix in efforts.items():
         keys = tables["agents"].select("agent_id", responder=pl.lit(name), responder_kind=pl.lit(kind))
         responses.append(to_long(keys, features, matrix + 0.0, "effort"))
-    return {"theoretical_responses": pl.concat(responses), **published}
+    return {"theoretical_responses": pl.concat(responses)}
 
 
 def least_efforts(tables: Frames, own: Policy | None) -> Frames:

@@ -5,11 +5,14 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import chdir, contextmanager
+from pathlib import Path
 
 import pytest
 
+from dagster_project.refreshing import is_up_to_date
 from tests.support.applicants import applicants, write_csv
-from tests.support.running import counterplay, query
+from tests.support.running import counterplay, opened, query
 from tests.support.servers import dead_address
 
 
@@ -22,6 +25,18 @@ def copy(built, tmp_path):
     """The shared study and its results, in the current folder, to change at will."""
     shutil.copytree(built.folder, tmp_path, dirs_exist_ok=True)
     return tmp_path / "results" / "counterplay.duckdb"
+
+
+@contextmanager
+def moved_aside(folder):
+    """Work in the folder itself, whose path is part of the study, and then put it back as it was."""
+    original = folder.rename(folder.with_name("aside"))
+    try:
+        with chdir(shutil.copytree(original, folder)):
+            yield
+    finally:
+        shutil.rmtree(folder)
+        original.rename(folder)
 
 
 def test_a_run_ends_with_results_origins_warnings_and_next_steps(built):
@@ -167,3 +182,34 @@ def test_the_run_and_its_headline_metrics_are_in_the_history(built):
         "select setting, responder, estimate from metric_history where metric = 'score_increase'"
     )
     assert kept.equals(built.query("select setting, responder, estimate from score_increase"))
+
+
+def test_with_nothing_changed_a_run_says_so_and_never_loads_dagster(built):
+    before = built.home.published.stat().st_mtime
+    with moved_aside(built.folder):
+        done = counterplay("run", "--offline", env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert (done.returncode, built.home.published.stat().st_mtime) == (0, before)
+        assert "valid_share" in counterplay("check").stdout
+    assert not re.search(r"\| +(dagster|sklearn|great_expectations)$", done.stderr, re.MULTILINE)
+    assert "Nothing has changed" in done.stdout
+    assert done.stdout.split("\nWarnings")[0] == built.process.stdout.split("\nWarnings")[0]
+    assert "check valid_share failed" in " ".join(done.stdout.split())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: None,
+        lambda: write_csv(Path("applicants.csv"), applicants(801)),
+        lambda: Path("counterplay.toml").write_text("seed = 1\n" + Path("counterplay.toml").read_text()),
+        lambda: Path("results/report.html").unlink(),
+        lambda: Path("results/counterplay.duckdb").unlink(),
+        lambda: shutil.rmtree("results/.counterplay"),
+    ],
+    ids=["nothing", "data", "study", "report", "warehouse", "cache"],
+)
+def test_any_change_is_noticed(built, request, change):
+    with moved_aside(built.folder):
+        change()
+        with opened() as run:
+            assert is_up_to_date(run) == ("nothing" in request.node.name)

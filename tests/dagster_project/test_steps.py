@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from polars.testing import assert_frame_equal
 
-from dagster_project import steps
+from dagster_project.ingesting import ingest
 from tests.support.applicants import SETTING, applicants, write_csv, write_study
 from tests.support.endpoint import error
 from tests.support.running import fill_tables, opened, table
@@ -98,7 +99,7 @@ def test_asking_for_too_many_agents_gives_them_all_with_a_notice(tmp_path):
 
 def refusal(options=None):
     with opened(options=options, settings=["law_school"]) as run:
-        [check] = steps.ingest(run, "law_school")
+        [check] = ingest(run, "law_school")
     assert check.blocks
     return check.observed
 
@@ -125,7 +126,7 @@ def test_data_docs_are_about_the_latest_data_and_keep_text_as_text(tmp_path):
     def page(rows):
         write_study(tmp_path, rows=rows, setting=SETTING.replace("north", markup))
         with opened(no_llm=True) as run:
-            steps.ingest(run, "admissions")
+            ingest(run, "admissions")
         [found] = run.options.home.data_docs("admissions").parent.glob("validations/**/*.html")
         return found.read_text()
 
@@ -134,3 +135,11 @@ def test_data_docs_are_about_the_latest_data_and_keep_text_as_text(tmp_path):
     assert "<img src=x>" not in page(good)
     assert "44.5" in page([good[0] | {"gpa": 44.5}, *good[1:]])
     assert "44.5" not in page(good)
+
+
+def test_taking_the_agents_a_few_at_a_time_changes_nothing(tmp_path, endpoint, monkeypatch):
+    write_study(tmp_path, "[settings.law_school]")
+    whole = table(fill_tables(models=["m"], base_url=endpoint.url), "scored_responses")
+    shutil.rmtree("results/.counterplay")
+    monkeypatch.setattr("warehouse.store.AGENTS_AT_ONCE", 7)
+    assert_frame_equal(table(fill_tables(models=["m"], base_url=endpoint.url), "scored_responses"), whole)

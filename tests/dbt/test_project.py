@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 from contextlib import closing
 
 import duckdb
@@ -11,6 +10,7 @@ import pytest
 from warehouse import dbt_project
 from warehouse.home import Home
 from warehouse.store import Store
+from warehouse.views import build_views, invoke
 
 
 @pytest.fixture
@@ -21,20 +21,12 @@ def home(built, tmp_path):
     return home
 
 
-def dbt_test(home, kind):
-    project = dbt_project.install(home)
-    command = [dbt_project.executable(), "test", "--select", f"test_type:{kind}"]
-    return subprocess.run(command, cwd=project, capture_output=True, text=True), project / "target"
-
-
 def test_the_unit_tests_pass_and_every_mart_has_one(home):
-    done, target = dbt_test(home, "unit")
-    assert done.returncode == 0, done.stdout
-    tested = {
-        result["unique_id"].split(".")[2]
-        for result in json.loads((target / "run_results.json").read_text())["results"]
-    }
-    assert {path.stem for path in (dbt_project.SOURCE / "models" / "marts").glob("*.sql")} <= tested
+    invoke(home, ["run", "--select", "sweep"])
+    results = invoke(home, ["test", "--select", "test_type:unit"])
+    assert [result.message for result in results if result.status != "pass"] == []
+    marts = [*dbt_project.SOURCE.glob("models/marts/*.sql"), *dbt_project.SOURCE.glob("models/sweep/*.sql")]
+    assert {path.stem for path in marts} <= {result.node.model for result in results}
 
 
 def test_the_data_tests_notice_tampering(home):
@@ -46,9 +38,10 @@ def test_the_data_tests_notice_tampering(home):
             update scored_responses set score_after_matched = 0 where responder = 'campus';
             update policy_checks set passed = false, severity = 'error';
         """)
-    _, target = dbt_test(home, "data")
     with closing(Store(home.working, dbt_project.layout())) as store:
-        failed = {check.check_name: check for check in dbt_project.read_checks(target, store) if check.blocks}
+        build = build_views(home, store, ["--select", "test_type:data"])
+        assert "the dbt tests have not passed on these tables" in store.obstacles([])
+    failed = {check.check_name: check for check in build.checks if check.blocks}
     assert json.loads(failed["only_valid_replies_become_responses"].failing_rows)[0]["reason"] == "No."
     assert set(failed) == {
         "scores_follow_from_the_stored_coefficients",

@@ -52,7 +52,7 @@ def test_files_that_hold_more_are_filtered(tmp_path):
 @pytest.mark.parametrize(
     ("census", "changes", "message"),
     [
-        ("{}", {"highest_schooling": 16}, "it has the codes from before 2008"),
+        ("{}", {"highest_schooling": 16}, "its codes are from before 2008"),
         ('{ states = ["WY", "TX"] }', {}, "has no row from 'TX'"),
         ('{ states = "WY" }', {"without": ["STATE"]}, "census.states cannot be applied"),
         ("{ year = 2021 }", {"without": ["SERIALNO"]}, "census.year cannot be applied"),

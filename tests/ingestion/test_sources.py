@@ -60,7 +60,7 @@ def test_files_come_first_and_notes_beside_them_are_passed_over(tmp_path, host):
 def test_a_download_shows_progress_and_is_cached_even_for_offline_runs(tmp_path, host):
     url, progress = f"{host.address}/good.csv", Recorder()
     source = find(tmp_path, url, progress=progress)
-    assert source.describe() == [{"location": url, "sha256": hashlib.sha256(LAW).hexdigest()}]
+    assert source.places == [{"location": url, "sha256": hashlib.sha256(LAW).hexdigest()}]
     assert progress.tasks == [("Downloading good.csv", len(LAW))]
     assert find(tmp_path, url) == find(tmp_path, url, offline=True) == source
     assert (source.origin, host.asked) == ("download", ["/good.csv"])
@@ -115,4 +115,4 @@ def test_a_broken_link_is_reported_rather_than_replaced(tmp_path):
     (tmp_path / "data" / "law_school").mkdir(parents=True)
     (tmp_path / "data" / "law_school" / "a.csv").symlink_to("unmounted")
     with pytest.raises(InputError, match=r"a\.csv: cannot be read"):
-        find(tmp_path).describe()
+        _ = find(tmp_path).places

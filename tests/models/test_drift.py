@@ -10,9 +10,7 @@ from models.drift import check_features, check_metrics, distributions
 
 def of(values, levels=None):
     features = pl.DataFrame({"feature": "x", "is_categorical": bool(levels), "levels": [levels]})
-    return distributions(
-        {"features": features, "record_values": pl.DataFrame({"feature": "x", "value": values})}
-    )
+    return distributions(features, lambda _: pl.Series(values))
 
 
 def test_a_numbers_drift_is_scipys_kolmogorov_smirnov_distance():

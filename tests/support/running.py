@@ -9,7 +9,9 @@ from pathlib import Path
 
 from dagster_project import steps
 from dagster_project.advising import ask_advisors
+from dagster_project.ingesting import ingest
 from dagster_project.options import Options
+from dagster_project.refreshing import refresh
 from dagster_project.run import open_run
 from models.progress import Progress
 from models.study.loading import Flags
@@ -68,14 +70,7 @@ def fill_tables(data=None, options=None, **flags):
     """Every step before dbt. The tables are then in `run.store.path`."""
     with opened(data, options, **flags) as run:
         for name in run.study.settings:
-            assert all(check.passed for check in steps.ingest(run, name)), list(map(str, run.failed_checks))
-        for step in (
-            steps.fit_policies,
-            steps.draw_agents,
-            steps.respond_in_theory,
-            steps.measure_reach,
-            ask_advisors,
-        ):
-            step(run)
-        steps.score(run)
+            assert all(check.passed for check in ingest(run, name)), list(map(str, run.failed_checks))
+        for step in steps.STEPS[1:]:
+            ask_advisors(run) if step == steps.ADVICE else refresh(run, step)
     return run

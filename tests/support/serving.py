@@ -12,11 +12,11 @@ from tests.support.running import PROGRAM
 from tests.support.servers import dead_address
 
 
-def wait_for(condition, seconds=180):
+def wait_for(condition, seconds=180, pause=1):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(1)
+        time.sleep(pause)
     return found
 
 

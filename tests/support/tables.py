@@ -7,6 +7,7 @@ from ingestion.sources import Source
 from models.agents import choose_agents
 from models.scoring import score_responses
 from models.study.loading import load_study
+from models.theory.published import published_figures
 from models.theory.responders import theoretical_responses
 from models.training import fit_policies
 from tests.support.applicants import SETTING, write_study
@@ -22,7 +23,7 @@ def fitted(loaded, name="admissions", seed=0, agents=100, own=None):
     assert loaded.tables, [check for check in loaded.checks if not check.passed]
     tables = dict(loaded.tables)
     tables["settings"] = tables["settings"].with_columns(setting=pl.lit(name))
-    tables |= fit_policies(tables, own, seed)
+    tables |= fit_policies(tables, own, seed) | published_figures(tables)
     return tables | choose_agents(tables, own, agents)
 
 
@@ -59,7 +60,7 @@ def by_hand(
         "max_value": None,
     }
     scaling = {"input_number": [1, 2], "feature": features, "mean": [10.0, 20.0], "deviation": [3.0, 0.5]}
-    return {
+    tables = {
         "settings": pl.DataFrame(
             {"paper_setting": name, "units": units, "is_feasible": False, "effort_limit": 1.0}
         ),
@@ -71,3 +72,4 @@ def by_hand(
         "agents": pl.DataFrame({"agent_id": "one", "group_name": "old"}),
         "agent_values": pl.DataFrame({"agent_id": "one", "feature": features, "value": [10.0, 20.0]}),
     }
+    return tables | published_figures(tables)

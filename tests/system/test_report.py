@@ -1,4 +1,4 @@
-"""The report of a crowded study, in a browser and in LaTeX: eight advisors, three groups and awkward names."""
+"""The report of a crowded study, in a browser and in LaTeX: eight advisors, three groups, awkward names."""
 
 import json
 import random
@@ -22,7 +22,8 @@ ADVISORS = ["steady", "wary", "Vendor/Large-Model-235B-A22B-Instruct", AWKWARD, 
 LAYOUT_FAULTS = """() => {
     const faults = [], inside = (a, b) =>
         a.left > b.left - 1 && a.right < b.right + 1 && a.top > b.top - 1 && a.bottom < b.bottom + 1;
-    const meet = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 2 && b.top < a.bottom - 2;
+    const meet = (a, b) =>
+        a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 2 && b.top < a.bottom - 2;
     if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
     for (const chart of document.querySelectorAll("svg")) {
         const texts = [...chart.querySelectorAll("text:not([opacity='0'])")].filter(text => text.textContent);

@@ -28,7 +28,7 @@ def test_a_second_run_waits_and_says_so_and_an_open_connection_blocks_neither(tm
         assert analyst.sql("select count(*) from runs").fetchall() == [(1,)]
     assert [run.returncode for run in runs] == [0, 0]
     assert sorted("Waiting for another run" in text for text in said) == [False, True]
-    assert query(WAREHOUSE, "from runs").height == 3
+    assert query(WAREHOUSE, "from runs").height == 2  # the one that waited had nothing to do
 
 
 def test_a_full_disk_leaves_the_last_results_and_the_next_run_recovers_and_sees_the_drift(tmp_path, built):

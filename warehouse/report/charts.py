@@ -159,7 +159,7 @@ def _data(rows: Sequence[Row]) -> Spec:
     }
 
 
-def _layer(mark: Spec, rows: Sequence[Row] | None = None, **encoding: Spec) -> Spec:
+def _layer(mark: Spec, rows: Sequence[Row] | None = None, /, **encoding: Spec) -> Spec:
     return {"mark": mark, "encoding": encoding} | ({} if rows is None else {"data": _data(rows)})
 
 

@@ -5,6 +5,6 @@ select
     agent_id,
     repeat,
     {{ settled('sum(effort * effort) / 2') }} as effort_cost,
-    list(round(effort, 6) order by feature) as efforts
+    {{ vector_key('feature', 'effort') }} as efforts
 from {{ ref('stg_efforts') }}
 group by all

@@ -11,7 +11,7 @@ models:
       over the same agents.
 
   - name: int_effort_vectors
-    description: One row per response, with its cost and its efforts as a list in the order of their names.
+    description: One row per response, with its cost and a hash of its efforts.
 
   - name: int_agent_efforts
     description: One row per responder, agent and feature, averaged over the agent's repeats.

@@ -15,7 +15,7 @@ vectors as (
         responder,
         responder_kind,
         agent_id,
-        list(round(effort, 6) + 0 order by feature) as efforts,
+        {{ vector_key('feature', 'effort') }} as efforts,
         sqrt(sum(from_mean ** 2)) as distance
     from efforts
     group by all

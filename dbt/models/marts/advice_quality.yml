@@ -69,10 +69,10 @@ unit_tests:
         format: csv
         rows: |
           setting,responder,responder_kind,efforts
-          s,r,llm,[1]
-          s,r,llm,[1]
-          s,r,llm,[2]
-          s,theory,theory,[3]
+          s,r,llm,1
+          s,r,llm,1
+          s,r,llm,2
+          s,theory,theory,3
     expect:
       format: csv
       rows: |

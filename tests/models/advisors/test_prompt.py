@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from models.advisors.consultation import plan
@@ -34,7 +32,7 @@ def test_a_profile_is_the_files_row_uncapped_without_label_or_id(tmp_path):
     expected = {row.pop("number"): row for row in applicants()}
     for agent_id, profile in zip(tables["agents"]["agent_id"], profiles(setting, tables), strict=True):
         del expected[agent_id]["decision"]
-        assert json.loads(profile) == expected[agent_id]
+        assert profile == expected[agent_id]
 
 
 def test_the_keys_of_stored_replies_never_change(tmp_path):

@@ -1,0 +1,1 @@
+"""Repeats a study over seeds, conversions and data. Workers compute cells, and one writer loads them."""

@@ -1,0 +1,81 @@
+"""A sweep: the seeds, conversions and data sources to repeat a study over, and the cells that they make."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, field_validator
+
+from models.errors import suggestion
+from models.study.section import Section, Text
+from models.study.setting import Setting
+
+AS_STUDIED = "as studied"
+
+
+def _once_each(values: list[Any]) -> list[Any]:
+    if not values or len(set(values)) < len(values):
+        raise ValueError("should list one value or more, and none twice")
+    return values
+
+
+Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], AfterValidator(_once_each)]
+Conversions = Annotated[list[Annotated[float, Field(gt=0)]], AfterValidator(_once_each)]
+Paths = Annotated[list[Text], AfterValidator(_once_each)]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One setting with one seed, one conversion for each feature and one source of data."""
+
+    base_setting: str
+    variant: str
+    seed: int
+    conversions: dict[str, float]
+    data: str | None
+
+    @property
+    def name(self) -> str:
+        """As a setting of the sweep's warehouse."""
+        variant = [] if self.variant == AS_STUDIED else [self.variant]
+        return ", ".join([self.base_setting, *variant, f"seed={self.seed}"])
+
+
+class Sweep(Section):
+    seeds: Seeds | None = None
+    conversions: dict[Text, dict[Text, Conversions]] = {}
+    """By setting, then by feature."""
+
+    data: dict[Text, Paths] = {}
+
+    @field_validator("seeds", mode="before")
+    @classmethod
+    def _allow_a_count(cls, seeds: Any) -> Any:
+        return list(range(seeds)) if type(seeds) is int and 0 < seeds <= 10_000 else seeds
+
+    def require_known(self, settings: Mapping[str, Setting]) -> None:
+        for name in [*self.conversions, *self.data]:
+            if name not in settings:
+                raise ValueError(f"sweep: there is no setting {name!r}. {suggestion(name, settings)}")
+            known = settings[name].features
+            for feature in self.conversions.get(name, {}).keys() - known.keys():
+                raise ValueError(f"sweep: {name} has no feature {feature!r}. {suggestion(feature, known)}")
+
+    def only(self, settings: Mapping[str, Setting]) -> "Sweep":
+        conversions = {name: grid for name, grid in self.conversions.items() if name in settings}
+        data = {name: paths for name, paths in self.data.items() if name in settings}
+        return self.model_copy(update={"conversions": conversions, "data": data})
+
+    def cells(self, setting: str, seed: int) -> Iterator[Cell]:
+        """Every combination. Those with the same data come together."""
+        grid, sources = dict(sorted(self.conversions.get(setting, {}).items())), self.data.get(setting, [])
+        names = Counter(Path(source).name for source in sources)
+        for source, values, each in product(sources or [""], product(*grid.values()), self.seeds or [seed]):
+            conversions = dict(zip(grid, values, strict=True))
+            words = [f"{feature}={value:.15g}" for feature, value in conversions.items()]
+            if source:
+                words.insert(0, f"data={Path(source).name if names[Path(source).name] == 1 else source}")
+            yield Cell(setting, ", ".join(words) or AS_STUDIED, each, conversions, source or None)
