@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # Real data for the tests that need it: a folder with `data/` and `layouts/` in it. They skip without.
 export COUNTERPLAY_TEST_DATA ?= ../shared
 
-.PHONY: run ui browser latex test test-system lint format install constraints
+.PHONY: run ui browser latex test test-system bench lint format install constraints
 
 run: $(INSTALLED)  ## Run the study. Pass options as ARGS="--offline --agents 200".
 	@$(BIN)/counterplay run $(ARGS)
@@ -18,6 +18,15 @@ test: $(INSTALLED)
 
 test-system: $(INSTALLED)
 	$(BIN)/pytest -m system $(ARGS)
+
+bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an environment of their own.
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/rivals
+	$(BIN)/uv pip install --quiet --python .venv/rivals inspect-ai mistralrs openai
+	$(BIN)/python benchmarks/embedded.py .venv/rivals/bin/python
+	$(BIN)/python benchmarks/whole_study.py $(COUNTERPLAY_TEST_DATA)/data
+	$(BIN)/python benchmarks/census.py
+	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/throughput.py .venv/rivals/bin/python
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

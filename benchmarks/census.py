@@ -22,7 +22,13 @@ USED = {
     "WKHP": "case when hash(range, 5) % 10 < 6 then 1 + hash(range, 6) % 99 end",
     "PINCP": "hash(range, 7) % 1200 * 100",
 }
-TIMED = "import time; {}; started = time.monotonic()\n{}\nopen('seconds', 'w').write(str(time.monotonic() - started))"
+TIMED = """
+import time
+{}
+started = time.monotonic()
+{}
+open("seconds", "w").write(str(time.monotonic() - started))
+"""
 DUCKDB = TIMED.format(
     "import duckdb", f"duckdb.sql(\"create table t as select {', '.join(USED)} from 'data/income/pums.csv'\")"
 )

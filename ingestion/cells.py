@@ -168,9 +168,9 @@ class Column:
 
 def columns_of(table: RawTable, style: Format, ignored: pl.Series | None = None) -> dict[str, Column]:
     """A table's columns, with the cells of any `ignored` rows made empty."""
-    siblings: list[Column] = []
-    for name, cells in table.columns.items():
-        siblings.append(
-            Column(table, name, cells if ignored is None else cells.set(ignored, None), style, siblings)
-        )
-    return {column.name: column for column in siblings}
+    alone = [
+        Column(table, name, cells if ignored is None else cells.set(ignored, None), style)
+        for name, cells in table.columns.items()
+    ]
+    # Copies, since columns that held each other would keep the file's text in memory after their use.
+    return {column.name: replace(column, siblings=alone) for column in alone}

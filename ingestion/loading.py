@@ -34,6 +34,7 @@ def load_dataset(source: Source, setting: Setting, suite: Validation | None = No
         return unreadable(error)
 
     readable = Check("readable", True, f"{sum(table.height for table in tables):,} rows read")
+    del tables  # the files' text, which is larger than all that is made from it
     checks = [readable, columns, *check_dataset(dataset, setting, suite)]
     if any(check.blocks for check in checks):
         return Loaded(checks)

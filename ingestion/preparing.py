@@ -143,15 +143,21 @@ def _read_rows(
         values["id"], needed["id"] = columns[setting.id].text(), setting.id
 
     passing = _filters(columns, setting, is_preselected)
-    filters = [pl.when(~passes.fill_null(False)).then(pl.lit(reason)) for reason, passes in passing.items()]
-    gaps = [pl.when(pl.col(key).is_null()).then(pl.lit(f"{name} is missing")) for key, name in needed.items()]
+    reasons = [*passing, *(f"{name} is missing" for name in needed.values())]
+    fails = [
+        *(~passes.fill_null(False) for passes in passing.values()),
+        *(values[k].is_null() for k in needed),
+    ]
+    first = pl.select(
+        pl.coalesce(pl.when(rows).then(number) for number, rows in enumerate(fails))
+    ).to_series()
     return (
         pl.DataFrame(values)
         .with_row_index("data_row", offset=1)
         .with_columns(
             file=pl.lit(label.table.place),
-            reason=pl.coalesce(*filters, *gaps),
-            is_filtered=pl.coalesce(*filters, pl.lit(None, pl.String)).is_not_null(),
+            reason=pl.Series(reasons).gather(first),
+            is_filtered=first < len(passing),
         )
     )
 

@@ -60,7 +60,7 @@ def _as_matrix(
     long: pl.DataFrame, key: Sequence[str], tables: Frames, policies: Policies
 ) -> tuple[pl.DataFrame, np.typing.NDArray[np.uint32], Matrix]:
     """The responses, each one's row among the agents, and their efforts."""
-    responses = long.select(key).unique().sort(key)
+    responses = long.filter(feature=policies.moves.modifiable[0]).select(key)
     agents = tables["agents"].select("agent_id").with_row_index("row")
     rows = responses.join(agents, on="agent_id", maintain_order="left")["row"].to_numpy()
     return responses, rows, to_matrix(responses, policies.moves.modifiable, long, "effort")

@@ -13,7 +13,7 @@ from models.errors import InputError
 
 FORMAT_VERSION = 1
 
-MEMORY_LIMIT = "1500MB"
+MEMORY_LIMIT = "1200MB"
 """Beyond this a run's queries spill to disk. Left alone, DuckDB would keep every table that it touched."""
 
 STORE_ERRORS = (OSError, duckdb.OperationalError, duckdb.FatalException, sqlite3.OperationalError)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from models.errors import InputError
-from warehouse.connections import Connection, open_published
+from warehouse.connections import MEMORY_LIMIT, Connection, open_published
 from warehouse.home import Home
 from warehouse.schema import Table
 
@@ -53,6 +53,7 @@ class Reader:
 
     def remember(self, views: Iterable[str]) -> None:
         """Compute these once. From then on, this reader finds their rows under the same names."""
+        self._connection.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
         for view in views:
             self._connection.execute(f"create temporary table {view} as from {view}")
 

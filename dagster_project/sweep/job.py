@@ -14,7 +14,7 @@ class Where(dg.Config):
 
 
 def sweep_job(options: Options) -> dg.JobDefinition:
-    @dg.op(out={}, description="Give `scheduler` to run the cells on Dask.")
+    @dg.op(description="Give `scheduler` to run the cells on Dask.")
     def compute_cells(context: dg.OpExecutionContext, config: Where) -> None:
         outcome = sweep(options, LoggedProgress(context.log), config.scheduler, config.workers)
         if outcome.is_published:

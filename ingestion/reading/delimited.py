@@ -58,6 +58,8 @@ def read_delimited(file: IO[bytes], place: str, query: Query) -> RawTable:
     numbers = {*found.values(), *edges(layout.header), len(layout.header) - 1}
     table = _read_rows(stream, layout, numbers, query.rows)
     cells = {number: _as_text(table[str(number)]) for number in numbers}
+    del table
+    pa.default_memory_pool().release_unused()
     return assemble(place, layout.header, found, cells, is_semicolon_separated=layout.delimiter == ";")
 
 

@@ -26,7 +26,7 @@ def test_the_unit_tests_pass_and_every_mart_has_one(home):
     results = invoke(home, ["test", "--select", "test_type:unit"])
     assert [result.message for result in results if result.status != "pass"] == []
     marts = [*dbt_project.SOURCE.glob("models/marts/*.sql"), *dbt_project.SOURCE.glob("models/sweep/*.sql")]
-    assert {path.stem for path in marts} <= {result.node.model for result in results}
+    assert {path.stem for path in marts} <= {result.node.unique_id.split(".")[2] for result in results}
 
 
 def test_the_data_tests_notice_tampering(home):
@@ -39,7 +39,7 @@ def test_the_data_tests_notice_tampering(home):
             update policy_checks set passed = false, severity = 'error';
         """)
     with closing(Store(home.working, dbt_project.layout())) as store:
-        build = build_views(home, store, ["--select", "test_type:data"])
+        build = build_views(home, store, ["--select", "test_type:data", "--exclude", "sweep"])
         assert "the dbt tests have not passed on these tables" in store.obstacles([])
     failed = {check.check_name: check for check in build.checks if check.blocks}
     assert json.loads(failed["only_valid_replies_become_responses"].failing_rows)[0]["reason"] == "No."
