@@ -28,7 +28,6 @@ from models.training import fit_policies
 ENTRY = r'\{"Direction": "(increase|decrease|N/A)", "Effort": [0-9]\.[0-9]\}'
 MISTRALRS = """
 import json, sys, time
-from concurrent.futures import ThreadPoolExecutor
 from mistralrs import ChatCompletionRequest, Runner, Which
 
 folder, pattern, conversations = json.load(sys.stdin)
@@ -40,7 +39,7 @@ def answer(messages):
     return json.loads(runner.send_chat_completion_request(request).choices[0].message.content)
 
 started = time.monotonic()
-answers = [answer(conversations[0]), *ThreadPoolExecutor(len(conversations)).map(answer, conversations[1:])]
+answers = list(map(answer, conversations))  # a Runner takes one request at a time
 print(time.monotonic() - started)
 """
 
