@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 # Real data for the tests that need it: a folder with `data/` and `layouts/` in it. They skip without.
 export COUNTERPLAY_TEST_DATA ?= ../shared
 
-.PHONY: run ui browser latex test test-system bench lint format install constraints
+.PHONY: run ui browser latex test test-system bench lint format docs install constraints
 
 run: $(INSTALLED)  ## Run the study. Pass options as ARGS="--offline --agents 200".
 	@$(BIN)/counterplay run $(ARGS)
@@ -38,6 +38,9 @@ lint: $(INSTALLED)
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+docs: $(INSTALLED)  ## Write the data dictionary again.
+	$(BIN)/python -m warehouse.dictionary > docs/warehouse.md
 
 install: $(INSTALLED)
 

@@ -51,12 +51,18 @@ def has_all_advice(run: Run) -> bool:
     """Whether the tables hold a reply to every call that the study has now."""
     if any(advisor.file for advisor in run.study.advisors.values()) or run.journal.models_with_open_batches():
         return False
+    if not all(run.store.is_current(ADVICE, name, _fingerprint(run)) for name in run.study.settings):
+        return False
     for consultations in plan_consultations(run).values():
         for each in consultations:
             calls = run.store.read([LLM_CALLS], each.setting)[LLM_CALLS.name].filter(responder=each.responder)
             if set(calls["request_key"]) != each.requests.keys() or set(calls["status"]) & set(UNANSWERED):
                 return False
     return True
+
+
+def _fingerprint(run: Run) -> str:
+    return fingerprint({name: advisor.model_dump() for name, advisor in run.study.advisors.items()})
 
 
 def _write(run: Run, setting: str, answers: list[Rows]) -> None:
@@ -72,7 +78,7 @@ def _write(run: Run, setting: str, answers: list[Rows]) -> None:
         )
         for table in ADVICE.writes
     }
-    run.store.write(ADVICE, setting, fingerprint(), tables)
+    run.store.write(ADVICE, setting, _fingerprint(run), tables)
     for rows in answers:
         [advisor] = rows[ADVISORS.name]
         run.record(as_checks(rows[ADVISOR_CHECKS.name]), setting, advisor["responder"])

@@ -48,7 +48,10 @@ def data_fingerprint(setting: Setting, source: Source) -> str:
     return fingerprint(setting.model_dump(exclude={"policy"}), source.origin, source.places)
 
 
-def choose_source(name: str, setting: Setting, options: Options, downloader: Downloader) -> Source:
+def choose_source(
+    name: str, setting: Setting, options: Options, downloader: Downloader, was_real: bool = False
+) -> Source:
+    """A stand-in never replaces real data: the published warehouse's, or what the caller says `was_real`."""
     source = find_source(name, setting, options.data_folder, downloader, options.offline)
     if source.origin != "synthetic":
         return source
@@ -58,10 +61,11 @@ def choose_source(name: str, setting: Setting, options: Options, downloader: Dow
         )
     if options.home.published.exists():
         with reading(options.home) as reader:
-            if reader.origins().get(name, "synthetic") != "synthetic":
-                raise InputError(
-                    f"the warehouse holds real data, which a stand-in never replaces, and now there is none: "
-                    f"{source.why_synthetic}. Give --data, or use another --home."
-                )
+            was_real |= reader.origins().get(name, "synthetic") != "synthetic"
+    if was_real:
+        raise InputError(
+            f"the warehouse holds real data, which a stand-in never replaces, and now there is none: "
+            f"{source.why_synthetic}. Give --data, or use another --home."
+        )
     downloader.progress.notice(f"{name} uses a synthetic stand-in: {source.why_synthetic}.")
     return source

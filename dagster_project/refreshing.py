@@ -3,8 +3,7 @@
 from dagster_project.advising import has_all_advice
 from dagster_project.ingesting import choose_source, data_fingerprint, is_loaded
 from dagster_project.run import Run
-from dagster_project.steps import AGENTS, POLICIES, STEPS, Computed, fingerprint
-from models.digests import file_digest
+from dagster_project.steps import AGENTS, POLICIES, STEPS, Computed, fingerprint, policy_version
 from models.errors import InputError
 from warehouse import tables as t
 
@@ -46,16 +45,12 @@ def is_up_to_date(run: Run) -> bool:
 
 def _stale(run: Run, step: Computed) -> dict[str, str]:
     """The settings to redo, each with the fingerprint that it is to have."""
-    values = step.values_of(run.study)
-    wanted = {name: fingerprint(values, _policy_version(run, step, name)) for name in run.study.settings}
+    wanted = {
+        # Later steps see a change of policy in `decision_rules`.
+        name: fingerprint(step.values_of(run.study), step == POLICIES and policy_version(setting.policy))
+        for name, setting in run.study.settings.items()
+    }
     return {name: each for name, each in wanted.items() if not run.store.is_current(step, name, each)}
-
-
-def _policy_version(run: Run, step: Computed, name: str) -> object:
-    """Later steps see a change of policy in `decision_rules`. Only calling a function shows one in it."""
-    if (own := run.study.settings[name].policy) is None or step != POLICIES:
-        return None
-    return run.journal.run_id if own.function else [own.model_dump(), list(map(file_digest, own.files))]
 
 
 def _compute(run: Run, step: Computed, name: str, parameters: str) -> None:

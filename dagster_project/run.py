@@ -1,29 +1,35 @@
 """One run of a study: its stores, and what it has to tell the user."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+import dagster_project
+import warehouse
 from dagster_project.options import Options
 from ingestion.downloading import Downloader
 from models.advisors.budget import Budget
 from models.checks import Check, as_checks, subject
+from models.digests import digest, folder_digest
 from models.errors import InputError
 from models.progress import Progress
 from models.study.loading import Study
-from warehouse import dbt_project
 from warehouse.history import History
 from warehouse.home import Home, cache_folder
 from warehouse.journal import Journal
+from warehouse.opening import exclusive, open_store
 from warehouse.querying import reading
 from warehouse.schema import Table
 from warehouse.store import Store
 
-NO_TELEMETRY = {"DAGSTER_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+NO_TELEMETRY = {
+    "DAGSTER_DISABLE_TELEMETRY": "1",
+    "GX_ANALYTICS_ENABLED": "false",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
 PACKAGES = ("counterplay", "dagster", "dbt-core", "duckdb", "numpy", "polars", "scikit-learn", "scipy")
 COMMAND_LINE, UNATTENDED = "command line", ("schedule", "sensor")
 
@@ -116,7 +122,7 @@ def open_run(
                 history.end("published" if earlier == last_published else "killed", earlier)
             # `api_key_env` is left out in case someone has put the key itself there.
             written = study.model_dump_json(exclude={"advisors": {"__all__": {"api_key_env"}}})
-            history.start(trigger, written, {package: version(package) for package in PACKAGES})
+            history.start(trigger, written, _versions())
 
             downloader = open_downloader(study, progress)
             budget = Budget(journal, options.budget, study.total_budget)
@@ -174,24 +180,7 @@ def _last_published(home: Home) -> str | None:
     return run_id
 
 
-def open_store(home: Home, selected: Collection[str]) -> Store:
-    store = Store(home.working, dbt_project.layout())
-    store.restore(home.published, selected)
-    return store
-
-
-@contextmanager
-def exclusive(home: Home, progress: Progress) -> Iterator[bool]:
-    """Gives whether it had to wait. The system frees the lock of a run that is killed."""
-    home.create()
-    lock, has_waited = FileLock(home.private / "run.lock"), False
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        with progress.task(f"Waiting for another run in {home.folder}"):
-            lock.acquire()
-        has_waited = True
-    try:
-        yield has_waited
-    finally:
-        lock.release()
+def _versions() -> dict[str, str]:
+    """In a checkout the source changes while its version stays the same."""
+    source = digest([folder_digest(Path(package.__path__[0])) for package in (dagster_project, warehouse)])
+    return {package: version(package) for package in PACKAGES} | {"source": source[:12]}

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from uuid import uuid4
 
 import ingestion
 import models
 from models.agents import choose_agents
-from models.digests import digest, folder_digest
+from models.digests import digest, file_digest, folder_digest
 from models.frames import Frames
 from models.scoring import score_responses
 from models.study.loading import Study
@@ -108,6 +109,13 @@ STEPS = (DATASET, PAPER, POLICIES, AGENTS, THEORY, REACH, ADVICE, SCORES)
 def fingerprint(*parameters: object) -> str:
     """A digest of these and of the code, whose upgrade must redo the work too."""
     return digest(_code_digest(), parameters)
+
+
+def policy_version(own: Policy | None) -> object:
+    """Only calling a function shows a change in it, so its version is new every time."""
+    if own and own.function:
+        return uuid4().hex
+    return own and [own.model_dump(), list(map(file_digest, own.files))]
 
 
 @cache

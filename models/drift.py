@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from models.checks import Check, warning
+from models.frames import Row
 
 QUANTILES = (np.arange(200) + 0.5) / 200
 FEATURE_DISTANCE = 0.1
@@ -19,7 +20,6 @@ CHECKS = {
     "metric_drift": f"No headline metric has moved by more than its margin of error and {METRIC_SHARE:.0%}.",
 }
 
-Row = dict[str, Any]
 Distributions = dict[str, Any]
 """By feature: a list of quantiles, or for a category each level's share."""
 

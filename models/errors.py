@@ -8,8 +8,8 @@ class InputError(Exception):
     """Bad usage, a bad study file or a bad data file. The message names the place and the fix."""
 
 
-class ChecksError(Exception):
-    """Results that failed an error-level check."""
+class RunError(Exception):
+    """Work that could not be finished, though its input was good."""
 
 
 def listing(values: Iterable[object], limit: int = 12) -> str:

@@ -1,6 +1,7 @@
 """Moves between the warehouse's long tables and the matrices that models work on."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -8,6 +9,8 @@ import polars as pl
 
 Frames = Mapping[str, pl.DataFrame]
 """One setting's rows of some tables, by the table's name."""
+
+Row = dict[str, Any]
 
 Matrix = npt.NDArray[np.float64]
 

@@ -13,6 +13,7 @@ import duckdb
 import polars as pl
 
 from models.digests import digest
+from models.errors import InputError, listing
 from models.frames import Frames
 from warehouse.connections import FORMAT_VERSION, Connection, connect, log_of, open_published, state
 from warehouse.schema import Table, literal
@@ -29,6 +30,7 @@ create table internal.fingerprints (
     outputs varchar not null      -- JSON: the digest of each table that it wrote
 );
 """
+TABLES_DIGEST = digest({t.name: [(c.name, c.type, c.is_nullable) for c in t.columns] for t in TABLES})
 AGENTS_AT_ONCE = 100_000
 PER_SETTING = [table.name for table in TABLES if table.is_per_setting] + ["internal.fingerprints"]
 
@@ -47,7 +49,7 @@ class Store:
         """A file that is damaged, or was built for another `layout` of tables and views, is begun again."""
         self.path = path
         self._connection: Connection | None = None
-        layout = digest(layout, INTERNAL_DDL, [table.ddl() for table in TABLES])
+        layout = digest(layout, INTERNAL_DDL, TABLES_DIGEST, [table.ddl() for table in TABLES])
         with suppress(duckdb.Error), self._cursor() as connection:
             if state(connection, "layout") == layout:
                 return
@@ -57,6 +59,7 @@ class Store:
         with self._transaction() as connection:
             connection.execute(";".join([INTERNAL_DDL, *(table.ddl() for table in TABLES)]))
             _set_state(connection, "format_version", str(FORMAT_VERSION))
+            _set_state(connection, "tables", TABLES_DIGEST)
             _set_state(connection, "layout", layout)
 
     def close(self) -> None:
@@ -88,9 +91,15 @@ class Store:
             return
         with open_published(published) as (connection, readable):
             there = _fingerprints(connection)
+            is_alike = state(connection, "tables") == TABLES_DIGEST
+            if not is_alike and (others := sorted(there.keys() - selected)):
+                raise InputError(
+                    f"{published}: has the tables of another version, so {listing(others)} cannot be "
+                    "carried over. Run those settings too, or move the file away. No reply is lost."
+                )
             connection.close()
             differing = {name for name in here.keys() | there.keys() if here.get(name) != there.get(name)}
-            self._copy_settings(readable, differing - (here.keys() & selected))
+            self._copy_settings(readable if is_alike else None, differing - (here.keys() & selected))
 
     def keep_only(self, settings: Collection[str]) -> None:
         with self._cursor() as connection:

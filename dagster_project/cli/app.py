@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from models.errors import ChecksError, InputError
+from models.errors import InputError, RunError
 from warehouse.connections import STORE_ERRORS
 from warehouse.formats import Format, format_for, printable, render
 from warehouse.home import DEFAULT_HOME, DEFAULT_STUDY, Home, SweepHome
@@ -236,7 +236,7 @@ def main() -> None:
     except InputError as error:
         _tell(f"Error: {error}")
         sys.exit(2)
-    except ChecksError as error:
+    except RunError as error:
         _tell(f"Error: {error}")
         sys.exit(1)
     except STORE_ERRORS as error:

@@ -2,6 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 from dagster_project.cli.dry_run import describe_plan
 from dagster_project.cli.summary import summarise
@@ -14,6 +15,7 @@ from models.errors import InputError
 from warehouse import dbt_project
 from warehouse.formats import printable
 
+NEEDED_LATER = ("great_expectations", "models.training", "warehouse.report.page")
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
@@ -41,8 +43,12 @@ def _run(options: Options, progress: TerminalProgress) -> int:
 
 def _materialise(run: Run) -> bool:
     with run.progress.task("Starting"), ThreadPoolExecutor(1) as beside:
-        beside.submit(dbt_project.prepare)  # on a first run, dbt parses its project while Dagster loads
+        parsing = beside.submit(dbt_project.prepare)
         from dagster_project.definitions import materialise
+
+        for module in NEEDED_LATER:  # on a first run, these load while dbt parses its project
+            if not parsing.done():
+                import_module(module)
     return materialise(run)
 
 

@@ -8,12 +8,12 @@ import textwrap
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from tabulate import tabulate
 
 from dagster_project.run import Finding, Run
 from models.advisors.pricing import dollars
+from models.frames import Row
 from warehouse.formats import printable
 from warehouse.home import DEFAULT_HOME
 from warehouse.querying import reading
@@ -30,7 +30,7 @@ disparity as (
     select distinct on (setting, responder)
         setting, responder, group_name, estimate as disparity, ci_high - estimate as disparity_margin
     from group_disparities where metric = 'score_increase'
-    order by ci_high is null, abs(estimate) desc, group_name
+    order by ci_low > 0 or ci_high < 0 desc nulls last, abs(estimate) desc, group_name
 )
 select *, ci_high - estimate as margin from score_increase
 join qualification using (setting, responder)
@@ -41,8 +41,6 @@ order by setting, list_position(['theory', 'published', 'llm'], responder_kind),
 ADJUSTED = (
     "select distinct responder, adjustments from advice_calls where adjustments is not null order by all"
 )
-
-Row = dict[str, Any]
 
 
 def summarise(run: Run) -> str:
@@ -87,7 +85,7 @@ def _legend(results: list[Row], run: Run) -> list[str]:
     lines = [
         "score is the mean rise in the policy's score. s1 and s2 are the rise in true qualification, which "
         "only causal features move. disparity is the group's score rise minus the reference group's "
-        "(the largest, with several groups). ± gives the 95% interval."
+        "(with several, the largest that is clear). ± gives the 95% interval."
     ]
     if any(row["responder_kind"] == "published" for row in results):
         lines.append(

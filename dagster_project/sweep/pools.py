@@ -5,34 +5,48 @@ import os
 import signal
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
 from dagster_project.sweep.worker import Order, compute_cell
-from models.errors import InputError
+from models.errors import InputError, RunError
 from models.frames import Frames
 
 SECONDS_TO_CONNECT = 30
+
+Ended = Iterator[tuple[Order, Future[Frames]]]
 
 
 @dataclass(frozen=True)
 class Pool:
     submit: Callable[[Order], Future[Frames]]
     size: Callable[[], int]
+    addresses: Collection[str] = ()
+    """Of the workers that are reached over a network."""
 
-    def carry_out(self, orders: Iterable[Order]) -> Iterator[tuple[Order, Future[Frames]]]:
-        """Each order as it ends. Few are out at a time, since each carries its data."""
-        waiting = iter(orders)
+    def carry_out(self, orders: Iterable[Order]) -> Ended:
+        """As each ends. A local process that dies fails all that are out, so those go again alone."""
+        again = []
+        for order, future in self._few_at_a_time(iter(orders)):
+            if not future.cancelled() and isinstance(future.exception(), BrokenExecutor):
+                again.append(order)
+            else:
+                yield order, future
+        for order in again:
+            yield from self._few_at_a_time(iter([order]))
+
+    def _few_at_a_time(self, waiting: Iterator[Order]) -> Ended:
+        """Each order carries its data, and handing out all at once would hold all of that."""
         running: dict[Future[Frames], Order] = {}
         while True:
             for order in islice(waiting, max(self.size() + 1 - len(running), 0)):
                 running[self.submit(order)] = order
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in wait(running, SECONDS_TO_CONNECT, FIRST_COMPLETED).done:
                 yield running.pop(future), future
 
 
@@ -76,16 +90,20 @@ def dask_pool(address: str) -> Iterator[Pool]:
         warnings.filterwarnings(
             "ignore", "Sending large graph"
         )  # data that was scattered dies with its worker
-        try:
-            client.wait_for_workers(1, SECONDS_TO_CONNECT)
-        except TimeoutError as error:
-            raise InputError(
-                f"--scheduler: {address} has no worker. Start one with `dask worker`."
-            ) from error
+
+        def size() -> int:
+            try:
+                client.wait_for_workers(1, SECONDS_TO_CONNECT)
+                return sum(client.nthreads().values())
+            except Exception as error:  # a scheduler that is gone shows in several ways
+                raise RunError(
+                    f"{address} has no worker, or is gone. Finished cells are kept, and the next sweep "
+                    "does the rest."
+                ) from error
+
+        size()
         executor = client.get_executor(pure=False)
-        yield Pool(
-            lambda order: executor.submit(compute_cell, order), lambda: sum(client.nthreads().values())
-        )
+        yield Pool(lambda order: executor.submit(compute_cell, order), size, list(client.nthreads()))
 
 
 def _end_with_the_writer() -> None:

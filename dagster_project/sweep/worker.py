@@ -65,6 +65,7 @@ def _advice_for(tables: Frames, stored: Frames | None) -> Frames:
 
 def _who(tables: Frames) -> list[set[tuple[object, ...]]]:
     columns = {
+        "settings": ("goal", "units"),
         "agents": ("agent_id", "group_value"),
         "agent_values": ("agent_id", "feature", "value"),
         "features": ("feature", "role"),

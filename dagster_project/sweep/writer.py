@@ -1,7 +1,7 @@
 """Hands out the cells that are not done, loads each as it comes back, and publishes the sweep's warehouse."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -9,24 +9,25 @@ import polars as pl
 
 from dagster_project.ingesting import choose_source, data_fingerprint
 from dagster_project.options import Options
-from dagster_project.run import exclusive, open_downloader, open_store
-from dagster_project.steps import ADVICE, fingerprint
+from dagster_project.run import open_downloader
+from dagster_project.steps import ADVICE, fingerprint, policy_version
 from dagster_project.sweep.pools import Pool, dask_pool, local_pool
 from dagster_project.sweep.worker import CELL_TABLES, Order
 from ingestion.loading import load_dataset
 from models.checks import Check, as_checks
-from models.digests import digest, file_digest
-from models.errors import ChecksError, InputError
-from models.frames import Frames
+from models.digests import digest
+from models.errors import InputError, RunError
+from models.frames import Frames, Row
 from models.progress import Progress, Task
 from models.study.advisor import is_loopback
 from models.study.loading import Study
 from models.study.sweep import Cell
 from warehouse.home import SweepHome
+from warehouse.opening import exclusive, open_store
 from warehouse.publishing import publish
 from warehouse.querying import reading
 from warehouse.store import Step, Store
-from warehouse.tables import SWEEP_CELLS
+from warehouse.tables import ADVISORS, SWEEP_CELLS
 
 CELL = Step("cell", (), CELL_TABLES)
 
@@ -53,21 +54,35 @@ def sweep(
         )
     cells = [cell for name in study.settings for cell in study.sweep.cells(name, study.seed)]
     if scheduler:
-        _require_permission(scheduler, study, cells)
+        _require_permission([scheduler], study, cells)
     home, outcome = SweepHome(options.home.folder), Outcome(cells)
-    with exclusive(home, progress), closing(open_store(home, [cell.name for cell in cells])) as store:
+    with exclusive(home, progress), ExitStack() as stack:
+        earlier = _published_cells(home)
+        others = [row for row in earlier if row["base_setting"] not in study.settings]
+        selected = {cell.name for cell in cells} | {row["setting"] for row in earlier if row not in others}
+        store = stack.enter_context(closing(open_store(home, selected)))
         with (
             dask_pool(scheduler) if scheduler else local_pool(workers) as pool,
             progress.task("Computing cells", len(cells)) as task,
         ):
-            _Writer(options, study, store, progress, task, outcome).fill(pool)
+            _require_permission(pool.addresses, study, cells)
+            real = {row["base_setting"] for row in earlier if row["data_origin"] in ("file", "download")}
+            _Writer(options, study, store, progress, task, outcome, real).fill(pool)
         if outcome.is_published:
-            _publish(home, store, outcome, progress)
+            _publish(home, store, outcome, others, progress)
     return outcome
 
 
-def _require_permission(scheduler: str, study: Study, cells: Sequence[Cell]) -> None:
-    if is_loopback(scheduler if "://" in scheduler else f"tcp://{scheduler}"):
+def _published_cells(home: SweepHome) -> list[Row]:
+    if not home.published.exists():
+        return []
+    with reading(home) as reader:
+        query = "select sweep_cells.*, data_origin from sweep_cells left join settings using (setting)"
+        return reader.query(query).records()
+
+
+def _require_permission(addresses: Iterable[str], study: Study, cells: Sequence[Cell]) -> None:
+    if all(is_loopback(each if "://" in each else f"tcp://{each}") for each in addresses):
         return
     for cell in cells:
         setting = study.settings[cell.base_setting]
@@ -87,8 +102,13 @@ class _Writer:
     progress: Progress
     task: Task
     outcome: Outcome
+    real: set[str]
+    """The settings whose published cells are on real data."""
+
     _wanted: dict[str, str] = field(default_factory=dict)
     """The fingerprint that each cell is to have."""
+
+    _with_advice: set[str] = field(default_factory=set)
 
     def fill(self, pool: Pool) -> None:
         for order, future in pool.carry_out(self._orders()):
@@ -101,6 +121,11 @@ class _Writer:
             else:
                 self.store.write(CELL, name, self._wanted[name], tables)
                 self.task.advance()
+        advised = self.store.count(ADVISORS)
+        for name in sorted(
+            self._with_advice - {c.base_setting for c in self.outcome.cells if c.name in advised}
+        ):
+            self.progress.notice(f"{name}: no cell has the last run's agents, so its advice is left out.")
 
     def _orders(self) -> Iterator[Order]:
         """Each source is read and checked once, and only if one of its cells is still to do."""
@@ -111,9 +136,9 @@ class _Writer:
             policy, advice = setting.policy, self._stored_advice(name)
             files = [path for path in (policy.files if policy else []) if path.is_file()]
             try:
-                source = choose_source(name, setting, self.options, downloader)
-                shared = data_fingerprint(setting, source), policy and policy.model_dump(), _digest(advice)
-                if not (cells := self._still_to_do(cells, shared, list(map(file_digest, files)))):
+                source = choose_source(name, setting, self.options, downloader, name in self.real)
+                shared = data_fingerprint(setting, source), policy_version(policy), _digest(advice)
+                if not (cells := self._still_to_do(cells, shared)):
                     continue
                 loaded = load_dataset(source, setting)
                 _require(loaded.checks)
@@ -142,6 +167,7 @@ class _Writer:
         with reading(self.options.home) as reader:
             if reader.frames(ADVICE.writes, setting)["advisors"].is_empty():
                 return None
+            self._with_advice.add(setting)
             return reader.frames(ADVICE.reads + ADVICE.writes, setting)
 
     def _fail(self, cell: Cell, error: Exception) -> None:
@@ -159,20 +185,19 @@ def _digest(tables: Frames | None) -> str:
     return digest({name: rows.write_json() for name, rows in (tables or {}).items()})
 
 
-def _publish(home: SweepHome, store: Store, outcome: Outcome, progress: Progress) -> None:
+def _publish(home: SweepHome, store: Store, outcome: Outcome, others: list[Row], progress: Progress) -> None:
+    """`others` are the cells of settings that this sweep did not select. They stay as they are."""
     with progress.task("Building and testing the views"):
         from warehouse.views import build_views  # dbt is slow to import
 
-        store.keep_only({cell.name for cell in outcome.cells} - outcome.failures.keys())
-        rows = [
+        rows = others + [
             {"setting": cell.name, "failure": outcome.failures.get(cell.name)}
             | {"base_setting": cell.base_setting, "variant": cell.variant, "seed": cell.seed}
             for cell in outcome.cells
         ]
+        store.keep_only({row["setting"] for row in rows if row["failure"] is None})
         store.load({SWEEP_CELLS: pl.DataFrame(rows, infer_schema_length=None)})
         if failures := build_views(home, store, []).failures:
-            raise ChecksError(
-                f"The views' tests failed, so the sweep is not published: {'; '.join(failures)}"
-            )
+            raise RunError(f"The views' tests failed, so the sweep is not published: {'; '.join(failures)}")
     with progress.task("Publishing"):
         publish(home)

@@ -67,7 +67,7 @@
 
 {# The bin, from 0, of a value that is measured in bin widths. The outer bins take what lies beyond them. #}
 {% macro bin_of(place, bins) -%}
-    least(greatest(floor({{ place }} + 1e-9), 0), {{ bins - 1 }})::bigint
+    least(greatest(floor({{ place }} + 1e-9), 0), {{ bins }} - 1)::bigint
 {%- endmacro %}
 
 {# An aggregate that is equal for vectors that agree to 6 decimals. A list would not fit in memory. #}

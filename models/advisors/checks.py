@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from models.checks import Check, warning
 from models.errors import listing
+from models.frames import Row
 
 UNANSWERED = ("failed", "not_sent", "pending")
 MOST_ALIKE = 0.9
@@ -18,8 +18,6 @@ CHECKS = {
     "one_served_model": "All of an advisor's replies came from one served model.",
     "advice_varies": f"At most {MOST_ALIKE:.0%} of the valid replies give the very same advice.",
 }
-
-Row = dict[str, Any]
 
 
 def check_calls(calls: list[Row], reason: str | None, min_valid_share: float) -> Iterator[Check]:

@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
 
 from models.advisors.advice import InvalidAdviceError, read_advice
 from models.advisors.calls import Reply, Request, Shortfall
 from models.advisors.checks import UNANSWERED, check_calls, check_served_models, check_variety
 from models.advisors.consultation import Consultation
 from models.advisors.memory import Memory, pending_keys
+from models.frames import Row
 
-Row = dict[str, Any]
 Rows = dict[str, list[Row]]
 """By the table's name."""
 

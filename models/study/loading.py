@@ -78,7 +78,7 @@ class Study(Section):
     @classmethod
     def _check_advisor_names(cls, advisors: dict[str, Advisor]) -> dict[str, Advisor]:
         for name in advisors:
-            if re.match(r"theory($|:)|published:", name):
+            if re.match(r"theory($|:)|published:", name, re.IGNORECASE):
                 raise ValueError(f"{name!r} is kept for responders that are not live models")
         return advisors
 

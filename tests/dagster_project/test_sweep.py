@@ -13,7 +13,7 @@ from models.errors import InputError
 from models.progress import Progress
 from models.study.loading import Flags, load_study
 from models.study.sweep import Cell
-from tests.support.applicants import write_study
+from tests.support.applicants import write_csv, write_study
 from tests.support.tables import admissions, with_keys
 from warehouse.home import Home
 
@@ -59,3 +59,15 @@ def test_a_worker_needs_no_file_of_the_writers(tmp_path):
     scores = tables["scored_responses"].filter(responder="theory")
     grades = scores.join(tables["agent_values"].filter(feature="gpa"), on="agent_id")
     assert (grades.height, grades["score_before"].to_list()) == (10, pytest.approx(grades["value"] / 4))
+
+
+@pytest.mark.system
+def test_a_stand_in_never_replaces_a_sweeps_real_data():
+    rows = [
+        {"lsat": 20 + n % 25, "ugpa": 3, "sex": 1 + n % 2, "pass_bar": int(n % 3 > 0)} for n in range(200)
+    ]
+    file = write_csv(Path("data/law_school/law.csv"), rows)
+    options = Options(Home(Path("results")), flags=Flags(["law_school"], seeds=1), offline=True)
+    assert sweep(options, Progress()).failures == {}
+    file.unlink()
+    assert "a stand-in never replaces" in sweep(options, Progress()).failures["law_school, seed=0"]

@@ -51,10 +51,9 @@ def coverage(built, agents):
         ]
 
 
-def test_at_1000_agents_the_intervals_cover_the_truth_as_often_as_they_say(built):
-    assert coverage(built, 1000) == pytest.approx([0.95] * 3, abs=0.02)
-
-
-def test_at_20_agents_they_cover_it_as_often_as_the_manual_says(built, pytestconfig):
-    stated = " | ".join(f"{share:.0%}" for share in coverage(built, 20))
-    assert f"| 20 | {stated} |" in (pytestconfig.rootpath / "docs" / "method.md").read_text()
+@pytest.mark.parametrize("agents", [20, 1000])
+def test_the_intervals_cover_the_truth_as_often_as_the_manual_says(built, pytestconfig, agents):
+    shares = coverage(built, agents)
+    assert agents == 20 or shares == pytest.approx([0.95] * 3, abs=0.02)
+    stated = " | ".join(f"{share:.0%}" for share in shares)
+    assert f"| {agents:,} | {stated} |" in (pytestconfig.rootpath / "docs" / "method.md").read_text()

@@ -52,3 +52,36 @@ def test_a_drafted_study_runs_once_it_is_confirmed(lender, tmp_path):
     study.write_text(study.read_text().replace("draft = true\n", ""))
     assert counterplay("run", "--offline", "--no-llm").returncode == 0
     assert query(WAREHOUSE, "select rows_kept from datasets").item() == 6000
+
+
+@pytest.fixture
+def replicate(pytestconfig, real_data):
+    def run(name, sql):
+        study = pytestconfig.rootpath / "examples" / f"{name}.toml"
+        done = counterplay("run", "--offline", "--no-llm", "--data", real_data / "data", "--study", study)
+        assert done.returncode == 0, done.stderr
+        return dict(query(WAREHOUSE, sql).rows())
+
+    return run
+
+
+def test_gpt_5_beats_theory_in_hiring_only_with_exchanged_conversions(replicate):
+    """The figures are those of an independent implementation, over twelve seeds."""
+    scores = replicate(
+        "hiring_conversions", "select setting || ' ' || responder, estimate from score_increase"
+    )
+    found = [
+        scores[name] for name in ("hiring published:gpt-5", "hiring theory", "hiring_swapped published:gpt-5")
+    ]
+    assert found == pytest.approx([0.216, 0.301, 0.363], abs=0.02)
+
+
+def test_the_printed_loan_vector_points_towards_default(replicate):
+    sql = """
+        select setting, list_cosine_similarity(list(published), list(mean_effort))
+        from published_efforts join effort_allocation using (setting, feature)
+        where published_responder = 'theory' and responder = 'theory' group by setting
+    """
+    assert replicate("loan_direction", sql) == pytest.approx(
+        {"loan_repayment": -0.7, "loan_default": 0.7}, abs=0.1
+    )

@@ -67,7 +67,7 @@ def test_the_studys_own_cell_equals_its_run_and_advice_stays_with_its_agents(swe
     assert results(swept).filter(responder="campus")["seed"].unique().to_list() == [0]
 
 
-def test_a_killed_sweep_leaves_no_worker_and_resumes(built, swept, tmp_path):
+def test_a_killed_sweep_leaves_no_worker_and_resumes_though_a_worker_dies(built, swept, tmp_path):
     prepare(built, tmp_path)
     log = SweepHome(tmp_path / "results").working.with_suffix(".duckdb.wal")
     with subprocess.Popen([PROGRAM, *COMMAND], stderr=subprocess.DEVNULL) as first:
@@ -75,7 +75,13 @@ def test_a_killed_sweep_leaves_no_worker_and_resumes(built, swept, tmp_path):
         workers = psutil.Process(first.pid).children(recursive=True)
         first.kill()
     assert [p for p in psutil.wait_procs(workers, timeout=20)[1] if p.status() != psutil.STATUS_ZOMBIE] == []
-    assert int(re.search(r"(\d+) done before", counterplay(*COMMAND).stdout)[1]) > 0
+
+    with subprocess.Popen([PROGRAM, *COMMAND], stdout=subprocess.PIPE, text=True) as second:
+        children = psutil.Process(second.pid).children
+        wait_for(lambda: [p for p in children() if "--multiprocessing-fork" in p.cmdline()], pause=0.1)[
+            0
+        ].kill()
+        assert int(re.search(r"(\d+) done before, 8 failed", second.communicate()[0])[1]) > 0
     assert query(WAREHOUSE, "from sweep_results").equals(results(swept))
 
 
@@ -106,8 +112,10 @@ def test_dask_loses_a_worker_and_gives_the_same_table(built, swept, tmp_path, tm
     assert query(WAREHOUSE, "from sweep_results").equals(results(swept))
 
 
-def test_the_dagster_job_sweeps_and_drops_cells_that_are_no_longer_listed(swept, tmp_path):
+def test_the_dagster_job_sweeps_and_drops_only_its_own_settings_old_cells(swept, tmp_path):
     shutil.copytree(swept.folder, tmp_path, dirs_exist_ok=True)
     Path("counterplay.toml").write_text("agents = 150\nsweep.seeds = [1, 7]\n[settings.income]")
     assert sweep_job(Options(Home(Path("results")), offline=True)).execute_in_process().success
-    assert query(WAREHOUSE, "from datasets")["setting"].to_list() == ["income, seed=1", "income, seed=7"]
+    now = query(WAREHOUSE, "from sweep_results")
+    assert set(now.filter(setting="income")["seed"]) == {1, 7}
+    assert now.filter(setting="admissions").equals(results(swept).filter(setting="admissions"))

@@ -34,7 +34,7 @@ ROW |= {
         ({"ci_low": -0.1, "ci_high": 0.5}, "no clear effect on scores: 0.200 ± 0.300"),
         ({"estimate": -0.2, "ci_low": -0.3, "ci_high": -0.1}, "lowers scores by 0.200 ± 0.100"),
         ({"ci_low": None, "ci_high": None}, "one agent's score by 0.200"),
-        ({"estimate": None, "advisor_status": "withheld"}, "no usable advice. Its status is withheld"),
+        ({"estimate": None, "advisor_status": "withheld"}, "was not asked"),
     ],
 )
 def test_a_finding_says_what_its_figures_mean(changes, words):
@@ -60,3 +60,6 @@ def test_the_page_names_no_person_and_no_folder(built):
     page = built.home.report.read_text()
     assert not [agent for agent in built.query("from agents")["agent_id"] if agent in page]
     assert str(built.folder) not in page
+    assert [
+        text for text in built.query("from advice_calls where status != 'valid'")["reason"] if text in page
+    ] == []

@@ -116,3 +116,14 @@ def test_a_write_to_the_replaced_file_does_not_reach_the_new_ones_readers(home, 
         analyst.execute("pragma disable_checkpoint_on_shutdown; delete from sources")
     with reading(home) as reader:
         assert len(reader.query("from sources").rows) == 4
+
+
+def test_a_file_with_other_tables_is_rebuilt_and_none_of_its_settings_is_lost(store, home):
+    publish(home)
+    with duckdb.connect(home.published) as connection:
+        connection.execute("drop table audit_scores; delete from internal.state where name = 'tables'")
+    fresh = Store(home.private / "fresh.duckdb", "layout")
+    with pytest.raises(InputError, match=r"o'ther.* cannot be carried over"):
+        fresh.restore(home.published, ["s"])
+    fresh.restore(home.published, ["s", "o'ther"])
+    assert not fresh.is_current(FIRST, "s", "p")

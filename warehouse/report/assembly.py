@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from models.frames import Row
 from warehouse.querying import Reader
 from warehouse.report.asking import ask
-from warehouse.report.content import Chapter, Flag, Report, Row, Table
+from warehouse.report.content import Chapter, Flag, Report, Table
 from warehouse.report.figures import draw_figures
 from warehouse.report.findings import describe
 from warehouse.report.styles import Styles, assign_styles
@@ -52,14 +53,15 @@ CAPTIONS = {
     "audit": (
         "Does the advisor treat groups alike?",
         "What changes when a profile shows this group in place of the reference, beside the distance "
-        "between two plain repeats.",
+        "between two plain repeats. The verdict tests both the score and the effort, each at 99%, so a 95% "
+        "interval may exclude 0 beside a no.",
     ),
     "data": ("Data and policies", ""),
     "advice": ("Advisors' replies", "Only valid replies enter the results."),
     "checks": ("Checks", "A report is made only from tables that passed every error-level check."),
     "failed_checks": ("Checks that failed", ""),
     "sources": ("Sources", ""),
-    "runs": ("Latest runs", "A setting's results are from the latest run that lists it."),
+    "runs": ("Runs", "A setting's results are from the latest run that lists it."),
 }
 
 

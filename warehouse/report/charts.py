@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from models.frames import Row
 from warehouse.formats import printable
-from warehouse.report.content import Chart, Row
+from warehouse.report.content import Chart
 from warehouse.report.styles import Styles
 
 Spec = dict[str, Any]

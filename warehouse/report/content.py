@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from models.frames import Row
 from warehouse.querying import Result
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

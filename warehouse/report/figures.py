@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from operator import itemgetter
 
+from models.frames import Row
 from warehouse.querying import Reader
 from warehouse.report.asking import ask
 from warehouse.report.charts import Painter
-from warehouse.report.content import Chart, Figure, Flag, Row
+from warehouse.report.content import Chart, Figure, Flag
 from warehouse.report.styles import Styles
 
 MOST_CHARTS = 18
@@ -102,7 +103,11 @@ KINDS = (
         "dashed frontier joins the best of those. With feasible moves neither is defined.",
     ),
     _Kind(
-        "history", _history, "How have the results moved?", "The last 30 runs, at most.", ("all", "history")
+        "history",
+        _history,
+        "How have the results moved?",
+        "The last 30 runs at most. Synthetic and real data are never joined.",
+        ("all", "history"),
     ),
 )
 

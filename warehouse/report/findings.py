@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from warehouse.report.content import Finding, Flag, Row, Sentence
+from models.frames import Row
+from warehouse.report.content import Finding, Flag, Sentence
 
 VERDICTS = {
     "equivalent": "Theory predicts this: it gives {}, which is equivalent.",
@@ -12,10 +13,19 @@ VERDICTS = {
 }
 
 
+SILENCES = {
+    "complete": "gave no usable advice.",
+    "incomplete": "stopped before it gave any usable advice.",
+    "pending": "has not answered yet. Its calls wait in a batch.",
+    "withheld": "was not asked, because the study does not allow it.",
+    "unavailable": "was not asked, because the model could not be had.",
+}
+
+
 def describe(row: Row, flags: Iterable[Flag]) -> Finding:
     own = [flag for flag in flags if flag.responder in (None, row["responder"])]
     if row["estimate"] is None:
-        texts = {"all": f"gave no usable advice. Its status is {row['advisor_status']}."}
+        texts = {"all": SILENCES[row["advisor_status"]]}
     else:
         texts = {
             "all": _score(row),

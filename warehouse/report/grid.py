@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from warehouse.report.content import Flag, Row, Table
+from models.frames import Row
+from warehouse.report.content import Flag, Table
 from warehouse.report.findings import figure
 
 IN_THE_BAND = ("setting", "data_origin")

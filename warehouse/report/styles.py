@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import cycle
 
-from warehouse.report.content import Row
+from models.frames import Row
 
 COLOURS = {
     "theory": ("#000000", "#4d4d4d", "#808080", "#a6a6a6"),

@@ -25,6 +25,23 @@ figures as (
         'mean_effort' as metric,
         mean_effort as estimate
     from {{ ref('effort_allocation') }}
+
+    union all by name
+
+    select * from {{ ref('effort_alignment') }}
+    unpivot (estimate for metric in (effort_variance, l2_distance))
+
+    union all by name
+
+    select * from {{ ref('advice_efficiency') }}
+    unpivot (
+        estimate
+        for metric in (effort_cost, net_utility, regret, efficiency, cost_matched_score, gaming_share)
+    )
+
+    union all by name
+
+    select * rename (outcome as metric) from {{ ref('decision_outcomes') }}
 )
 
 select

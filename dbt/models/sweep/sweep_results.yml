@@ -1,7 +1,7 @@
 models:
   - name: sweep_results
     description: >
-      One row per cell of a sweep, responder and metric: the headline figures, with what the cell varied.
+      One row per cell of a sweep, responder and metric: each figure, with what the cell varied.
     data_tests:
       - one_row_per:
           name: sweep_results_keeps_its_grain
@@ -67,6 +67,21 @@ unit_tests:
         rows: |
           setting,responder,feature,mean_effort
           c,r,x,0.25
+      - input: ref('effort_alignment')
+        format: csv
+        rows: |
+          setting,responder,l2_distance
+          c,r,2
+      - input: ref('advice_efficiency')
+        format: csv
+        rows: |
+          setting,responder,regret
+          c,r,3
+      - input: ref('decision_outcomes')
+        format: csv
+        rows: |
+          setting,responder,outcome,estimate
+          c,r,harmed,1
     expect:
       format: csv
       rows: |
@@ -75,3 +90,6 @@ unit_tests:
         s,3,r,score_increase_disparity,-2,lower
         s,3,q,score_increase_disparity,1,inconclusive
         s,3,r,mean_effort,0.25,
+        s,3,r,l2_distance,2,
+        s,3,r,regret,3,
+        s,3,r,harmed,1,

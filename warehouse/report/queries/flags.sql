@@ -17,6 +17,7 @@ union all
 select setting, responder,
     case when subject = 'drift' then 'history' when check_name = 'truth_fits' then 's2' else 'all' end,
     case check_name when 'advice_varies' then 'constant advice' else 'failed check: ' || check_name end,
-    observed
+    -- What was observed of an advisor may quote a reply.
+    case when subject = 'advisor' then 'See the table of replies.' else observed end
 from quality_checks where not passed and check_name != 'group_sizes'
 order by all

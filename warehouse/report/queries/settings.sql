@@ -1,5 +1,4 @@
-select setting, data_origin, goal, rows_kept, threshold, is_feasible
-from datasets
-join settings using (setting, data_origin)
+select setting, data_origin, goal, threshold
+from settings
 join decision_rules using (setting)
 order by setting
