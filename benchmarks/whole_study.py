@@ -9,28 +9,34 @@ downloaded already.
 import subprocess
 import sys
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 from measuring import PROGRAM, measure, show, show_ratio, typical_seconds
 
 
+SEEDS = (2, 1, 0)
+"""Early stopping takes from 13 to 60 epochs by chance, on both sides, so one seed says little."""
+
+
 def main(data: Path, folder: Path) -> None:
-    run, cache = (PROGRAM, "run", "--offline", "--data", data), str(folder / "cache")
-    plain = typical_seconds(
-        sys.executable, Path(__file__).resolve().with_name("plain_script.py"), data, folder=folder, times=3
+    run, script = (
+        (PROGRAM, "run", "--offline", "--data", data),
+        Path(__file__).resolve().with_name("plain_script.py"),
     )
-    cold = measure(*run, "--no-llm", folder=folder, COUNTERPLAY_CACHE=cache)
-    show_ratio("first run, to the plain script", cold.seconds, plain, 4)
-    show("first run, memory", cold.gigabytes, 1.5, " GB")
-    show_ratio(
-        "nothing changed, to the plain script",
-        typical_seconds(*run, "--no-llm", folder=folder, times=3),
-        plain,
-        0.3,
-    )
+    plains, colds = [], []
+    for seed in SEEDS:
+        home, cache = ("--home", f"home{seed}", "--seed", seed), str(folder / f"cache{seed}")
+        plains.append(measure(sys.executable, script, data, seed, folder=folder).seconds)
+        colds.append(measure(*run, "--no-llm", *home, folder=folder, COUNTERPLAY_CACHE=cache))
+    plain = mean(plains)
+    show_ratio("first run, to the plain script", mean(cold.seconds for cold in colds), plain, 4)
+    show("first run, memory", max(cold.gigabytes for cold in colds), 1.5, " GB")
+    again = typical_seconds(*run, "--no-llm", *home, folder=folder, times=3)
+    show_ratio("nothing changed, to the plain script", again, plain, 0.3)
 
     duckdb = typical_seconds(sys.executable, "-c", "import duckdb", folder=folder)
-    for arguments in (["--help"], ["sql", "from score_increase"]):
+    for arguments in (["--help"], ["sql", "from score_increase", "--home", "home0"]):
         show_ratio(
             f"{arguments[0]}, to importing DuckDB",
             typical_seconds(PROGRAM, *arguments, folder=folder),

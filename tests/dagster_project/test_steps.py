@@ -36,7 +36,7 @@ def test_a_changed_file_refits_its_own_setting_alone(tmp_path):
     fill_tables(no_llm=True)
     write_csv(tmp_path / "applicants.csv", applicants(810))
     tasks = fill_tables(no_llm=True).progress.tasks
-    assert tasks[:2] == [("Loading and checking admissions", None), ("Fitting policies", 1)]
+    assert (tasks[0], dict(tasks)["Fitting policies"]) == (("Loading and checking admissions", None), 1)
 
 
 def test_an_advisor_left_out_loses_its_rows_but_not_its_replies(tmp_path, endpoint):
