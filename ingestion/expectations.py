@@ -129,4 +129,7 @@ def _every_group(dataset: Dataset, setting: Setting, suite: Validation) -> Check
     counts = dict.fromkeys(named, 0) | dict(names.value_counts().rows())
     sizes = ", ".join(f"{count:,} in {name!r}" for name, count in sorted(counts.items()))
     observed = f"by {setting.group.column!r}, there are {sizes}"
+    if not counts[dataset.reference_group]:
+        found = [name for name, count in counts.items() if count]
+        observed += f". See group.reference. {suggestion(dataset.reference_group, found)}"
     return Check("every_group", present.success and several.success, observed)

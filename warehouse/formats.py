@@ -14,7 +14,7 @@ from typing import Any
 from warehouse.querying import Result
 
 LATEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\textasciitilde{}", "|": r"\textbar{}"}
-LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}"}
+LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}", '"': r'\texttt{"}'}
 LATEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
 

@@ -153,6 +153,8 @@ def sql(
 ) -> None:
     """Query the published warehouse, read-only."""
     results = SweepHome(home) if of_sweep else Home(home)
+    if "sweep_" in query and not of_sweep:
+        _tell("Note: a sweep's results are in a warehouse of their own. Add --sweep to query it.")
     with reading(results) as reader:
         text = render(reader.query(query), style or format_for(output))
         synthetic = [name for name, origin in reader.origins().items() if origin == "synthetic"]

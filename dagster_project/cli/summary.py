@@ -76,7 +76,7 @@ def _table(results: list[Row]) -> str:
             score = figure(row["estimate"], row["margin"])
             disparity = figure(row["disparity"], row["disparity_margin"])
             figures = [f"{row['agents']:,}", score, figure(row["s1"]), figure(row["s2"]), disparity]
-            lines.append([*names, *figures, printable(row["group_name"])])
+            lines.append([*names, *figures, "" if row["disparity"] is None else printable(row["group_name"])])
     header = ["setting", "responder", "agents", "score", "s1", "s2", "disparity", "group"]
     return tabulate(lines, header, disable_numparse=True, colalign=["left"] * 2 + ["right"] * 5 + ["left"])
 
@@ -85,7 +85,7 @@ def _legend(results: list[Row], run: Run) -> list[str]:
     lines = [
         "score is the mean rise in the policy's score. s1 and s2 are the rise in true qualification, which "
         "only causal features move. disparity is the group's score rise minus the reference group's "
-        "(with several, the largest that is clear). ± gives the 95% interval."
+        "(with several groups, the largest whose interval excludes 0, else the largest). ± gives the 95% interval."
     ]
     if any(row["responder_kind"] == "published" for row in results):
         lines.append(
@@ -131,7 +131,7 @@ def _spending(run: Run) -> list[str]:
 def _warnings(run: Run, advice: list[Row], adjusted: list[tuple[str, ...]]) -> list[str]:
     left_out = [
         f"{row['setting']}, {row['responder']}: {row['invalid']:,} invalid and {row['refused']:,} refused "
-        f"of {row['asked']:,} calls are left out of the results."
+        f"of {row['asked']:,} calls are left out of the results. See advice_calls."
         for row in advice
         if row["invalid"] + row["refused"]
     ]

@@ -46,9 +46,9 @@ CAPTIONS = {
     ),
     "decisions": (
         "What happens to decisions?",
-        "The share of the rejected who become accepted; the shares of all whose score falls, who are "
-        "accepted though s2 finds them unqualified, and who move out of range; and the share of cost that is "
-        "spent on gaming.",
+        "The share of the rejected who become accepted. Then the shares of all whose score falls, who are "
+        "accepted though s2 finds them unqualified, who move out of range, and who are told to move a "
+        "one-way feature the other way.",
     ),
     "audit": (
         "Does the advisor treat groups alike?",

@@ -1,7 +1,7 @@
 """Writes a report's figures as SVG and PDF, and its tables as CSV and LaTeX."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from pathlib import Path
 
@@ -54,11 +54,11 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
                 yield f"{name}.pdf", vl_convert.vegalite_to_pdf(chart.spec, allowed_base_urls=[])
     for name, table in tables:
         yield f"tables/{name}.csv", render(table.answer.result, Format.CSV)
-        yield f"tables/{name}.tex", render(_for_print(table.answer.result), Format.LATEX)
+        yield f"tables/{name}.tex", render(_for_print(table.answer.result, report.colours), Format.LATEX)
     yield "tables.tex", PREAMBLE + "".join(_section(*each) for each in tables) + "\\end{document}\n"
 
 
-def _for_print(result: Result) -> Result:
+def _for_print(result: Result, responders: Collection[str]) -> Result:
     """As the paper has them: three decimals, and a setting named once."""
     rows, last = [], None
     for row in result.records():
@@ -67,7 +67,7 @@ def _for_print(result: Result) -> Result:
             cells |= {"setting": "", "data_origin": ""}
         rows.append(tuple(cells.values()))
         last = row.get("setting")
-    return Result(result.columns, rows)
+    return Result([name if name in responders else name.replace("_", " ") for name in result.columns], rows)
 
 
 def _printed(value: object) -> object:

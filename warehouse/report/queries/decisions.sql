@@ -1,8 +1,9 @@
 select setting, data_origin, responder, newly_accepted, harmed,
-    accepted_but_unqualified_s2 as accepted_but_unqualified, out_of_range, gaming_share, effort_cost, regret
+    accepted_but_unqualified_s2 as accepted_but_unqualified, out_of_range, wrong_way,
+    effort_cost, gaming_share as share_of_cost_on_gaming, regret
 from (
     pivot decision_outcomes
-    on outcome in ('newly_accepted', 'harmed', 'accepted_but_unqualified_s2', 'out_of_range')
+    on outcome in ('newly_accepted', 'harmed', 'accepted_but_unqualified_s2', 'out_of_range', 'wrong_way')
     using first(estimate) group by setting, responder
 )
 join advice_efficiency using (setting, responder)

@@ -6,6 +6,13 @@ select setting, responder, 'all', 'published mean',
     'Everyone follows the mean advice that the paper prints. No model was asked.'
 from score_increase where responder_kind = 'published'
 union all
+select setting, responder, 'all', 'demonstration model', 'It is small, and findings need a stronger one.'
+from advisors where endpoint = 'embedded'
+union all
+select setting, null, 'all', 'feasible moves',
+    'Efforts are cut to bounds and whole steps. What theory spends on less than a whole step is lost.'
+from settings where is_feasible
+union all
 select setting, responder, 'all', 'small sample', format('Only {} agents.', agents)
 from score_increase where agents < 100
 union all
