@@ -14,7 +14,6 @@ from tempfile import TemporaryDirectory
 
 from measuring import PROGRAM, measure, show, show_ratio, typical_seconds
 
-
 SEEDS = (2, 1, 0)
 """Early stopping takes from 13 to 60 epochs by chance, on both sides, so one seed says little."""
 

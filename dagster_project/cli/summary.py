@@ -85,7 +85,8 @@ def _legend(results: list[Row], run: Run) -> list[str]:
     lines = [
         "score is the mean rise in the policy's score. s1 and s2 are the rise in true qualification, which "
         "only causal features move. disparity is the group's score rise minus the reference group's "
-        "(with several groups, the largest whose interval excludes 0, else the largest). ± gives the 95% interval."
+        "(with several groups, the largest whose interval excludes 0, else the largest). "
+        "± gives the 95% interval."
     ]
     if any(row["responder_kind"] == "published" for row in results):
         lines.append(
