@@ -77,7 +77,7 @@ def test_it_loads_alone_shows_names_as_text_and_has_the_views_numbers(crowded, p
     assert page.locator("[data-name=table_1] td", has_text=SCRIPT).count() == 1
 
     table = page.locator("[data-name=table_2]")
-    header = table.locator("thead th").all_inner_texts()
+    header = [text.replace("\n", "") for text in table.locator("thead th").all_inner_texts()]
     for number, setting in enumerate(["admissions", "law_school"]):
         cells = table.locator("tbody").nth(number).locator("tr").nth(1).locator("td").all_inner_texts()
         shown = dict(zip(header, cells, strict=True))
