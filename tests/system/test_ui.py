@@ -62,4 +62,4 @@ def test_the_daemon_fires_the_schedule_and_publishes(tmp_path):
     with serving(tmp_path):
         wait_for(WAREHOUSE.exists, 240)
     assert query(WAREHOUSE, "from runs")["triggered_by"][0] == "schedule"
-    assert query(WAREHOUSE, "from score_increase").height == 2
+    assert query(WAREHOUSE, "from score_increase").height == 4  # the theories
