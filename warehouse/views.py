@@ -1,7 +1,10 @@
 """Builds the views and runs their data tests, with dbt in this process."""
 
-from collections.abc import Sequence
-from contextlib import chdir
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -50,7 +53,7 @@ def build_views(home: Home, store: Store, selection: Sequence[str], is_whole: bo
 
 def invoke(home: Home, arguments: Sequence[str]) -> list[Any]:
     """A result for each node. dbt shares the working file, and its memory limit, with an open store."""
-    with chdir(dbt_project.install(home)):
+    with _interrupt_held(), chdir(dbt_project.install(home)):
         try:
             outcome: Any = dbtRunner().invoke([*arguments, *QUIETLY, "--profiles-dir", "."])
         finally:
@@ -58,6 +61,25 @@ def invoke(home: Home, arguments: Sequence[str]) -> list[Any]:
     if outcome.exception:
         raise outcome.exception
     return list(outcome.result)
+
+
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """Ctrl-C takes effect when dbt is done, since dbt would close a connection that its thread is using.
+
+    A second one ends the process at once, which is as safe as any kill.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+    before = signal.signal(signal.SIGINT, lambda number, _: os._exit(130) if held else held.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+        if held:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _as_check(result: Any, store: Store) -> Check:

@@ -3,6 +3,7 @@
 import json
 import resource
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 
 from tests.support.applicants import applicants, write_csv, write_study
 from tests.support.running import PROGRAM, counterplay, query
+from tests.support.serving import wait_for
 
 pytestmark = pytest.mark.system
 
@@ -46,6 +48,17 @@ def test_a_full_disk_leaves_the_last_results_and_the_next_run_recovers_and_sees_
     drifted = query(WAREHOUSE, "from quality_checks where check_name = 'feature_drift' and not passed")
     assert drifted["setting"].to_list() == ["admissions"]
     assert json.loads(drifted["failing_rows"].item())[0]["feature"] == "age"
+
+
+def test_ctrl_c_while_dbt_runs_ends_the_run_cleanly(tmp_path):
+    write_study(tmp_path)
+    log = tmp_path / "results" / ".counterplay" / "dbt" / "logs" / "dbt.log"
+    with subprocess.Popen([PROGRAM, *RUN], stderr=subprocess.PIPE, text=True) as run:
+        wait_for(lambda: log.exists() and "OK created" in log.read_text(), pause=0.1)
+        run.send_signal(signal.SIGINT)
+        said = run.communicate()[1]
+    assert (run.returncode, WAREHOUSE.exists()) == (130, False), said
+    assert said.splitlines()[-1].startswith("Interrupted.")
 
 
 def test_kills_leave_the_warehouse_whole(pytestconfig):
