@@ -53,9 +53,10 @@ def has_all_advice(run: Run) -> bool:
         return False
     if not all(run.store.is_current(ADVICE, name, _fingerprint(run)) for name in run.study.settings):
         return False
+    stored = {name: run.store.read([LLM_CALLS], name)[LLM_CALLS.name] for name in run.study.settings}
     for consultations in plan_consultations(run).values():
         for each in consultations:
-            calls = run.store.read([LLM_CALLS], each.setting)[LLM_CALLS.name].filter(responder=each.responder)
+            calls = stored[each.setting].filter(responder=each.responder)
             if set(calls["request_key"]) != each.requests.keys() or set(calls["status"]) & set(UNANSWERED):
                 return False
     return True

@@ -1,6 +1,6 @@
 """The working file: a private cache of the tables, with a fingerprint of what each was made from.
 
-It is opened on first use, and must be closed whenever dbt needs the file to itself.
+It is opened on first use. dbt runs in the same process, and shares it.
 """
 
 import json
@@ -49,7 +49,7 @@ class Store:
         """A file that is damaged, or was built for another `layout` of tables and views, is begun again."""
         self.path = path
         self._connection: Connection | None = None
-        layout = digest(layout, INTERNAL_DDL, TABLES_DIGEST, [table.ddl() for table in TABLES])
+        layout = digest(layout, INTERNAL_DDL, [table.ddl() for table in TABLES])
         with suppress(duckdb.Error), self._cursor() as connection:
             if state(connection, "layout") == layout:
                 return

@@ -227,8 +227,8 @@ def _tell(message: str) -> None:
 
 
 def main() -> None:
-    # Dagster, dbt and Great Expectations make millions of lasting objects. Searching those for garbage, as
-    # often as Python would and again at exit, was a fifth of a run.
+    # Dagster, dbt and Great Expectations make millions of lasting objects. Python would search those for
+    # garbage again and again, and once more at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -87,9 +87,8 @@ def dask_pool(address: str) -> Iterator[Pool]:
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler: cannot reach a Dask scheduler at {address}: {error}") from error
     with client, warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Sending large graph"
-        )  # data that was scattered dies with its worker
+        # Dask advises scattering large data, but what is scattered dies with its worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
 
         def size() -> int:
             try:

@@ -1,7 +1,7 @@
 """Hands out the cells that are not done, loads each as it comes back, and publishes the sweep's warehouse."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -56,20 +56,20 @@ def sweep(
     if scheduler:
         _require_permission([scheduler], study, cells)
     home, outcome = SweepHome(options.home.folder), Outcome(cells)
-    with exclusive(home, progress), ExitStack() as stack:
+    with exclusive(home, progress):
         earlier = _published_cells(home)
         others = [row for row in earlier if row["base_setting"] not in study.settings]
-        selected = {cell.name for cell in cells} | {row["setting"] for row in earlier if row not in others}
-        store = stack.enter_context(closing(open_store(home, selected)))
-        with (
-            dask_pool(scheduler) if scheduler else local_pool(workers) as pool,
-            progress.task("Computing cells", len(cells)) as task,
-        ):
-            _require_permission(pool.addresses, study, cells)
-            real = {row["base_setting"] for row in earlier if row["data_origin"] in ("file", "download")}
-            _Writer(options, study, store, progress, task, outcome, real).fill(pool)
-        if outcome.is_published:
-            _publish(home, store, outcome, others, progress)
+        replaced = {row["setting"] for row in earlier if row["base_setting"] in study.settings}
+        real = {row["base_setting"] for row in earlier if row["data_origin"] in ("file", "download")}
+        with closing(open_store(home, replaced | {cell.name for cell in cells})) as store:
+            with (
+                dask_pool(scheduler) if scheduler else local_pool(workers) as pool,
+                progress.task("Computing cells", len(cells)) as task,
+            ):
+                _require_permission(pool.addresses, study, cells)
+                _Writer(options, study, store, progress, task, outcome, real).fill(pool)
+            if outcome.is_published:
+                _publish(home, store, outcome, others, progress)
     return outcome
 
 
@@ -165,7 +165,7 @@ class _Writer:
         if self.options.flags.no_llm or not self.options.home.published.exists():
             return None
         with reading(self.options.home) as reader:
-            if reader.frames(ADVICE.writes, setting)["advisors"].is_empty():
+            if reader.frames([ADVISORS], setting)[ADVISORS.name].is_empty():
                 return None
             self._with_advice.add(setting)
             return reader.frames(ADVICE.reads + ADVICE.writes, setting)
