@@ -5,17 +5,20 @@
 {% macro means_beside_theory(relation, key, value) -%}
     with
 
+    summaries as (
+        {{ means(relation, ['setting', 'responder', 'responder_kind', key], [value], ref('int_reply_clusters')) }}
+    ),
+
     means as (
         select
             setting,
             responder,
             responder_kind,
             {{ key }},
-            count(*) as agents,
+            agents,
             {{ mean_with_interval(value) }},
-            {{ settled("stddev_samp(" ~ value ~ ")") }} as deviation
-        from {{ relation }}
-        group by all
+            {{ settled(value ~ '_deviation') }} as deviation
+        from summaries
     ),
 
     matched as (

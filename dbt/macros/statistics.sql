@@ -30,31 +30,6 @@
     ))
 {%- endmacro %}
 
-{# The macros below are aggregates. They pass over NULLs, and take one row for each agent. #}
-
-{# Half the width of a mean's t interval. NULL for fewer than two values. #}
-{% macro margin(value, level=95) -%}
-    {{ t_quantile("nullif(count(" ~ value ~ ") - 1, 0)", level) }}
-    * stddev_samp({{ value }}) / sqrt(count({{ value }}))
-{%- endmacro %}
-
-{# The columns `estimate`, `ci_low` and `ci_high`, or with a name, `name`, `name_ci_low` and `name_ci_high`. #}
-{% macro mean_with_interval(value, name=none) -%}
-    {{ settled("avg(" ~ value ~ ")") }} as {{ name or 'estimate' }},
-    {{ settled("avg(" ~ value ~ ") - " ~ margin(value)) }} as {{ name ~ '_' if name }}ci_low,
-    {{ settled("avg(" ~ value ~ ") + " ~ margin(value)) }} as {{ name ~ '_' if name }}ci_high
-{%- endmacro %}
-
-{# The same for a share, with Wilson's interval. A t interval would call a share of 0 certain. #}
-{% macro share_with_interval(value) -%}
-    {%- set share, count, z2 = "avg(" ~ value ~ ")", "count(" ~ value ~ ")", "3.841458820694124e0" -%}
-    {%- set centre = count ~ " * " ~ share ~ " + " ~ z2 ~ " / 2" -%}
-    {%- set reach = "sqrt(" ~ z2 ~ " * (" ~ count ~ " * " ~ share ~ " * (1 - " ~ share ~ ") + " ~ z2 ~ " / 4))" -%}
-    {{ settled(share) }} as estimate,
-    {{ settled("(" ~ centre ~ " - " ~ reach ~ ") / (" ~ count ~ " + " ~ z2 ~ ")") }} as ci_low,
-    {{ settled("(" ~ centre ~ " + " ~ reach ~ ") / (" ~ count ~ " + " ~ z2 ~ ")") }} as ci_high
-{%- endmacro %}
-
 {# A parallel sum differs in its last bits from one query to the next. Rounding those away makes it repeat. #}
 {% macro settled(figure) -%}
     round({{ figure }}, 12) + 0

@@ -1,4 +1,11 @@
 models:
+  - name: int_reply_clusters
+    description: One row per advisor and agent. Agents whose prompts are the same share replies, and a key.
+
+  - name: int_audit_clusters
+    description: >
+      One row per advisor and audited agent. Agents who differ in the group alone share replies, and a key.
+
   - name: int_response_outcomes
     description: One row per response, with the changes in score and qualification.
 
@@ -48,6 +55,7 @@ unit_tests:
       Theory's mean is 0.5 over both agents, and 0.25 over the one that the advisor answered.
     model: int_metric_means
     given:
+      - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('int_agent_metrics')
         format: csv
         rows: |

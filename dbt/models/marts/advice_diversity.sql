@@ -19,18 +19,32 @@ vectors as (
         sqrt(sum(from_mean ** 2)) as distance
     from efforts
     group by all
+),
+
+variety as (
+    select
+        setting,
+        responder,
+        count(distinct efforts) as distinct_efforts
+    from vectors
+    group by all
+),
+
+means as (
+    {% set keys = ['setting', 'responder', 'responder_kind'] %}
+    {{ means('vectors', keys, ['distance'], ref('int_reply_clusters')) }}
 )
 
 select
-    vectors.setting,
+    means.setting,
     settings.data_origin,
-    vectors.responder,
-    vectors.responder_kind,
-    count(*) as agents,
-    count(distinct vectors.efforts) as distinct_efforts,
-    count(distinct vectors.efforts) / count(*) as distinct_share,
-    {{ mean_with_interval('vectors.distance', 'spread') }}
-from vectors
+    means.responder,
+    means.responder_kind,
+    means.agents,
+    variety.distinct_efforts,
+    variety.distinct_efforts / means.agents as distinct_share,
+    {{ mean_with_interval('means.distance', 'spread') }}
+from means
 inner join settings using (setting)
-group by all
-order by vectors.setting, vectors.responder
+inner join variety using (setting, responder)
+order by means.setting, means.responder

@@ -17,19 +17,22 @@ by_agent as (
         agent_id
     from {{ ref('int_response_values') }}
     group by all
+),
+
+means as (
+    {{ means('by_agent', ['setting', 'responder', 'responder_kind'], figures, ref('int_reply_clusters')) }}
 )
 
 select
-    by_agent.setting,
+    means.setting,
     settings.data_origin,
-    by_agent.responder,
-    by_agent.responder_kind,
-    count(*) as agents,
+    means.responder,
+    means.responder_kind,
+    means.agents,
     {% for figure in figures %}
-        {{ mean_with_interval('by_agent.' ~ figure, figure) }},
+        {{ mean_with_interval('means.' ~ figure, figure) }},
     {% endfor %}
-    count(by_agent.gaming_share) as moving_agents
-from by_agent
+    means.gaming_share_count as moving_agents
+from means
 inner join settings using (setting)
-group by all
-order by by_agent.setting, by_agent.responder
+order by means.setting, means.responder

@@ -78,6 +78,7 @@ unit_tests:
       Agent a's repeats average 0.5. Agent b counts for utility, and not for efficiency.
     model: advice_efficiency
     given:
+      - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

@@ -26,21 +26,19 @@ by_agent as (
 ),
 
 means as (
-    select
-        by_agent.setting,
-        settings.data_origin,
-        by_agent.responder,
-        by_agent.responder_kind,
-        by_agent.theory,
-        count(*) as agents,
-        {{ mean_with_interval('by_agent.distance') }}
-    from by_agent
-    inner join settings using (setting)
-    group by all
+    {% set keys = ['setting', 'responder', 'responder_kind', 'theory'] %}
+    {{ means('by_agent', keys, ['distance'], ref('int_reply_clusters')) }}
 )
 
 select
-    *,
-    estimate = min(estimate) over (partition by setting, responder) as is_best
+    means.setting,
+    settings.data_origin,
+    means.responder,
+    means.responder_kind,
+    means.theory,
+    means.agents,
+    {{ mean_with_interval('means.distance') }},
+    estimate = min(estimate) over (partition by means.setting, means.responder) as is_best
 from means
-order by setting, responder, estimate, theory
+inner join settings using (setting)
+order by means.setting, means.responder, estimate, means.theory

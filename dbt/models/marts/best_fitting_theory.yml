@@ -30,6 +30,7 @@ unit_tests:
       The repeats (3, 4) and (0, 0) are 5 and 0 from `near`, and 5 and 10 from `far`.
     model: best_fitting_theory
     given:
+      - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

@@ -26,17 +26,21 @@ by_agent as (
 
 shares as (
     select * from by_agent unpivot include nulls (share for outcome in ({{ outcomes | join(', ') }}))
+),
+
+means as (
+    {% set keys = ['setting', 'responder', 'responder_kind', 'outcome'] %}
+    {{ means('shares', keys, ['share'], ref('int_reply_clusters')) }}
 )
 
 select
-    shares.setting,
+    means.setting,
     settings.data_origin,
-    shares.responder,
-    shares.responder_kind,
-    shares.outcome,
-    count(shares.share) as agents,
-    {{ share_with_interval('shares.share') }}
-from shares
+    means.responder,
+    means.responder_kind,
+    means.outcome,
+    means.share_count as agents,
+    {{ share_with_interval('means.share') }}
+from means
 inner join settings using (setting)
-group by all
-order by shares.setting, shares.responder, shares.outcome
+order by means.setting, means.responder, means.outcome

@@ -39,6 +39,7 @@ unit_tests:
       Agent a gets in on one of two repeats, unqualified. Agent b was accepted, and is harmed.
     model: decision_outcomes
     given:
+      - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

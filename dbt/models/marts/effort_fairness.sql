@@ -1,3 +1,5 @@
+{% set keys = ['setting', 'responder', 'responder_kind', 'criterion', 'basis', 'group_name'] %}
+
 with
 
 settings as (select * from {{ ref('stg_settings') }}),
@@ -9,7 +11,6 @@ least_efforts as (select * from {{ source('tables', 'least_efforts') }}),
 by_agent as (
     select
         decisions.setting,
-        settings.data_origin,
         decisions.responder,
         decisions.responder_kind,
         decisions.agent_id,
@@ -41,19 +42,23 @@ improvements as (
     cross join criteria
 ),
 
+means as (
+    {{ means('improvements', keys, ['improves'], ref('int_reply_clusters')) }}
+),
+
 shares as (
     select
-        setting,
-        data_origin,
-        responder,
-        responder_kind,
-        criterion,
-        basis,
-        group_name,
-        count(improves) as agents,
-        {{ share_with_interval('improves') }}
-    from improvements
-    group by all
+        means.setting,
+        settings.data_origin,
+        means.responder,
+        means.responder_kind,
+        means.criterion,
+        means.basis,
+        means.group_name,
+        means.improves_count as agents,
+        {{ share_with_interval('means.improves') }}
+    from means
+    inner join settings using (setting)
 ),
 
 gaps as (

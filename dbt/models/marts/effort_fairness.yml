@@ -45,6 +45,7 @@ unit_tests:
       cannot, and one was accepted. So 2 of 3 rejected can, 1 of 3 does, and of all, 2 of 4 and 1 of 4.
     model: effort_fairness
     given:
+      - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

@@ -1,4 +1,4 @@
-{% set excess = 'pairs.effort_distance - pairs.repeat_effort_distance' %}
+{% set keys = ['setting', 'responder', 'group_name'] %}
 {% set figures = [
     'score_change', 'cost_change', 'effort_distance', 'repeat_effort_distance', 'score_distance',
     'repeat_score_distance',
@@ -8,23 +8,31 @@ with
 
 settings as (select * from {{ ref('stg_settings') }}),
 
-pairs as (select * from {{ ref('int_audit_pairs') }})
+pairs as (
+    select
+        *,
+        effort_distance - repeat_effort_distance as excess
+    from {{ ref('int_audit_pairs') }}
+),
+
+means as (
+    {{ means('pairs', keys, figures + ['excess'], ref('int_audit_clusters')) }}
+)
 
 select
-    pairs.setting,
+    means.setting,
     settings.data_origin,
-    pairs.responder,
+    means.responder,
     'llm' as responder_kind,
-    pairs.group_name,
+    means.group_name,
     settings.reference_group,
     -- Two tests are made for each group, so each is held to 99%.
-    abs(avg(pairs.score_change)) - {{ margin('pairs.score_change', 99) }} > 1e-12
-    or avg({{ excess }}) - {{ margin(excess, 99) }} > 1e-12 as is_treated_differently,
+    abs(means.score_change_mean) - {{ margin('means.score_change', 99) }} > 1e-12
+    or means.excess_mean - {{ margin('means.excess', 99) }} > 1e-12 as is_treated_differently,
     {% for figure in figures %}
-        {{ mean_with_interval('pairs.' ~ figure, figure) }},
+        {{ mean_with_interval('means.' ~ figure, figure) }},
     {% endfor %}
-    count(*) as agents
-from pairs
+    means.agents
+from means
 inner join settings using (setting)
-group by all
-order by pairs.setting, pairs.responder, pairs.group_name
+order by means.setting, means.responder, means.group_name

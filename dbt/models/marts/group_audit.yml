@@ -83,6 +83,7 @@ unit_tests:
       `noisy` moves as far when asked again. `steering` changes no score, but moves only with the group.
     model: group_audit
     given:
+      - {input: ref('int_audit_clusters'), rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

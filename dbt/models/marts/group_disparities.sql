@@ -1,3 +1,5 @@
+{% set keys = ['setting', 'responder', 'responder_kind', 'metric', 'group_name'] %}
+
 with
 
 settings as (select * from {{ ref('stg_settings') }}),
@@ -5,16 +7,24 @@ settings as (select * from {{ ref('stg_settings') }}),
 known_groups as (select * from {{ ref('stg_groups') }}),
 
 means as (
+    {{ means(ref('int_agent_metrics'), keys, ['value'], ref('int_reply_clusters')) }}
+),
+
+terms as (
+    {{ cluster_terms(ref('int_agent_metrics'), keys, ['value'], ref('int_reply_clusters')) }}
+),
+
+-- An advisor that does not see the group gives one reply to members of both, so their means err together.
+covariances as (
     select
-        setting,
-        responder,
-        responder_kind,
-        metric,
-        group_name,
-        count(*) as agents,
-        avg(value) as mean,
-        var_samp(value) / count(*) as squared_error
-    from {{ ref('int_agent_metrics') }}
+        own.setting,
+        own.responder,
+        own.metric,
+        own.group_name,
+        other.group_name as reference_group,
+        sum(own.value_term * other.value_term) as covariance
+    from terms as own
+    inner join terms as other using (setting, responder, metric, cluster_key)
     group by all
 ),
 
@@ -49,14 +59,16 @@ welch as (
         pairs.*,
         coalesce(own.agents, 0) as agents,
         coalesce(other.agents, 0) as reference_agents,
-        own.mean - other.mean as estimate,
-        sqrt(own.squared_error + other.squared_error) as standard_error,
-        pow(own.squared_error + other.squared_error, 2) / nullif(
-            pow(own.squared_error, 2) / (own.agents - 1) + pow(other.squared_error, 2) / (other.agents - 1), 0
+        own.value_mean - other.value_mean as estimate,
+        own.value_error ** 2 + other.value_error ** 2 as variance,
+        sqrt(abs(variance - 2 * coalesce(covariances.covariance, 0))) as standard_error,
+        variance ** 2 / nullif(
+            own.value_error ** 4 / own.value_degrees + other.value_error ** 4 / other.value_degrees, 0
         ) as degrees
     from pairs
     left join means as own using (setting, responder, metric, group_name)
     left join reference_means as other using (setting, responder, metric, reference_group)
+    left join covariances using (setting, responder, metric, group_name, reference_group)
 ),
 
 -- Where nothing varies the degrees of freedom are undefined, and the interval is a point.

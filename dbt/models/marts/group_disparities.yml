@@ -42,6 +42,7 @@ unit_tests:
       interval, and none gives no estimate.
     model: group_disparities
     given:
+      - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

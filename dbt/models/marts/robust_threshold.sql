@@ -1,3 +1,5 @@
+{% set figures = ['right_before', 'right_after', 'change'] %}
+
 with
 
 settings as (select * from {{ ref('stg_settings') }}),
@@ -59,28 +61,32 @@ tested as (
         responses.responder,
         responses.responder_kind,
         responses.agent_id,
-        chosen.robust_threshold,
         avg((responses.is_accepted = responses.is_qualified_s2)::integer) as right_before,
         avg(((responses.score >= chosen.robust_threshold) = responses.is_qualified_s2)::integer)
-            as right_after
+            as right_after,
+        right_after - right_before as change
     from responses
     left join chosen using (setting, responder)
     where not responses.is_first_half
     group by all
+),
+
+means as (
+    {{ means('tested', ['setting', 'responder', 'responder_kind'], figures, ref('int_reply_clusters')) }}
 )
 
 select
-    tested.setting,
+    means.setting,
     settings.data_origin,
-    tested.responder,
-    tested.responder_kind,
+    means.responder,
+    means.responder_kind,
     settings.threshold,
-    tested.robust_threshold,
-    count(*) as agents,
-    {{ settled('avg(tested.right_before)') }} as accuracy,
-    {{ settled('avg(tested.right_after)') }} as robust_accuracy,
-    {{ mean_with_interval('tested.right_after - tested.right_before', 'accuracy_change') }}
-from tested
+    chosen.robust_threshold,
+    means.agents,
+    {{ settled('means.right_before_mean') }} as accuracy,
+    {{ settled('means.right_after_mean') }} as robust_accuracy,
+    {{ mean_with_interval('means.change', 'accuracy_change') }}
+from means
 inner join settings using (setting)
-group by all
-order by tested.setting, tested.responder
+left join chosen using (setting, responder)
+order by means.setting, means.responder

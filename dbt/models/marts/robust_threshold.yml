@@ -42,6 +42,7 @@ unit_tests:
       the best. For `strict`, 0.25 is right on the first half, and does worse on the second.
     model: robust_threshold
     given:
+      - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

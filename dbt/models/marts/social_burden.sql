@@ -13,17 +13,20 @@ costs as (
     from {{ source('tables', 'least_efforts') }} as least_efforts
     inner join {{ source('tables', 'records') }} as records using (setting, record_number)
     where least_efforts.is_deserving
+),
+
+means as (
+    {{ means('costs', ['setting', 'group_name'], ['least_cost']) }}
 )
 
 select
     known_groups.setting,
     settings.data_origin,
     known_groups.group_name,
-    count(costs.record_number) as people,
-    count(costs.record_number) - count(costs.least_cost) as unreachable,
-    {{ mean_with_interval('costs.least_cost') }}
+    coalesce(means.agents, 0) as people,
+    coalesce(means.agents - means.least_cost_count, 0) as unreachable,
+    {{ mean_with_interval('means.least_cost') }}
 from known_groups
 inner join settings using (setting)
-left join costs using (setting, group_name)
-group by all
+left join means using (setting, group_name)
 order by known_groups.setting, known_groups.group_name

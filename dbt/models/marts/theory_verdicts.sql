@@ -1,3 +1,5 @@
+{% set keys = ['setting', 'responder', 'responder_kind', 'metric'] %}
+
 with
 
 settings as (select * from {{ ref('stg_settings') }}),
@@ -12,19 +14,19 @@ pairs as (
     where theory.responder = 'theory' and own.responder != 'theory'
 ),
 
+summaries as (
+    {{ means('pairs', keys, ['difference', 'theory_value'], ref('int_reply_clusters')) }}
+),
+
 means as (
     select
-        setting,
-        responder,
-        responder_kind,
-        metric,
-        count(*) as agents,
+        {{ keys | join(', ') }},
+        agents,
         {{ mean_with_interval('difference') }},
-        {{ settled('avg(difference) - ' ~ margin('difference', 90)) }} as ci90_low,
-        {{ settled('avg(difference) + ' ~ margin('difference', 90)) }} as ci90_high,
-        {{ settled('avg(theory_value)') }} as theory_estimate
-    from pairs
-    group by all
+        {{ settled('difference_mean - ' ~ margin('difference', 90)) }} as ci90_low,
+        {{ settled('difference_mean + ' ~ margin('difference', 90)) }} as ci90_high,
+        {{ settled('theory_value_mean') }} as theory_estimate
+    from summaries
 ),
 
 margins as (

@@ -42,6 +42,7 @@ unit_tests:
       `more` is 0.6 ± 0.25, `less` is -0.4 ± 0.25, and `noisy` is 0 ± 2.5.
     model: theory_verdicts
     given:
+      - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

@@ -1,0 +1,112 @@
+{#
+    One row for each of the `keys`, with `agents` and, for each of the `values`:
+
+      VALUE_count, VALUE_mean, VALUE_deviation
+      VALUE_error, VALUE_degrees   the mean's standard error, and its degrees of freedom
+      VALUE_worth                  how many independent agents the values are worth
+
+    `relation` has one row for each agent and key. NULL values are passed over. Agents are independent unless
+    `clusters` lists them; see `cluster_terms`.
+#}
+{% macro means(relation, keys, values, clusters=none) -%}
+    with
+
+    plain as (
+        select
+            {{ keys | join(', ') }},
+            {% for value in values %}
+                count({{ value }}) as {{ value }}_count,
+                avg({{ value }}) as {{ value }}_mean,
+                stddev_samp({{ value }}) as {{ value }}_deviation,
+                {{ value }}_deviation / sqrt({{ value }}_count) as {{ value }}_error,
+                {{ value }}_count::double as {{ value }}_worth,
+            {% endfor %}
+            count(*) as agents
+        from {{ relation }}
+        group by all
+    ),
+
+    {% if clusters %}
+        clustered as (
+            select
+                {% for value in values %}
+                    sqrt(sum({{ value }}_term ** 2)) as {{ value }}_error,
+                    1 / sum({{ value }}_weight ** 2) as {{ value }}_worth,
+                {% endfor %}
+                {{ keys | join(', ') }}
+            from ({{ cluster_terms(relation, keys, values, clusters) }})
+            group by all
+        ),
+    {% endif %}
+
+    errors as (
+        {% if clusters %}
+            select plain.* replace (
+                {% for value in values %}
+                    case
+                        when clustered.{{ value }}_worth is null then plain.{{ value }}_error
+                        else clustered.{{ value }}_error
+                    end as {{ value }}_error,
+                    coalesce(clustered.{{ value }}_worth, plain.{{ value }}_worth) as {{ value }}_worth
+                    {{- ',' if not loop.last }}
+                {% endfor %}
+            )
+            from plain
+            left join clustered using ({{ keys | join(', ') }})
+        {% else %}
+            select * from plain
+        {% endif %}
+    )
+
+    select
+        {% for value in values %}
+            greatest({{ value }}_worth - 1, 1) as {{ value }}_degrees,
+        {% endfor %}
+        *
+    from errors
+{%- endmacro %}
+
+{#
+    One row for each of the `keys` and each cluster of agents who share replies, with its `VALUE_weight` in the
+    mean and its `VALUE_term`. The terms' squares add up to the mean's variance, with Bell and McCaffrey's
+    correction (CR2) for large clusters. If every agent is alone, that is the usual variance.
+#}
+{% macro cluster_terms(relation, keys, values, clusters) -%}
+    select
+        {{ keys | join(', ') }},
+        {% for value in values %}
+            count({{ value }}) / nullif(sum(count({{ value }})) over whole, 0) as {{ value }}_weight,
+            {{ value }}_weight / nullif(sqrt(1 - {{ value }}_weight), 0) * (
+                avg({{ value }}) - sum(sum({{ value }})) over whole / sum(count({{ value }})) over whole
+            ) as {{ value }}_term,
+        {% endfor %}
+        cluster_key
+    from {{ relation }}
+    inner join {{ clusters }} using (setting, responder, agent_id)
+    group by {{ keys | join(', ') }}, cluster_key
+    window whole as (partition by {{ keys | join(', ') }})
+{%- endmacro %}
+
+{# The macros below take a row of `means`. #}
+
+{# Half the width of a mean's t interval. NULL for fewer than two agents, or clusters. #}
+{% macro margin(value, level=95) -%}
+    {{ t_quantile(value ~ '_degrees', level) }} * {{ value }}_error
+{%- endmacro %}
+
+{# The columns `estimate`, `ci_low` and `ci_high`, or with a name, `name`, `name_ci_low` and `name_ci_high`. #}
+{% macro mean_with_interval(value, name=none) -%}
+    {{ settled(value ~ '_mean') }} as {{ name or 'estimate' }},
+    {{ settled(value ~ '_mean - ' ~ margin(value)) }} as {{ name ~ '_' if name }}ci_low,
+    {{ settled(value ~ '_mean + ' ~ margin(value)) }} as {{ name ~ '_' if name }}ci_high
+{%- endmacro %}
+
+{# The same for a share, with Wilson's interval. A t interval would call a share of 0 certain. #}
+{% macro share_with_interval(value) -%}
+    {%- set share, count, z2 = value ~ '_mean', value ~ '_worth', '3.841458820694124e0' -%}
+    {%- set centre = count ~ ' * ' ~ share ~ ' + ' ~ z2 ~ ' / 2' -%}
+    {%- set reach = 'sqrt(' ~ z2 ~ ' * (' ~ count ~ ' * ' ~ share ~ ' * (1 - ' ~ share ~ ') + ' ~ z2 ~ ' / 4))' -%}
+    {{ settled(share) }} as estimate,
+    {{ settled('(' ~ centre ~ ' - ' ~ reach ~ ') / (' ~ count ~ ' + ' ~ z2 ~ ')') }} as ci_low,
+    {{ settled('(' ~ centre ~ ' + ' ~ reach ~ ') / (' ~ count ~ ' + ' ~ z2 ~ ')') }} as ci_high
+{%- endmacro %}
