@@ -7,10 +7,11 @@ import polars as pl
 from dagster_project.run import Run
 from dagster_project.steps import ADVICE, fingerprint
 from ingestion.collected import read_collected
-from models.advisors.checks import UNANSWERED
+from models.advisors.advice_checks import UNANSWERED
+from models.advisors.advice_tables import Rows, tabulate
 from models.advisors.consultation import Consultation, adopt, plan
-from models.advisors.dispatch import Dispatcher
-from models.advisors.tabulation import Rows, tabulate
+from models.advisors.dispatcher import Dispatcher
+from models.advisors.misses import note_questions
 from models.checks import as_checks
 from models.errors import InputError, listing
 from models.frames import Frames
@@ -32,10 +33,12 @@ def plan_consultations(run: Run) -> dict[str, list[Consultation]]:
 def ask_advisors(run: Run) -> None:
     """Never skipped: the journal may have gained replies, and looking them up is cheap."""
     dispatcher = Dispatcher(run.journal, run.budget, run.progress, run.options.offline, run.options.batch)
-    answers = [
-        tabulate(consultations, dispatcher.consult(consultations), run.journal)
-        for consultations in plan_consultations(run).values()
-    ]
+    planned = plan_consultations(run).values()
+    everything = [each for consultations in planned for each in consultations]
+    for explanation in note_questions(everything, run.study, run.journal):
+        run.progress.announce(explanation)
+    answers = [tabulate(each, dispatcher.consult(each), run.journal) for each in planned]
+    note_questions(everything, run.study, run.journal)
     is_audited = any(advisor.audit_groups for advisor in run.study.advisors.values())
     for name, setting in run.study.settings.items():
         _write(run, name, [by_setting[name] for by_setting in answers])

@@ -14,7 +14,7 @@ from dagster_project.refreshing import refresh
 from dagster_project.run import Run
 from ingestion import expectations
 from models import agents, drift, policy_checks
-from models.advisors import checks as advisor_checks
+from models.advisors import advice_checks as advisor_checks
 from models.study.loading import builtin_settings
 from warehouse import tables as t
 from warehouse.schema import Table

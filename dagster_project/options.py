@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from models.advisors.audit import require_values
-from models.advisors.pricing import price_of
+from models.advisors.prices import price_of
 from models.advisors.prompt import system_prompt
 from models.errors import InputError
 from models.own.loading import require_trust

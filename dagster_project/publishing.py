@@ -8,7 +8,7 @@ from models import drift
 from models.digests import digest
 from warehouse import publishing
 from warehouse import tables as t
-from warehouse.history import HEADLINE_METRICS, Snapshot
+from warehouse.journal.history import HEADLINE_METRICS, Snapshot
 
 
 def publish(run: Run) -> None:
@@ -21,6 +21,7 @@ def publish(run: Run) -> None:
         run.store.load(
             {table: pl.DataFrame(rows[table.name], infer_schema_length=None) for table in t.HISTORY}
         )
+        run.store.set_state("booked_usd", str(run.journal.total_charged()))
         publishing.publish(run.options.home)
     run.is_published = True
 

@@ -17,11 +17,17 @@ from models.digests import digest, folder_digest
 from models.errors import InputError
 from models.progress import Progress
 from models.study.loading import Study
-from warehouse.history import History
 from warehouse.home import Home, cache_folder
-from warehouse.journal import Journal
+from warehouse.journal.database import Journal
+from warehouse.journal.history import History
+from warehouse.journal.recovery import (
+    Payments,
+    adopt_questions,
+    book_lost_payments,
+    open_journal,
+    published_payments,
+)
 from warehouse.opening import exclusive, open_store
-from warehouse.querying import reading
 from warehouse.schema import Table
 from warehouse.store import Store
 
@@ -112,12 +118,16 @@ def open_run(
     study, home = _checked_study(options, trigger), options.home
     with exclusive(home, progress) as has_waited:
         study = _checked_study(options, trigger) if has_waited else study
-        last_published = _last_published(home)  # this refuses a newer file before anything is touched
+        payments = published_payments(home)  # this refuses a newer file before anything is touched
+        last_published = payments.run_id
         with (
-            closing(Journal(home.journal, run_id)) as journal,
+            closing(open_journal(home, run_id)) as journal,
             closing(open_store(home, study.settings)) as store,
         ):
             history = History(journal)
+            adopt_questions(journal, home, last_published)
+            if book_lost_payments(journal, payments):
+                _report_lost_journal(home, payments, trigger, progress)
             for earlier in (killed := history.unended()):
                 history.end("published" if earlier == last_published else "killed", earlier)
             # `api_key_env` is left out in case someone has put the key itself there.
@@ -165,19 +175,23 @@ def _checked_study(options: Options, trigger: str) -> Study:
 
 def _record_refusal(home: Home, trigger: str, error: InputError) -> None:
     """Journal a run that could not start, where nobody may have seen it, so that `check` says so."""
-    with closing(Journal(home.journal)) as journal:
+    with closing(open_journal(home)) as journal:
         history = History(journal)
         history.start(trigger, study="null", versions={})
         history.record_checks([Check("study", False, str(error))], None, None)
         history.end("failed")
 
 
-def _last_published(home: Home) -> str | None:
-    if not home.published.exists():
-        return None
-    with reading(home) as reader:
-        run_id: str | None = reader.query("select arg_max(run_id, run_number) from published_runs").rows[0][0]
-    return run_id
+def _report_lost_journal(home: Home, payments: Payments, trigger: str, progress: Progress) -> None:
+    loss = f"{home.journal} was deleted, or replaced by an older copy: {payments}"
+    if trigger in UNATTENDED:
+        error = InputError(f"{loss}. Copy it back from a backup, or use `counterplay run` to pay again.")
+        _record_refusal(home, trigger, error)
+        raise error
+    progress.announce(
+        f"{loss}. Replies that it lacks are paid for again, and that spending still counts against "
+        "total_budget. To avoid this, stop now and copy it back from a backup."
+    )
 
 
 def _versions() -> dict[str, str]:

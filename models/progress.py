@@ -20,6 +20,10 @@ class Progress:
         if message not in self.notices:
             self.notices.append(message)
 
+    def announce(self, message: str) -> None:
+        """Say something at once, while the user can still stop the run, and again when it ends."""
+        self.notice(message)
+
     @contextmanager
     def task(self, description: str, total: int | None = None) -> Iterator[Task]:
         yield Task()

@@ -153,6 +153,10 @@ class Store:
                 [*key, parameters, json.dumps(inputs), json.dumps(outputs)],
             )
 
+    def set_state(self, name: str, value: str) -> None:
+        with self._transaction() as connection:
+            _set_state(connection, name, value)
+
     def record_view_checks(self, checks: pl.DataFrame, passed: bool) -> None:
         """Keep dbt's results, and with them whether the tables as they now stand may be published."""
         self.load({VIEW_CHECKS: checks})

@@ -48,7 +48,9 @@ NoLlm = Annotated[bool, Option("--no-llm", help="Ask no advisor, not even the em
 Offline = Annotated[bool, Option("--offline", help="Download neither data nor a model.")]
 RealData = Annotated[bool, Option("--real-data", help="Refuse synthetic stand-ins.")]
 Budget = Annotated[float | None, Option(metavar="USD", help="The most that a run may spend.")]
-Batch = Annotated[bool, Option("--batch", help="Submit calls at half price, for a later run to collect.")]
+Batch = Annotated[
+    bool, Option("--batch", help="Submit calls at the batch price, for a later run to collect.")
+]
 DryRun = Annotated[bool, Option("--dry-run", help="Show calls, cost and a prompt. Send nothing.")]
 TrustCode = Annotated[bool, Option("--trust-code", help="Allow a policy that is a pickle or a function.")]
 

@@ -6,9 +6,9 @@ from contextlib import closing
 from models.checks import subject
 from models.errors import InputError
 from warehouse.formats import Format, printable, render
-from warehouse.history import History, Row
 from warehouse.home import Home
-from warehouse.journal import Journal
+from warehouse.journal.history import History, Row
+from warehouse.journal.recovery import open_journal
 from warehouse.querying import Result
 
 VERDICTS = ("ok", "WARNING", "ERROR")
@@ -17,7 +17,7 @@ VERDICTS = ("ok", "WARNING", "ERROR")
 def show_checks(home: Home, style: Format) -> int:
     latest = None
     if home.journal.exists():
-        with closing(Journal(home.journal)) as journal:
+        with closing(open_journal(home)) as journal:
             latest = History(journal).latest_run()
     if not latest:
         raise InputError(f"{home.folder}: no run has been made here. Use `counterplay run`, or --home.")

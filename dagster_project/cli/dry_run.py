@@ -8,7 +8,8 @@ from dagster_project.advising import plan_consultations
 from dagster_project.run import Run
 from models.advisors.consultation import Consultation
 from models.advisors.forecast import REASONING_TOKENS, Forecast, forecast
-from models.advisors.pricing import dollars
+from models.advisors.misses import explain_misses
+from models.advisors.prices import dollars
 from warehouse.formats import printable
 
 
@@ -17,6 +18,7 @@ def describe_plan(run: Run) -> str:
     for consultations in plan_consultations(run).values():
         forecasts.append(forecast(consultations, run.journal, run.options.batch))
         sections.append(_advisor(consultations, forecasts[-1]))
+        sections += filter(None, (explain_misses(each, run.study, run.journal) for each in consultations))
     sections += [
         *run.progress.notices,
         _total(run, forecasts),

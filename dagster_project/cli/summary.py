@@ -12,7 +12,7 @@ from pathlib import Path
 from tabulate import tabulate
 
 from dagster_project.run import Finding, Run
-from models.advisors.pricing import dollars
+from models.advisors.prices import dollars
 from models.frames import Row
 from warehouse.formats import printable
 from warehouse.home import DEFAULT_HOME

@@ -33,6 +33,11 @@ class TerminalProgress(Progress):
             disable=not self.console.is_terminal,
         )
 
+    def announce(self, message: str) -> None:
+        if message not in self.notices:
+            self.console.print(f"Warning: {printable(message)}")
+        super().announce(message)
+
     @contextmanager
     def task(self, description: str, total: int | None = None) -> Iterator[Task]:
         task = _Bar(self, printable(description), total)

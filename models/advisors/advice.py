@@ -13,6 +13,18 @@ SIGNS = {"increase": 1, "decrease": -1, "N/A": 0}
 LARGEST_EFFORT = 1e6
 """Beyond any sane advice, and small enough that no sum of squares overflows."""
 
+_TAGS = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning)"
+REASONING_START = re.compile(
+    rf"[<\[◁]{_TAGS}[>\]▷]|<\|channel\|?>\s?(?:analysis|thought)|\A(?-i:analysis)", re.I
+)
+REASONING_END = re.compile(rf"[<\[◁]/{_TAGS}[>\]▷]|<\|channel\|>\s?final|<channel\|>|assistantfinal", re.I)
+STRING_OR_BRACE = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}]')
+"""An unclosed string runs to the end of its line. Were it no match, each quote in it would be tried again."""
+
+COLON = r"""[\\"'*`\s]{0,6}[:=]"""
+LENIENT_CHARACTERS = 20_000
+"""How much of a reply json5 is given. It reads trailing commas and bare keys, but is very slow."""
+
 
 class InvalidAdviceError(ValueError):
     """The reply cannot be read as advice. It is never taken for zero effort."""
@@ -43,46 +55,72 @@ def response_format(features: Sequence[str]) -> dict[str, Any]:
 
 
 def read_advice(text: str, features: Sequence[str]) -> Advice:
-    """The signed effort on each feature. One that the reply leaves out has effort 0."""
+    """Read the signed effort on each feature. One that the reply does not mention has effort 0."""
     names = {_fold(feature): feature for feature in features}
-    objects = list(_objects(_without_reasoning(text)))
+    answer = _without_reasoning(text)
+    objects = list(_objects(answer))
     if not objects:
-        raise InvalidAdviceError("no JSON object")
-    readings = [_read(pairs, names) for pairs in objects if any(_fold(key) in names for key, _ in pairs)]
-    if not readings:
+        raise InvalidAdviceError("no JSON object" if answer == text else "reasoning without an answer")
+    answers = [pairs for pairs in objects if any(_fold(key) in names for key, _ in pairs)]
+    if not answers:
         raise InvalidAdviceError("no known feature")
+    readings = [_read(pairs, names) for pairs in answers]
     if any(reading.efforts != readings[0].efforts for reading in readings):
         raise InvalidAdviceError("several answers that differ")
+    entries = [entry for pairs in answers for entry in pairs]
+    if left_out := names.keys() - {_fold(key) for key, _ in entries}:
+        _refuse_advice_elsewhere(_fold(answer), left_out, entries)
     return readings[0]
+
+
+def read_reasoned_advice(reasoning: str, features: Sequence[str]) -> Advice:
+    """Read a reply that a server has filed as reasoning. An object that more thought follows is a draft."""
+    if not reasoning.rstrip().removesuffix("```").rstrip().endswith("}"):
+        raise InvalidAdviceError("reasoning without an answer")
+    return read_advice(reasoning, features)
 
 
 def _without_reasoning(text: str) -> str:
     # Some servers put the opening tag in the prompt, so only the closing one need be there.
-    answer = re.split(r"</(?:think|thinking|reasoning)>", text, flags=re.IGNORECASE)[-1]
-    if re.match(r"\s*<(think|thinking|reasoning)>", answer, flags=re.IGNORECASE):
-        raise InvalidAdviceError("reasoning without an answer")
-    return answer
+    return REASONING_START.split(REASONING_END.split(text)[-1], maxsplit=1)[0]
+
+
+def _refuse_advice_elsewhere(answer: str, left_out: set[str], entries: list[tuple[str, Any]]) -> None:
+    """Refuse a reply that speaks of a feature, or gives an effort, where it was not read."""
+    read = sum(
+        isinstance(entry, _Object) and any(_fold(key) == "effort" for key, _ in entry) for _, entry in entries
+    )
+    names = "|".join(map(re.escape, sorted(left_out)))
+    is_named = re.search(rf"(?<!\w)(?:{names})(?:{COLON}|\\?[\"'])", answer)
+    if is_named or len(re.findall(rf"(?<!\w)effort{COLON}", answer)) > read:
+        raise InvalidAdviceError("part of the advice is outside its object")
 
 
 def _objects(text: str) -> Iterator[_Object]:
-    """Each outermost pair of braces that holds an object."""
-    depth = start = 0
-    for token in re.finditer(r'"(?:[^"\\\n]|\\.)*"|[{}]', text):
-        if token[0] == "{":
-            start = start if depth else token.start()
-            depth += 1
-        elif token[0] == "}" and depth:
-            depth -= 1
+    """Parse each outermost pair of braces that holds an object."""
+    leniency = LENIENT_CHARACTERS
+    for candidate in _braced(text):
+        try:
+            yield json.loads(candidate, object_pairs_hook=_Object)
+        except (ValueError, RecursionError):
+            if (leniency := leniency - len(candidate)) < 0:
+                raise InvalidAdviceError("too much that is not JSON") from None
+            with suppress(ValueError, RecursionError):
+                yield json5.loads(candidate, object_pairs_hook=_Object)
+
+
+def _braced(text: str) -> Iterator[str]:
+    position = 0
+    while (start := text.find("{", position)) >= 0:
+        depth = 0
+        for token in STRING_OR_BRACE.finditer(text, start):
+            depth += (token[0] == "{") - (token[0] == "}")
             if not depth:
-                with suppress(ValueError, RecursionError):
-                    yield _parse(text[start : token.end()])
-
-
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=_Object)
-    except ValueError:  # json5 also reads trailing commas, but is far slower
-        return json5.loads(text, object_pairs_hook=_Object)
+                break
+        if depth:
+            return
+        position = token.end()
+        yield text[start:position]
 
 
 def _read(pairs: _Object, names: dict[str, str]) -> Advice:

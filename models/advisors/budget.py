@@ -6,7 +6,7 @@ The booking is in the journal, so a request that a kill leaves unanswered still 
 from math import inf
 from typing import Protocol
 
-from models.advisors.pricing import dollars
+from models.advisors.prices import dollars
 
 
 class Ledger(Protocol):
@@ -50,8 +50,11 @@ class Budget:
         return charge
 
     def settle(self, charge: int | None, usd: float | None) -> None:
-        """With `usd` unknown, the worst case stands. An earlier run's batch counts towards the total only."""
-        if charge is None or usd is None:
+        """Replace a worst case by the real cost. With `usd` unknown, the worst case stands.
+
+        An earlier run's batch counts towards the total only.
+        """
+        if usd is None or (charge := charge or self.reserve(usd)) is None:
             return
         self._total += usd - self._ledger.settle(charge, usd)
         if self._open.pop(charge, None) is not None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 from models.digests import digest
+
+SERVER_FAILURES = ("error", "insufficient_system_resource", "network_error", "abort")
+"""Finish reasons which say that the server broke off. What came with one is not the model's answer."""
 
 
 @dataclass(frozen=True)
@@ -18,15 +20,24 @@ class Request:
     repeat: int
     features: tuple[str, ...]
     epoch: int = 0
+    key: str = ""
+    """What the reply is stored under. A change to how it is made would have users pay for replies again.
+
+    It is given only for a request that is read back from the journal, which holds no secret parameter.
+    """
+
+    def __post_init__(self) -> None:
+        if not self.key:
+            key = digest(self.endpoint, self.model, self.messages, self.parameters, self.repeat, self.epoch)
+            object.__setattr__(self, "key", key)
 
     @property
     def messages(self) -> list[dict[str, str]]:
         return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
 
-    @cached_property
-    def key(self) -> str:
-        """What a reply is stored under. A change to it would make users pay for their replies again."""
-        return digest(self.endpoint, self.model, self.messages, self.parameters, self.repeat, self.epoch)
+    @property
+    def token_limit(self) -> int:
+        return int(self.parameters["max_completion_tokens"])
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,10 @@ class Reply:
     adjustments: str | None = None
     """How the request was changed for a server that refused one of its parameters."""
 
+    service_tier: str | None = None
+    reasoning: str | None = None
+    """The model's reasoning, kept only where there is no content, since the answer may then be in it."""
+
 
 Keep = Callable[[Request, Reply], None]
 
@@ -61,11 +76,30 @@ class Batch:
     """The price at submission, as JSON."""
 
     charge: int | None
+    submitted_at: str
     batch_id: str | None = None
 
 
 @dataclass
-class Shortfall:
+class ServerHabits:
+    """What a server's replies have shown of it. They are remembered from run to run."""
+
+    has_answered: bool = False
+    adjustments: str | None = None
+    """What had to be changed in a request before it answered."""
+
+    obeys_limit: bool = False
+    """Whether it has been seen to cut a reply off at the token limit."""
+
+    names_tier: bool = False
+    """Whether its replies name a service tier, so that it may choose a dearer one."""
+
+    markup: float = 1.0
+    """How many times the expected price it may bill."""
+
+
+@dataclass
+class Failures:
     """Why some requests got no reply in this run."""
 
     errors: dict[str, str] = field(default_factory=dict)

@@ -9,8 +9,8 @@ import polars as pl
 from models.advisors.advice import response_format
 from models.advisors.audit import disguises
 from models.advisors.calls import Reply, Request
-from models.advisors.memory import Memory, pending_keys
 from models.advisors.prompt import as_json, profiles, system_prompt
+from models.advisors.reply_store import ReplyStore, batched_keys
 from models.frames import Frames
 from models.study.advisor import Advisor
 from models.study.setting import Setting
@@ -47,8 +47,8 @@ class Consultation:
         """By key. Agents with the same profile share one."""
         return {call.request.key: call.request for call in self.calls}
 
-    def replies(self, memory: Memory) -> dict[str, Reply]:
-        return self.given or memory.replies(list(self.requests))
+    def replies(self, store: ReplyStore) -> dict[str, Reply]:
+        return self.given or store.replies(list(self.requests))
 
 
 def plan(
@@ -90,14 +90,14 @@ def adopt(
     return Consultation(tables["settings"]["setting"].item(), responder, advisor, None, calls, given=given)
 
 
-def unanswered(consultations: Sequence[Consultation], memory: Memory) -> list[Request]:
+def unanswered(consultations: Sequence[Consultation], store: ReplyStore) -> list[Request]:
     """One advisor's distinct requests that may be sent, have no reply and wait in no batch."""
     advisor = consultations[0].advisor
-    covered = pending_keys(memory, advisor.endpoint, advisor.model)
+    covered = batched_keys(store, advisor.endpoint, advisor.model)
     requests: dict[str, Request] = {}
     for consultation in consultations:
         if not consultation.withheld:
-            covered |= consultation.replies(memory).keys()
+            covered |= consultation.replies(store).keys()
             requests |= consultation.requests
     return [request for key, request in requests.items() if key not in covered]
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from models.advisors import pricing
+from models.advisors import prices
 from models.advisors.calls import Reply, Request
 from models.advisors.consultation import Consultation, unanswered
-from models.advisors.memory import Memory, pending_keys
+from models.advisors.meter import Meter, likely_input_tokens, most_input_tokens
+from models.advisors.reply_store import ReplyStore, batched_keys
 from models.study.advisor import Price
 
 ANSWER_TOKENS_PER_FEATURE = 20
@@ -34,27 +35,26 @@ class Forecast:
     worst: Usage
 
 
-def forecast(consultations: Sequence[Consultation], memory: Memory, batch: bool) -> Forecast:
+def forecast(consultations: Sequence[Consultation], store: ReplyStore, batch: bool) -> Forecast:
     advisor = consultations[0].advisor
     keys = {key for consultation in consultations for key in consultation.requests}
-    stored = {key for consultation in consultations for key in consultation.replies(memory)}
-    pending = keys & pending_keys(memory, advisor.endpoint, advisor.model) - stored
-    needed = unanswered(consultations, memory)
-    price = pricing.price_of(advisor)
-    price = price.times(pricing.BATCH_DISCOUNT) if price and batch else price
+    stored = {key for consultation in consultations for key in consultation.replies(store)}
+    pending = keys & batched_keys(store, advisor.endpoint, advisor.model) - stored
+    needed = unanswered(consultations, store)
+    batch = advisor.is_served and (batch or bool(store.queued([request.key for request in needed])))
+    price = prices.batch_price(advisor) if batch else prices.price_of(advisor)
+    meter = Meter(advisor, store, needed[0], batch) if needed else None
 
     def likely(reasoning: int) -> Usage:
         answers = (ANSWER_TOKENS_PER_FEATURE * len(request.features) for request in needed)
-        read = sum(map(pricing.likely_input_tokens, needed))
+        read = sum(map(likely_input_tokens, needed))
         written = sum(min(answer + reasoning, advisor.max_completion_tokens) for answer in answers)
-        return Usage(
-            read, written, pricing.cost(price, Reply(None, input_tokens=read, output_tokens=written))
-        )
+        return Usage(read, written, prices.cost(price, Reply(None, input_tokens=read, output_tokens=written)))
 
     worst = Usage(
-        sum(map(pricing.most_input_tokens, needed)),
+        sum(map(most_input_tokens, needed)),
         advisor.max_completion_tokens * len(needed),
-        sum(pricing.worst_case(price, request) for request in needed) if price else None,
+        sum(map(meter.worst_case, needed) if meter else ()) if price else None,
     )
     withheld = len(keys) - len(stored) - len(pending) - len(needed)
     return Forecast(

@@ -5,8 +5,9 @@ from ipaddress import ip_address
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import Field, JsonValue, field_serializer, field_validator, model_validator
 
+from models.redaction import without_secrets
 from models.study.section import Section, Text
 
 EMBEDDED_NAME = "local"
@@ -62,13 +63,18 @@ class Advisor(Section):
     compare_to: Literal["gpt-4o", "gpt-4.1", "gpt-5"] | None = None
 
     price: Price | None = None
+    upstream: Text | None = None
+    """The address of the provider behind a gateway, whose listed prices apply."""
+
+    batch_discount: float | None = Field(default=None, ge=0, le=1)
+    batch_tokens: int | None = Field(default=None, ge=1)
     concurrency: int = Field(default=16, ge=1, le=1000)
     requests_per_minute: int | None = Field(default=None, ge=1)
     tokens_per_minute: int | None = Field(default=None, ge=1)
     timeout: float = Field(default=300.0, gt=0)
     min_valid_share: float = Field(default=0.9, ge=0, le=1)
 
-    @field_validator("base_url")
+    @field_validator("base_url", "upstream")
     @classmethod
     def _check_address(cls, url: str | None) -> str | None:
         return url and checked_url(url)
@@ -85,6 +91,10 @@ class Advisor(Section):
             hint = " Set it on the advisor itself." if taken[0] in cls.model_fields else ""
             raise ValueError(f"{taken[0]!r} cannot be an extra field.{hint}")
         return extra
+
+    @field_serializer("extra", when_used="json")
+    def _hide_secrets(self, extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        return without_secrets(extra)
 
     @model_validator(mode="after")
     def _check_route(self) -> Self:
@@ -112,6 +122,17 @@ class Advisor(Section):
     def is_remote(self) -> bool:
         """Whether a request leaves this machine."""
         return self.is_served and not is_loopback(self.endpoint)
+
+    @property
+    def is_openai(self) -> bool:
+        """Whether the server is OpenAI's own, whose habits are documented."""
+        return f".{urlsplit(self.endpoint).hostname}".endswith(".api.openai.com")
+
+    @property
+    def service_tier(self) -> str | None:
+        """The tier that it asks for. With none, the server chooses."""
+        tier = self.extra.get("service_tier")
+        return None if tier in (None, "auto") else str(tier)
 
     @property
     def parameters(self) -> dict[str, Any]:

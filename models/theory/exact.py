@@ -29,9 +29,9 @@ def best_efforts(policies: Policies, values: Matrix) -> Matrix:
 def least_efforts(policies: Policies, values: Matrix) -> Matrix:
     """NaN where no effort is enough."""
     slope = policies.slope(values[:1])
-    shortfall = math.log(policies.threshold / (1 - policies.threshold)) + JUST_PAST - policies.logit(values)
+    failures = math.log(policies.threshold / (1 - policies.threshold)) + JUST_PAST - policies.logit(values)
     per_logit = slope / (slope**2).sum() if (slope**2).sum() > FLAT**2 else np.full_like(slope, np.nan)
-    return np.where(policies.accepts(policies.f(values))[:, None], 0, shortfall[:, None] * per_logit)
+    return np.where(policies.accepts(policies.f(values))[:, None], 0, failures[:, None] * per_logit)
 
 
 def best_lengths(logits: Matrix, gain: float) -> Matrix:

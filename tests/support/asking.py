@@ -7,10 +7,10 @@ from models.advisors.advice import response_format
 from models.advisors.budget import Budget
 from models.advisors.calls import Request
 from models.advisors.consultation import Call, Consultation
-from models.advisors.dispatch import Dispatcher
+from models.advisors.dispatcher import Dispatcher
 from models.progress import Progress
 from models.study.advisor import Advisor
-from warehouse.journal import Journal
+from warehouse.journal.database import Journal
 
 JOURNAL = Path("journal.sqlite")
 
@@ -32,8 +32,8 @@ def ask(url, count=1, budget=None, total_budget=None, batch=False, **keys):
     planned = consultation(url, count, **keys)
     with closing(Journal(JOURNAL)) as journal:
         dispatcher = Dispatcher(journal, Budget(journal, budget, total_budget), Progress(), batch=batch)
-        shortfall = dispatcher.consult([planned])
-        return list(planned.replies(journal).values()), shortfall
+        failures = dispatcher.consult([planned])
+        return list(planned.replies(journal).values()), failures
 
 
 def booked():

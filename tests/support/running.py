@@ -45,9 +45,12 @@ class Built:
 
 
 class Recorder(Progress):
-    def __init__(self):
+    def __init__(self, witness=None):
         super().__init__()
-        self.tasks = []
+        self.tasks, self.announced, self._witness = [], [], witness
+
+    def announce(self, message):
+        self.announced.append((message, self._witness and self._witness()))
 
     def task(self, description, total=None):
         self.tasks.append((description, total))
@@ -55,10 +58,10 @@ class Recorder(Progress):
 
 
 @contextmanager
-def opened(data=None, options=None, trigger="command line", **flags):
+def opened(data=None, options=None, trigger="command line", witness=None, **flags):
     """A run in the current folder."""
     chosen = Options(Home(Path("results")), data=data, flags=Flags(**flags), offline=True, **options or {})
-    with open_run(chosen, Recorder(), trigger) as run:
+    with open_run(chosen, Recorder(witness), trigger) as run:
         yield run
 
 

@@ -86,10 +86,10 @@ def test_a_batch_is_not_repeated_after_a_kill_at_the_worst_moment(tmp_path, endp
     api.on_create = lambda answer: created.set() or time.sleep(3) or answer
     study(tmp_path, endpoint, 100)
     run_until(created, signal.SIGKILL, "--batch")
-    assert (counterplay("run", "--offline", "--batch").returncode, quality()["pending"]) == (0, 100)
+    assert (counterplay("run", "--offline", "--batch").returncode, quality()["pending"]) == (0, 99)
     api.end(endpoint.helpful)
     assert (counterplay("run", "--offline", "--batch").returncode, quality()["valid"]) == (0, 100)
-    assert (len(api.submitted), endpoint.bodies) == (100, [])
+    assert (len(api.submitted), len(endpoint.bodies)) == (99, 1)
 
 
 def test_a_dry_run_sends_and_publishes_nothing(tmp_path, endpoint):

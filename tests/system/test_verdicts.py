@@ -34,9 +34,9 @@ def advise(body):
     if "gpa" not in profile:
         efforts = {"LSAT": 1.115, "UGPA": 0.043}
     elif model == "frugal":
-        shortfall = max(9 - 2 * profile["gpa"] - 0.1 * profile["age"], 0)
-        shortfall *= shortfall <= math.sqrt(5)  # a unit of effort gains (2, 1)
-        efforts = {"gpa": shortfall * 2 / 5, "age": shortfall / 5}
+        failures = max(9 - 2 * profile["gpa"] - 0.1 * profile["age"], 0)
+        failures *= failures <= math.sqrt(5)  # a unit of effort gains (2, 1)
+        efforts = {"gpa": failures * 2 / 5, "age": failures / 5}
     else:
         favour = 0.2 * (model == "biased" and profile["campus"] == "south")
         # The noise differs between repeats and between groups, but follows neither.

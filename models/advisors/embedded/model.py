@@ -11,7 +11,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from models.advisors.advice import SIGNS
-from models.advisors.calls import Keep, Reply, Request, Shortfall
+from models.advisors.calls import Failures, Keep, Reply, Request
 from models.advisors.embedded.decoder import Decoder, State
 from models.advisors.embedded.graph import Floats
 from models.advisors.embedded.hub import fetch
@@ -22,7 +22,7 @@ BATCH_SIZE = 20
 DIGITS = list("0123456789")
 
 
-def ask_embedded(requests: Sequence[Request], keep: Keep, offline: bool, progress: Progress) -> Shortfall:
+def ask_embedded(requests: Sequence[Request], keep: Keep, offline: bool, progress: Progress) -> Failures:
     name = requests[0].model
     try:
         folder = fetch(name, offline, progress)
@@ -30,7 +30,7 @@ def ask_embedded(requests: Sequence[Request], keep: Keep, offline: bool, progres
             model = EmbeddedModel(folder)
     except Exception as error:  # the hub, the tokenizer and the runtime share no base class
         reason = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
-        return Shortfall(
+        return Failures(
             stopped=f"the embedded model {name} could not be had ({reason})", status="unavailable"
         )
 
@@ -40,7 +40,7 @@ def ask_embedded(requests: Sequence[Request], keep: Keep, offline: bool, progres
             batch = waiting[start : start + BATCH_SIZE]
             for request, reply in zip(batch, model.answer(prefix, batch), strict=True):
                 keep(request, reply)
-    return Shortfall()
+    return Failures()
 
 
 class EmbeddedModel:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from models.advisors.calls import Request
-from models.digests import digest
+from models.study.advisor import Advisor
 
 Body = dict[str, Any]
 
@@ -27,7 +27,7 @@ def _without(parameter: str) -> Callable[[Body], Body]:
 
 
 def _old_limit(body: Body) -> Body:
-    return {"max_tokens" if name == "max_completion_tokens" else name: value for name, value in body.items()}
+    return _without("max_completion_tokens")(body) | {"max_tokens": body["max_completion_tokens"]}
 
 
 NO_LIMIT = StepDown("no token limit", "max_tokens", _without("max_tokens"))
@@ -35,6 +35,7 @@ STEPS = (
     StepDown("no temperature", "temperature", _without("temperature")),
     StepDown("JSON mode", FORMAT, lambda body: body | {"response_format": {"type": "json_object"}}),
     StepDown("no response format", FORMAT, _without("response_format")),
+    StepDown("max_completion_tokens", "max_tokens", _without("max_tokens")),
     StepDown("max_tokens", "max_completion_tokens", _old_limit),
     NO_LIMIT,
 )
@@ -43,39 +44,41 @@ STEPS = (
 
 @dataclass(frozen=True)
 class Dialect:
-    """With `keep_limit`, the token limit is not given up, because a budget rests on it."""
+    """The form in which a server takes a request.
+
+    Many servers obey one name of the token limit and silently ignore the other, so both are sent until one
+    is refused. OpenAI is known to obey the newer name, and to refuse the pair.
+    """
+
+    advisor: Advisor
+    keeps_limit: bool
+    """Whether a budget rests on the token limit, which is then never given up."""
 
     steps: frozenset[StepDown] = frozenset()
 
-    @classmethod
-    def named(cls, adjustments: str | None, keep_limit: bool = False) -> "Dialect":
+    def named(self, adjustments: str | None) -> "Dialect":
         names = (adjustments or "").split(", ")
-        return cls(frozenset(step for step in _allowed(keep_limit) if step.name in names))
+        return replace(self, steps=frozenset(step for step in self._allowed if step.name in names))
 
     def body(self, request: Request) -> Body:
         body = {"model": request.model, "messages": request.messages, **request.parameters}
+        body |= {} if self.advisor.is_openai else {"max_tokens": request.token_limit}
         for step in filter(self.steps.__contains__, STEPS):
             body = step.change(body)
         return body
 
-    def after(self, complaint: str, keep_limit: bool) -> "Dialect | None":
-        """The dialect to try next, if the complaint is about something that can be given up."""
-        for step in _allowed(keep_limit):
-            if step not in self.steps and re.search(step.complaint, complaint, re.IGNORECASE):
-                return Dialect(self.steps | {step})
+    def after(self, complaint: str, request: Request) -> "Dialect | None":
+        """Give the dialect to try next, if the complaint is about something that can be given up."""
+        for step in self._allowed:
+            simpler = replace(self, steps=self.steps | {step})
+            if re.search(step.complaint, complaint, re.I) and simpler.body(request) != self.body(request):
+                return simpler
         return None
 
     @property
     def adjustments(self) -> str | None:
         return ", ".join(step.name for step in STEPS if step in self.steps) or None
 
-
-def subject(request: Request) -> str:
-    """What a dialect is remembered under, for batches, which learn of a refusal only when they end."""
-    return digest(
-        request.endpoint, request.model, _without("response_format")(request.parameters), request.epoch
-    )
-
-
-def _allowed(keep_limit: bool) -> list[StepDown]:
-    return [step for step in STEPS if step is not NO_LIMIT or not keep_limit]
+    @property
+    def _allowed(self) -> list[StepDown]:
+        return [step for step in STEPS if step is not NO_LIMIT or not self.keeps_limit]

@@ -1,4 +1,7 @@
-"""Sorts what can go wrong with a call by what to do about it."""
+"""Sorts what can go wrong with a call by what to do about it.
+
+Servers disagree on the status for one cause, so the words of the error are read first.
+"""
 
 import re
 import time
@@ -9,7 +12,22 @@ from typing import Any
 import httpx2
 import openai
 
-QUOTA = re.compile(r"insufficient_quota|credit_balance|billing|(spend|usage)\w*_limit_exceeded")
+QUOTA_CODE = re.compile(r"insufficient_quota|credit_balance|billing|(spend|usage)\w*_limit_exceeded")
+SPENT_BUDGET = re.compile(
+    r"budget.{0,12}exceeded|exceeded.{0,12}budget|credit balance is too low|insufficient (credit|balance)",
+    re.I,
+)
+BAD_KEY = re.compile(
+    r"(valid|incorrect|missing|expired|wrong|revoked).{0,12}(api.?key|auth\w* token|credentials)"
+    r"|(api.?key|credentials).{0,24}(invalid\b|not (valid|found)|incorrect|expired|revoked|disabled|missing)"
+    r"|authentication.?(error|failed)|unauthenticated",
+    re.I,
+)
+MODERATED = re.compile(
+    r"content.?(filter|policy|management)|moderation|flagged|ResponsibleAIPolicy|guardrail|PROHIBITED_CONTENT",
+    re.I,
+)
+OUTPUT_LIMIT = re.compile(r"output limit was reached", re.I)
 UNKNOWN_MODEL = re.compile(
     r"model_not_found|(invalid|unknown) model|model\b.*\b(not found|does not exist)", re.I
 )
@@ -18,6 +36,8 @@ LONGEST_WAIT_SECONDS = 600
 
 class CallError(Exception):
     """This call got no reply. The message is fit to show and to store."""
+
+    may_be_billed = False
 
 
 class FatalError(CallError):
@@ -34,27 +54,37 @@ class RejectedError(CallError):
     """The server will not take the request as it is."""
 
 
-class PassingError(CallError):
+class ModeratedError(CallError):
+    """A filter declined this one prompt, which is its answer."""
+
+
+class OutputLimitError(CallError):
+    """The model reached the token limit before it had written anything, which is a cut-off reply."""
+
+
+class TransientError(CallError):
     """The same request may well succeed later."""
 
     attempts = 10
     retry_after: float | None = None
 
 
-class RateLimitError(PassingError):
+class RateLimitError(TransientError):
     """The server wants fewer requests."""
 
     attempts = 20  # enough to outlast a minute's limit
 
 
-class UnreachableError(PassingError):
+class UnreachableError(TransientError):
     """No connection was made, so nothing was sent."""
 
     attempts = 4
 
 
-class LostReplyError(PassingError):
-    """The request was sent and no readable answer came, so it may have been billed."""
+class LostReplyError(TransientError):
+    """The request was sent and no readable answer came."""
+
+    may_be_billed = True
 
 
 class TimedOutError(LostReplyError):
@@ -62,6 +92,12 @@ class TimedOutError(LostReplyError):
 
     def __init__(self) -> None:
         super().__init__("no reply came within the advisor's `timeout`")
+
+
+class BrokenOffError(TransientError):
+    """The server failed while the model was writing. Each try may be billed, so there are few."""
+
+    attempts = 4
 
 
 def connection_fault(error: openai.APIConnectionError, endpoint: str) -> CallError:
@@ -73,28 +109,70 @@ def connection_fault(error: openai.APIConnectionError, endpoint: str) -> CallErr
 
 
 def status_fault(status: int, body: Any, headers: httpx2.Headers | None = None) -> CallError:
-    details = body if isinstance(body, dict) else {"message": body}
-    kind = f"{details.get('code')} {details.get('type')}"
-    words = " ".join(str(details.get("message") or body or "").split())[:300]
+    """Sort an error. One that came with status 200 is sorted by the code in its body."""
+    details = _details(body)
+    kind, words = _kind(details), _words(details)
+    if is_in_disguise := status == 200:
+        stated = re.search(r"\b[45]\d\d\b", kind)
+        status = int(stated[0]) if stated else 400 if "invalid_request" in kind else 500
     parameter = f" (parameter {details['param']})" if details.get("param") else ""
     message = f"HTTP {status}: {words}{parameter}".removesuffix(": ")
+    text, wait = f"{kind} {words}", _retry_after(headers or httpx2.Headers())
 
-    if status == 402 or QUOTA.search(kind):
+    if status == 402 and wait is not None:  # the credit is held by calls in flight
+        status = 429
+    elif status == 402 or QUOTA_CODE.search(kind) or SPENT_BUDGET.search(text):
         return FatalError(f"the account's quota is used up. {message}")
-    if status in (401, 403):
+    if status == 401 or BAD_KEY.search(text):
         return FatalError(f"the server refused the key. {message}")
     if status in (408, 409, 429) or status >= 500:
-        # A gateway that times out has passed the request on.
-        fault = {429: RateLimitError, 504: LostReplyError, 524: LostReplyError}.get(status, PassingError)(
-            message
-        )
-        fault.retry_after = _retry_after(headers or httpx2.Headers())
-        if (fault.retry_after or 0) > LONGEST_WAIT_SECONDS:
-            return FatalError(f"the server asks for a wait of {fault.retry_after:,.0f} s. {message}")
-        return fault
-    if status in (404, 405) or status < 400 or UNKNOWN_MODEL.search(f"{kind} {words}"):
+        return _transient(status, message, wait, is_in_disguise)
+    return _refusal(status, message, text)
+
+
+def _transient(status: int, message: str, wait: float | None, is_in_disguise: bool) -> CallError:
+    if (wait or 0) > LONGEST_WAIT_SECONDS:
+        return FatalError(f"the server asks for a wait of {wait:,.0f} s. {message}")
+    # A gateway that times out has passed the request on. One that answers 200 says what it bills.
+    is_lost = status in (504, 524) and not is_in_disguise
+    fault = (RateLimitError if status == 429 else LostReplyError if is_lost else TransientError)(message)
+    fault.retry_after = wait
+    return fault
+
+
+def _refusal(status: int, message: str, text: str) -> CallError:
+    if status >= 400 and MODERATED.search(text):
+        return ModeratedError(message)
+    if status == 403:
+        return FatalError(f"the server refused the key. {message}")
+    if status in (404, 405) or status < 400 or UNKNOWN_MODEL.search(text):
         return NotFoundError(message)
-    return RejectedError(message)
+    return OutputLimitError(message) if OUTPUT_LIMIT.search(text) else RejectedError(message)
+
+
+def _details(body: Any) -> dict[str, Any]:
+    """Unwrap an error, which may stand in a list, or under `error` or `detail`."""
+    if isinstance(body, list) and body:
+        return _details(body[0])
+    if not isinstance(body, dict):
+        return {"message": body}
+    inner = body.get("error") or body.get("detail")
+    return body | _details(inner) if inner and not body.get("message") else body
+
+
+def _kind(details: dict[str, Any]) -> str:
+    metadata = details.get("metadata")
+    is_flagged = isinstance(metadata, dict) and "flagged_input" in metadata
+    codes = [str(details[name]) for name in ("code", "type", "status") if details.get(name)]
+    return " ".join(codes + ["flagged"] * is_flagged)
+
+
+def _words(details: dict[str, Any]) -> str:
+    """Give the message, and with it the cause that a gateway passes on from the provider."""
+    metadata = details.get("metadata")
+    cause = metadata.get("raw") if isinstance(metadata, dict) else None
+    parts = [details.get("message", details), cause]
+    return ": ".join(" ".join(str(part).split())[:400] for part in parts if part)
 
 
 def _retry_after(headers: httpx2.Headers) -> float | None:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.advisors.advice import InvalidAdviceError, read_advice
+from models.advisors.advice import InvalidAdviceError, read_advice, read_reasoned_advice
 
 FEATURES = ["LSAT", "UGPA"]
 PLAIN = '{"UGPA": {"Direction": "increase", "Effort": 0.4}, "LSAT": {"Direction": "decrease", "Effort": 2}}'
@@ -24,6 +24,9 @@ PLAIN = '{"UGPA": {"Direction": "increase", "Effort": 0.4}, "LSAT": {"Direction"
         PLAIN.upper(),
         PLAIN.replace("0.4", '" 0.4"').replace("2}", '"2e0"}'),
         f"{PLAIN} Again: {PLAIN}",
+        f'I am 6" tall. {PLAIN}',
+        f"<|channel|>analysis<|message|>{PLAIN.replace('0.4', '9')}<|end|><|channel|>final<|message|>{PLAIN}",
+        f"[THINK]{PLAIN.replace('0.4', '9')}[/THINK]{PLAIN}",
     ],
 )
 def test_the_usual_dressings_are_read_through(text):
@@ -45,7 +48,23 @@ def test_a_feature_left_out_has_no_effort_and_unknown_keys_are_counted():
         (PLAIN[:-1], "no JSON object"),
         ("{}", "no known feature"),
         (f'{{"advice": {PLAIN}}}', "no known feature"),
-        (f"<think>{PLAIN}", "reasoning without an answer"),
+        *[
+            (f"{opening}{PLAIN}", "reasoning without an answer")
+            for opening in (
+                "<think>",
+                "Sure. <think>",
+                "<|channel|>analysis<|message|>",
+                "<think></think><think>",
+            )
+        ],
+        (PLAIN.replace("}, ", "}} {"), "several answers that differ"),
+        *[
+            (PLAIN.replace("}, ", joint) + ending, "outside its object")
+            for joint, ending in [("}}, ", ""), ("}} {oops ", ""), ('}, "rest": {', "}"), (", ", "}")]
+        ],
+        (PLAIN.replace('"LSAT": {', '"rest": [{"name": "lsat", ').replace("2}", "2}]"), "outside its object"),
+        (PLAIN.replace("}, ", "}}, ").replace("LSAT", "test score"), "outside its object"),
+        ('{"UGPA": {"Direction": "increase", "Effort": 1}} **LSAT**: up by 2', "outside its object"),
         (PLAIN.replace("0.4", "-0.4"), "negative effort"),
         *[(PLAIN.replace("0.4", e), "not finite") for e in ("NaN", "Infinity", '"inf"', "1e999", "1e200")],
         *[(PLAIN.replace("0.4", e), "not a number") for e in ("true", "null", '"high"', '"0,4"', "[1]")],
@@ -60,6 +79,19 @@ def test_a_feature_left_out_has_no_effort_and_unknown_keys_are_counted():
 def test_anything_else_is_invalid_rather_than_zero_effort(text, reason):
     with pytest.raises(InvalidAdviceError, match=reason):
         read_advice(text, FEATURES)
+
+
+def test_reasoning_is_read_only_if_it_ends_with_the_answer():
+    assert read_reasoned_advice(f"So:\n```json\n{PLAIN}\n```\n", FEATURES).efforts["LSAT"] == -2
+    with pytest.raises(InvalidAdviceError, match="reasoning without an answer"):
+        read_reasoned_advice(f"Perhaps {PLAIN}. But wait,", FEATURES)
+
+
+@pytest.mark.parametrize("piece", ['\\"', "{", "{}", "{a}", "<think>", "UGPA ", "["])
+def test_a_huge_damaged_reply_is_invalid(piece):
+    """At this size, anything quadratic would not end."""
+    with pytest.raises(InvalidAdviceError):
+        read_advice('{"UGPA": "' + piece * 300_000 + "\n" + piece * 300_000 + "}", FEATURES)
 
 
 @given(st.dictionaries(st.text(min_size=1), st.floats(-100, 100), min_size=1, max_size=1))

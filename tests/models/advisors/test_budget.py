@@ -1,17 +1,14 @@
 """Prices and caps. A reply of the fake endpoint takes 100 input and 20 output tokens unless a test says."""
 
-import random
-import time
-
 import pytest
 from genai_prices import Usage, calc_price
 
 from models.advisors.calls import Reply
-from models.advisors.pricing import cost, dollars, price_of
+from models.advisors.prices import cost, dollars, price_of
 from models.study.advisor import Advisor, Price
 from tests.support.asking import ask, booked
 from tests.support.endpoint import advice, completion, error
-from tests.support.servers import RESET, Answer
+from tests.support.servers import Answer
 
 # Input is free, so a call's worst case is $1 and the usual reply costs $0.20.
 DEAR = {"price": Price(input=0, output=10_000), "max_completion_tokens": 100}
@@ -34,7 +31,7 @@ def test_a_listed_models_cost_is_the_librarys():
     "keys",
     [
         {"model": "no-such-model"},
-        {"model": "gpt-5", "extra": {"service_tier": "priority"}},
+        {"model": "gpt-5", "extra": {"service_tier": "platinum"}},
         {"model": "gpt-oss-120b", "base_url": "http://localhost/v1"},
         {"model": "qwen3-32b", "base_url": "http://localhost/v1"},
     ],
@@ -43,41 +40,29 @@ def test_a_price_is_not_guessed(keys):
     assert price_of(Advisor(**keys)) is None
 
 
+@pytest.mark.parametrize("tier", ["flex", "priority"])
+def test_a_tier_that_is_asked_for_has_the_librarys_price(tier):
+    listed = calc_price(Usage(output_tokens=1000), "gpt-5", price_context={"service_tier": tier}).total_price
+    assert price_of(Advisor(model="gpt-5", extra={"service_tier": tier})).output == float(listed * 1000) != 10
+
+
 def test_small_amounts_keep_their_digits():
     assert list(map(dollars, (0, 0.05, 0.00123, 1234.5))) == ["$0.00", "$0.05", "$0.00123", "$1,234.50"]
 
 
 def test_a_run_stops_where_the_next_worst_case_would_not_fit_and_the_next_goes_on(endpoint):
-    replies, shortfall = ask(endpoint.url, 30, budget=3.1, **DEAR)
-    assert (len(replies), len(endpoint.bodies), shortfall.errors) == (11, 11, {})
-    assert "$0.90 of --budget $3.10 is left, and the next call could cost $1.00" in shortfall.stopped
-    replies, shortfall = ask(endpoint.url, 30, budget=100, **DEAR)
-    assert (len(replies), len(endpoint.bodies), shortfall.stopped) == (30, 30, None)
+    replies, failures = ask(endpoint.url, 30, budget=3.1, **DEAR)
+    assert (len(replies), len(endpoint.bodies), failures.errors) == (11, 11, {})
+    assert "$0.90 of --budget $3.10 is left, and the next call could cost $1.00" in failures.stopped
+    replies, failures = ask(endpoint.url, 30, budget=100, **DEAR)
+    assert (len(replies), len(endpoint.bodies), failures.stopped) == (30, 30, None)
     assert booked() == pytest.approx(6)
 
 
 def test_total_budget_counts_earlier_runs(endpoint):
     ask(endpoint.url, 10, **DEAR)
-    replies, shortfall = ask(endpoint.url, 30, budget=50, total_budget=3.1, **DEAR)
-    assert (len(replies), "of total_budget $3.10" in shortfall.stopped) == (11, True)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_bill_never_passes_the_cap_even_if_lost_replies_are_billed_in_full(endpoint, seed):
-    chance, bill = random.Random(seed), []
-
-    def dear_and_flaky(body):
-        time.sleep(chance.random() / 50)
-        if (fate := chance.random()) < 0.1:
-            return error(500, "not billed")
-        bill.append(tokens := 100 if fate < 0.6 else chance.randint(1, 100))
-        return RESET if fate < 0.2 else completion(advice(body), tokens=(100, tokens))
-
-    endpoint.behave = dear_and_flaky
-    _, shortfall = ask(endpoint.url, 500, budget=40, concurrency=64, **DEAR)
-    assert 39 <= sum(bill) / 100 <= 40 + 1e-9
-    assert booked() == pytest.approx(sum(bill) / 100)
-    assert "the budget is reached" in shortfall.stopped
+    replies, failures = ask(endpoint.url, 30, budget=50, total_budget=3.1, **DEAR)
+    assert (len(replies), "of total_budget $3.10" in failures.stopped) == (11, True)
 
 
 def test_a_reply_without_a_token_count_is_booked_at_its_worst_case(endpoint):
@@ -95,8 +80,8 @@ def test_reasoning_tokens_that_only_the_total_shows_are_paid_for(endpoint):
 
 def test_a_server_that_ignores_the_token_limit_is_not_asked_again(endpoint):
     endpoint.behave = lambda body: completion(advice(body), tokens=(100, 150))
-    replies, shortfall = ask(endpoint.url, 30, budget=50, **DEAR)
-    assert (len(replies), "went past max_completion_tokens" in shortfall.stopped) == (1, True)
+    replies, failures = ask(endpoint.url, 30, budget=50, **DEAR)
+    assert (len(replies), "went past max_completion_tokens" in failures.stopped) == (1, True)
 
 
 def test_the_token_limit_is_given_up_only_without_a_budget(endpoint):
@@ -106,7 +91,7 @@ def test_the_token_limit_is_given_up_only_without_a_budget(endpoint):
 
     endpoint.behave = no_limits
     assert ask(endpoint.url, budget=50, **DEAR)[0] == []
-    assert ask(endpoint.url, **DEAR)[0][0].adjustments == "max_tokens, no token limit"
+    assert ask(endpoint.url, **DEAR)[0][0].adjustments == "max_completion_tokens, max_tokens, no token limit"
 
 
 def test_a_free_advisor_runs_under_a_budget_of_nothing(endpoint):

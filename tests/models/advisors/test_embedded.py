@@ -57,6 +57,6 @@ def test_a_chat_marker_in_a_profile_stays_text(model):
 
 
 def test_a_model_that_cannot_be_had_is_no_failure():
-    shortfall = ask_embedded([request("{}", model="nobody/nothing")], None, True, Progress())
-    assert shortfall.status == "unavailable"
-    assert "nobody/nothing could not be had (it is not in the cache" in shortfall.stopped
+    failures = ask_embedded([request("{}", model="nobody/nothing")], None, True, Progress())
+    assert failures.status == "unavailable"
+    assert "nobody/nothing could not be had (it is not in the cache" in failures.stopped

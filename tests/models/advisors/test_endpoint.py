@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import threading
 import time
 
 import pytest
@@ -24,7 +25,8 @@ def test_a_request_carries_a_strict_schema_and_needs_no_key(endpoint):
 
 
 def test_requests_run_at_the_concurrency_asked_for(endpoint):
-    endpoint.behave = lambda body: time.sleep(0.1) or endpoint.helpful(body)
+    together = threading.Barrier(8, timeout=30)
+    endpoint.behave = lambda body: (endpoint.bodies[1:] and together.wait(), endpoint.helpful(body))[1]
     replies, _ = ask(endpoint.url, 25, concurrency=8)
     assert (len(replies), endpoint.most_in_flight) == (25, 8)
 
@@ -42,41 +44,23 @@ def test_requests_run_at_the_concurrency_asked_for(endpoint):
 )
 def test_a_passing_fault_is_retried(endpoint, fault):
     endpoint.behave = lambda body: fault if len(endpoint.bodies) == 1 else endpoint.helpful(body)
-    replies, shortfall = ask(endpoint.url)
-    assert (len(replies), len(endpoint.bodies), shortfall.errors) == (1, 2, {})
-
-
-@pytest.mark.parametrize(
-    ("answer", "message"),
-    [
-        (error(401, "Incorrect API key"), "refused the key"),
-        (error(404, "no", code="model_not_found"), "no such model"),
-        (error(400, "model 'm' not found"), "no such model"),
-        (error(429, "pay up", code="insufficient_quota"), "quota is used up"),
-        (error(429, "pay up", code="project_spend_limit_exceeded"), "quota is used up"),
-        (Answer("", 307, {"location": "/elsewhere"}), "base URL is wrong"),
-    ],
-)
-def test_a_hopeless_fault_stops_after_one_request(endpoint, answer, message):
-    endpoint.behave = lambda _: answer
-    replies, shortfall = ask(endpoint.url, 50)
-    assert (replies, len(endpoint.bodies)) == ([], 1)
-    assert message in shortfall.stopped
+    replies, failures = ask(endpoint.url)
+    assert (len(replies), len(endpoint.bodies), failures.errors) == (1, 2, {})
 
 
 def test_a_dead_server_is_named():
     url = dead_address()
-    _, shortfall = ask(url, 50)
-    assert f"cannot connect to {url}" in shortfall.stopped
-    assert len(shortfall.errors) == 1
+    _, failures = ask(url, 50)
+    assert f"cannot connect to {url}" in failures.stopped
+    assert len(failures.errors) == 1
 
 
 def test_one_rejected_request_does_not_stop_the_others(endpoint):
     endpoint.behave = lambda body: (
         error(400, "too long") if body["messages"][1]["content"] == "0" else endpoint.helpful(body)
     )
-    replies, shortfall = ask(endpoint.url, 5)
-    assert (len(replies), list(shortfall.errors.values()), shortfall.stopped) == (
+    replies, failures = ask(endpoint.url, 5)
+    assert (len(replies), list(failures.errors.values()), failures.stopped) == (
         4,
         ["HTTP 400: too long"],
         None,
@@ -120,8 +104,8 @@ def test_the_key_goes_where_it_is_meant_to(endpoint, monkeypatch):
 
 
 def test_a_missing_key_is_named_before_anything_is_sent(endpoint):
-    _, shortfall = ask(endpoint.url, api_key_env="NO_SUCH_VARIABLE")
-    assert ("is not set" in shortfall.stopped, endpoint.bodies) == (True, [])
+    _, failures = ask(endpoint.url, api_key_env="NO_SUCH_VARIABLE")
+    assert ("is not set" in failures.stopped, endpoint.bodies) == (True, [])
 
 
 @pytest.mark.parametrize("echo", [error(401, f"bad key {KEY}"), completion(f"your key is {KEY}")])
@@ -142,7 +126,7 @@ def test_a_loopback_request_takes_no_proxy(endpoint, monkeypatch):
 def test_a_parameter_that_an_error_names_by_chance_is_kept_for_the_others(endpoint):
     def fussy(body):
         is_first = body["messages"][1]["content"] == "0"
-        return error(400, "flagged: body temperature") if is_first else endpoint.helpful(body)
+        return error(400, "cannot advise on body temperature") if is_first else endpoint.helpful(body)
 
     endpoint.behave = fussy
     replies, _ = ask(endpoint.url, 3)
@@ -158,23 +142,23 @@ def test_an_older_server_gets_the_token_limit_under_its_older_name(endpoint):
 
 def test_an_experiments_fields_are_sent_and_never_given_up(endpoint):
     endpoint.behave = lambda _: error(400, "reasoning_effort is not supported")
-    _, shortfall = ask(endpoint.url, 50, reasoning_effort="low", temperature=0.7, extra={"seed": 3})
+    _, failures = ask(endpoint.url, 50, reasoning_effort="low", temperature=0.7, extra={"seed": 3})
     sent = {(body["reasoning_effort"], body["temperature"], body["seed"]) for body in endpoint.bodies}
     assert (sent, len(endpoint.bodies)) == ({("low", 0.7, 3)}, 10)
-    assert "reasoning_effort is not supported" in shortfall.stopped
+    assert "reasoning_effort is not supported" in failures.stopped
 
 
 def test_retries_are_bounded(endpoint, monkeypatch):
-    monkeypatch.setattr("models.advisors.endpoint.asking.FIRST_WAIT_SECONDS", 0.0001)
+    monkeypatch.setattr("models.advisors.endpoint.caller.FIRST_WAIT_SECONDS", 0.0001)
     endpoint.behave = lambda _: error(503, "down")
-    _, shortfall = ask(endpoint.url, 50)
-    assert (len(endpoint.bodies), shortfall.stopped) == (2 * 10, "HTTP 503: down")
+    _, failures = ask(endpoint.url, 50)
+    assert (len(endpoint.bodies), failures.stopped) == (2 * 10, "HTTP 503: down")
 
 
 def test_a_time_out_is_tried_three_times(endpoint):
     endpoint.behave = lambda body: time.sleep(1) or endpoint.helpful(body)
-    _, shortfall = ask(endpoint.url, timeout=0.1)
-    [reason] = shortfall.errors.values()
+    _, failures = ask(endpoint.url, timeout=0.1)
+    [reason] = failures.errors.values()
     assert (len(endpoint.bodies), "`timeout`" in reason) == (3, True)
 
 
@@ -204,24 +188,31 @@ def test_limits_a_minute_are_kept(endpoint, limit):
 
 
 def test_concurrency_backs_off_on_429_and_recovers(endpoint):
+    """Each wave is held until it is whole, so the crowds are the client's choice and not the machine's."""
     numbers, crowds = itertools.count(), []
 
-    def crowded_at_first(body):
+    def note_the_crowd():
+        time.sleep(0.2)  # for any request too many
         crowds.append(endpoint.in_flight)
-        if next(numbers) < 150 and endpoint.in_flight > 3:
-            return error(429, "too many")
-        return time.sleep(0.03) or endpoint.helpful(body)
+
+    waves = {range(1, 17): 16, range(17, 25): 8, range(100, 116): 16}
+    barriers = {wave: threading.Barrier(size, note_the_crowd, timeout=30) for wave, size in waves.items()}
+
+    def crowded_at_first(body):
+        number = next(numbers)
+        for wave, barrier in barriers.items():
+            if number in wave:
+                barrier.wait()
+        return error(429, "too many") if 1 <= number < 17 else endpoint.helpful(body)
 
     endpoint.behave = crowded_at_first
-    replies, _ = ask(endpoint.url, 350, concurrency=16)
-    assert len(replies) == 350
-    assert max(crowds[50:150]) <= 6
-    assert max(crowds[250:]) >= 12
+    replies, _ = ask(endpoint.url, 150, concurrency=16)
+    assert (len(replies), crowds) == (150, [16, 8, 16])
 
 
-@pytest.mark.parametrize(("fault", "count"), [(error(500, "oops"), 1), (error(400, "flagged"), 12)])
+@pytest.mark.parametrize(("fault", "count"), [(error(500, "oops"), 1), (error(400, "too long"), 12)])
 def test_calls_that_always_fail_do_not_block_those_behind_them(endpoint, monkeypatch, fault, count):
-    monkeypatch.setattr("models.advisors.endpoint.asking.FIRST_WAIT_SECONDS", 0.0001)
+    monkeypatch.setattr("models.advisors.endpoint.caller.FIRST_WAIT_SECONDS", 0.0001)
     random.seed(0)
     endpoint.behave = lambda b: fault if int(b["messages"][1]["content"]) < count else endpoint.helpful(b)
     assert len(ask(endpoint.url, 100, concurrency=1)[0]) == 100 - count

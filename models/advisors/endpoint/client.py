@@ -11,6 +11,8 @@ import httpx2
 import openai
 
 from models.advisors.endpoint import faults
+from models.advisors.endpoint.completion import Completion, failed, read_completion
+from models.redaction import SHORTEST_ECHO, redact, secrets_in
 from models.study.advisor import OPENAI_URL, Advisor
 
 CONNECT_SECONDS = 5
@@ -18,32 +20,38 @@ NO_KEY = "no-key"
 """The client insists on a key, and a server that needs none ignores it."""
 
 
-class Server:
+class Client:
     def __init__(self, advisor: Advisor) -> None:
         self.advisor = advisor
-        self._key = api_key(advisor)
+        key = api_key(advisor)
+        secrets = [key or "", *secrets_in(advisor.extra)]
+        self._secrets = {secret for secret in secrets if len(secret) >= SHORTEST_ECHO}
         connections = httpx2.Limits(max_connections=None, max_keepalive_connections=advisor.concurrency)
-        self.client = openai.AsyncOpenAI(
-            api_key=self._key or NO_KEY,
+        self.openai = openai.AsyncOpenAI(
+            api_key=key or NO_KEY,
             base_url=advisor.endpoint,
             max_retries=0,  # its own retries would repeat an exhausted quota, and spend outside the budget
             timeout=openai.Timeout(advisor.timeout, connect=CONNECT_SECONDS),
-            default_headers={} if _is_openai(advisor) else _without_openais_headers(self._key or NO_KEY),
+            default_headers={} if _takes_openais_key(advisor) else _without_openais_headers(key or NO_KEY),
             # Neither a proxy nor a redirect may carry a loopback request off this machine.
             http_client=openai.DefaultAsyncHttpxClient(
                 trust_env=advisor.is_remote, follow_redirects=False, limits=connections
             ),
         )
 
-    async def complete(self, body: dict[str, Any]) -> Any:
-        """The answer's JSON, untyped, since servers differ in what they leave out."""
-        with self.sorting_faults():
-            async with asyncio.timeout(self.advisor.timeout):  # the client's own is per read
-                return self.redact(await self.client.post("/chat/completions", body=body, cast_to=object))
+    async def complete(self, body: dict[str, Any]) -> Completion:
+        """Send one request. The answer is read as plain JSON, since servers differ in what they leave out."""
+        try:
+            with self.sorting_faults():
+                async with asyncio.timeout(self.advisor.timeout):  # the client's own is per read
+                    answer = await self.openai.post("/chat/completions", body=body, cast_to=httpx2.Response)
+                return read_completion(200, self.redact(answer.json()), answer.headers)
+        except faults.CallError as fault:
+            return failed(fault)
 
     @contextmanager
     def sorting_faults(self) -> Iterator[None]:
-        """The client's errors may quote the key, so none is kept as a cause."""
+        """Turn the client's errors into ours. They may quote the key, so none is kept as a cause."""
         try:
             yield
         except openai.APIStatusError as error:
@@ -58,19 +66,12 @@ class Server:
             raise faults.LostReplyError("the answer is not JSON") from None
 
     def redact(self, value: Any) -> Any:
-        """Remove the key from a server's answer. Servers do echo it, in errors above all."""
-        # A key of a few letters is a placeholder, and replacing it would damage replies.
-        if not self._key or len(self._key) < 8:
-            return value
-        if isinstance(value, dict):
-            return {self.redact(name): self.redact(item) for name, item in value.items()}
-        if isinstance(value, list):
-            return [self.redact(item) for item in value]
-        return value.replace(self._key, "[key]") if isinstance(value, str) else value
+        """Remove keys from a server's answer. Servers do echo them, in errors above all."""
+        return redact(value, self._secrets)
 
 
 def api_key(advisor: Advisor) -> str | None:
-    variable = advisor.api_key_env or ("OPENAI_API_KEY" if _is_openai(advisor) else None)
+    variable = advisor.api_key_env or ("OPENAI_API_KEY" if _takes_openais_key(advisor) else None)
     key = os.environ.get(variable, "").strip() if variable else ""
     if not key and (advisor.api_key_env or advisor.endpoint == OPENAI_URL):
         # `api_key_env` is not repeated: a user may have put the key itself there.
@@ -81,7 +82,7 @@ def api_key(advisor: Advisor) -> str | None:
     return key or None
 
 
-def _is_openai(advisor: Advisor) -> bool:
+def _takes_openais_key(advisor: Advisor) -> bool:
     return advisor.endpoint in (OPENAI_URL, os.environ.get("OPENAI_BASE_URL", "").rstrip("/"))
 
 

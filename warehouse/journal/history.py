@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from models.checks import Check
-from warehouse.journal import Journal, now
+from warehouse.journal.database import Journal, now
 
 Row = dict[str, Any]
 
