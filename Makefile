@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+TWO_CORES := --numprocesses 2 --dist loadfile
 
 # Real data for the tests that need it: a folder with `data/` and `layouts/` in it. They skip without.
 export COUNTERPLAY_TEST_DATA ?= ../shared
@@ -14,10 +15,10 @@ ui: $(INSTALLED)  ## Serve the Dagster UI. It takes the same ARGS.
 	@$(BIN)/counterplay ui $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest -m "not system" $(ARGS)
+	$(BIN)/pytest $(TWO_CORES) -m "not system" $(ARGS)
 
 test-system: $(INSTALLED)
-	$(BIN)/pytest -m system $(ARGS)
+	$(BIN)/pytest $(TWO_CORES) -m system $(ARGS)
 
 bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an environment of their own.
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/rivals
@@ -39,7 +40,8 @@ format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-docs: $(INSTALLED)  ## Write the data dictionary again.
+docs: $(INSTALLED)  ## Write dbt's sources and the data dictionary again.
+	$(BIN)/python -m warehouse.dbt_sources
 	$(BIN)/python -m warehouse.dictionary > docs/warehouse.md
 
 install: $(INSTALLED)

@@ -33,11 +33,12 @@ DUCKDB = TIMED.format(
     "import duckdb", f"duckdb.sql(\"create table t as select {', '.join(USED)} from 'data/income/pums.csv'\")"
 )
 INGEST = TIMED.format(
-    "import great_expectations; from dagster_project import ingesting, options, run; "
-    "from models.progress import Progress; from models.study.loading import Flags; from pathlib import Path",
-    "chosen = options.Options(options.Home(Path('results')), flags=Flags(['income']), offline=True)\n"
+    "import great_expectations; from dagster_project.pipeline import options, run, steps; "
+    "from models.progress import Progress; from pathlib import Path",
+    "only = options.Overrides(['income'])\n"
+    "chosen = options.Options(options.Home(Path('results')), overrides=only, offline=True)\n"
     "with run.open_run(chosen, Progress()) as opened:\n"
-    "    assert all(check.passed for check in ingesting.ingest(opened, 'income'))",
+    "    assert all(result.check.passed for result in opened.runner.run(steps.DATASET))",
 )
 
 

@@ -11,19 +11,21 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from measuring import show
 
-from ingestion.loading import load_dataset
-from ingestion.sources import Source
-from ingestion.stand_in import statistics_file
-from models.advisors.consultation import plan
+from dagster_project.pipeline import steps
+from dagster_project.pipeline.options import Options
+from dagster_project.pipeline.run import open_run
+from models.advisors.calls import Request
 from models.advisors.embedded.hub import fetch
 from models.advisors.embedded.model import EmbeddedModel
-from models.agents import choose_agents
 from models.progress import Progress
-from models.study.loading import load_study
-from models.training import fit_policies
+from models.study.study_file import Overrides
+from warehouse.home import Home
 
 ENTRY = r'\{"Direction": "(increase|decrease|N/A)", "Effort": [0-9]\.[0-9]\}'
 MISTRALRS = """
@@ -44,16 +46,19 @@ print(time.monotonic() - started)
 """
 
 
-def main(python: str) -> None:
-    study = load_study()
-    setting, advisor = study.settings["law_school"], study.advisors["local"]
-    tables = dict(load_dataset(Source("synthetic", (statistics_file("law_school"),)), setting).tables or {})
-    tables["settings"] = tables["settings"].with_columns(setting="paper_setting")
-    tables |= fit_policies(tables, None, 0)
-    tables |= choose_agents(tables, None, 20)
-    requests = [call.request for call in plan("local", advisor, setting, tables).calls]
+def law_school_requests() -> list[Request]:
+    with TemporaryDirectory() as folder, chdir(folder):
+        options = Options(Home(Path("results")), overrides=Overrides(["law_school"]), offline=True)
+        with open_run(options, Progress()) as run:
+            for step in steps.upstream(steps.ADVICE):
+                run.runner.run(step)
+            [[consultation]] = run.advisors.consultations
+    return [call.request for call in consultation.calls]
 
-    model = EmbeddedModel(folder := fetch(advisor.model, False, Progress()))
+
+def main(python: str) -> None:
+    requests = law_school_requests()
+    model = EmbeddedModel(folder := fetch(requests[0].model, False, Progress()))
     started = time.monotonic()
     model.answer(model.read_system_prompt(requests[0].system), requests)
     ours = time.monotonic() - started

@@ -1,4 +1,1 @@
-"""The pipeline as Dagster assets, and the command line that materialises them.
-
-Importing this package must stay cheap: `--help` and `sql` never load Dagster.
-"""
+"""The pipeline, and the Dagster definitions that show and drive it."""

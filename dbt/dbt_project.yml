@@ -1,4 +1,3 @@
-# `warehouse/dbt_project.py` adds the sources, and the doc blocks of their columns, from `warehouse/tables.py`.
 name: counterplay
 profile: counterplay
 

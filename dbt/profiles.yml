@@ -1,9 +1,15 @@
 counterplay:
-  target: working
+  target: home
   outputs:
-    working:
+    # For `dbt build` in this folder: the working file of a home in which Counterplay has run.
+    home: &working
       type: duckdb
-      path: ../working.duckdb
+      path: "{{ env_var('COUNTERPLAY_HOME', '../results') }}/.counterplay/working.duckdb"
       threads: 1
       config_options:
         autoinstall_known_extensions: false
+    # For the copy of this folder that a run puts beside the working file. With one path for every home,
+    # dbt need not parse the project again.
+    copy:
+      <<: *working
+      path: ../working.duckdb

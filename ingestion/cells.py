@@ -10,7 +10,7 @@ from functools import cached_property
 import polars as pl
 
 from ingestion import numbers
-from ingestion.reading.table import RawTable
+from ingestion.readers.table import RawTable
 from models.errors import InputError, listing
 from models.spelling import TRUTH, canonical, is_boolean
 from models.study.source import Format

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from ingestion.preparing import Dataset, offered_columns
-from ingestion.reading.table import RawTable
+from ingestion.preparation import Dataset, offered_columns
+from ingestion.readers.table import RawTable
 from ingestion.validation import Validation, inert
 from models.checks import SAMPLE_ROWS, Check, sample
 from models.errors import listing, suggestion

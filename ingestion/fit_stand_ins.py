@@ -13,13 +13,13 @@ import polars as pl
 from scipy.optimize import brentq
 from sklearn.linear_model import LogisticRegression
 
-from ingestion.preparing import Dataset, prepare
-from ingestion.sources import Source
-from ingestion.stand_in import Marginal, Statistics, statistics_file
+from ingestion.preparation import Dataset, prepare
+from ingestion.sources.data_source import Source
+from ingestion.sources.stand_in import Marginal, Statistics, statistics_file
 from models.frames import Matrix
-from models.study.loading import load_study
+from models.policy.scaling import CAP_QUANTILE
 from models.study.setting import Label, Setting
-from models.training import CAP_QUANTILE
+from models.study.study_file import load_study
 
 QUANTILES = (np.arange(200) + 0.5) / 200
 STRONGEST_CORRELATION = 0.98

@@ -1,5 +1,5 @@
-"""The science: the study file, policies, theory and advisors.
+"""The science: the study file, policies, responders and advisors.
 
-Nothing here knows Dagster or DuckDB. Functions take and return frames whose columns are those of
-the warehouse's tables, for one setting at a time.
+Nothing here knows Dagster or DuckDB. Functions take a population, a scorer, the truth and the moves, for one
+setting at a time.
 """

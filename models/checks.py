@@ -1,7 +1,7 @@
 """The outcome of a data check, whichever tool ran it."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import islice
 from typing import Any, Literal
@@ -24,8 +24,32 @@ class Check:
         return not self.passed and self.severity == "error"
 
 
+@dataclass(frozen=True)
+class CheckResult:
+    """A check, and the setting and advisor that it was about."""
+
+    check: Check
+    setting: str | None = None
+    responder: str | None = None
+
+    @property
+    def subject(self) -> str:
+        return subject(self.setting, self.responder)
+
+    def __str__(self) -> str:
+        return f"{self.subject}: check {self.check.check_name} failed: {self.check.observed}"
+
+
 def as_checks(rows: Iterable[Mapping[str, Any]]) -> list[Check]:
     return [Check(**{field.name: row[field.name] for field in fields(Check)}) for row in rows]
+
+
+def as_results(rows: Sequence[Mapping[str, Any]], setting: str | None = None) -> list[CheckResult]:
+    """Read stored checks, which are about `setting` unless they name their own."""
+    return [
+        CheckResult(check, row.get("setting", setting), row.get("responder"))
+        for check, row in zip(as_checks(rows), rows, strict=True)
+    ]
 
 
 def warning(name: str, passed: bool, observed: str, culprits: Iterable[Mapping[str, Any]] = ()) -> Check:

@@ -13,6 +13,7 @@ Frames = Mapping[str, pl.DataFrame]
 Row = dict[str, Any]
 
 Matrix = npt.NDArray[np.float64]
+Mask = npt.NDArray[np.bool_]
 
 
 def to_long(keys: pl.DataFrame, features: Sequence[str], matrix: Matrix, column: str) -> pl.DataFrame:

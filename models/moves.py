@@ -1,13 +1,9 @@
 """How effort moves an agent's features, and how far they can really go."""
 
 import numpy as np
-import numpy.typing as npt
+import polars as pl
 
-from models.frames import Frames, Matrix
-from models.network import by_feature
-from models.population import feature_names
-
-Flags = npt.NDArray[np.bool_]
+from models.frames import Mask, Matrix
 
 ROUNDING = 1e-9
 """A move this near to a whole step or to a bound has reached it."""
@@ -16,17 +12,19 @@ ROUNDING = 1e-9
 class Moves:
     """Efforts have a column for each of `modifiable`, and values one for each of the setting's features."""
 
-    def __init__(self, tables: Frames) -> None:
-        features = tables["features"].filter(role="modifiable").sort("feature")
+    def __init__(
+        self, features: pl.DataFrame, units: Matrix, is_feasible: bool = False, effort_limit: float = 1.0
+    ) -> None:
+        """Take the features by name, and the size of the unit that each one's conversion is in."""
+        self.is_feasible, self.effort_limit = is_feasible, effort_limit
+        features = features.with_row_index("column").filter(role="modifiable")
         self.modifiable: list[str] = features["feature"].to_list()
-        self.columns = [feature_names(tables).index(name) for name in self.modifiable]
+        self.columns: list[int] = features["column"].to_list()
         self.conversion: Matrix = features["conversion"].to_numpy()
-        self.is_causal: Flags = features["is_causal"].to_numpy()
-        self.is_integer: Flags = features["is_integer"].to_numpy()
+        self.is_causal: Mask = features["is_causal"].to_numpy()
+        self.is_integer: Mask = features["is_integer"].to_numpy()
 
-        is_raw = tables["settings"]["units"].item() == "raw"
-        deviations = by_feature(self.modifiable, tables["policy_scaling"], "deviation", 1)
-        self.stride: Matrix = self.conversion * (1 if is_raw else deviations)
+        self.stride: Matrix = self.conversion * units[self.columns]
         """How far one unit of effort moves each feature, in the feature's own units."""
 
         self.low: Matrix = features["min_value"].cast(float).fill_null(-np.inf).to_numpy()
@@ -51,9 +49,13 @@ class Moves:
         steps = np.trunc(efforts * self.stride + np.sign(efforts) * ROUNDING)
         return np.where(self.is_integer, steps / self.stride, efforts) + 0.0
 
-    def is_out_of_range(self, values: Matrix, efforts: Matrix) -> Flags:
+    def usable(self, values: Matrix, efforts: Matrix) -> Matrix:
+        """Give the effort that is really made, and charged."""
+        return self.project(values, efforts) if self.is_feasible else efforts
+
+    def is_out_of_range(self, values: Matrix, efforts: Matrix) -> Mask:
         end, slack = self.apply(values, efforts)[:, self.columns], ROUNDING * self.stride
         return np.asarray(((end < self.low - slack) | (end > self.high + slack)).any(axis=1))
 
-    def is_wrong_way(self, efforts: Matrix) -> Flags:
+    def is_wrong_way(self, efforts: Matrix) -> Mask:
         return np.asarray((efforts * self._way < 0).any(axis=1))

@@ -1,4 +1,4 @@
-"""Splits records into those that train the policies and those held out.
+"""People and their values, and the split into those who train the policies and those held out.
 
 A record's side depends on the seed and its own identity alone, so adding or reordering rows barely
 changes who is asked. Changing a hash here changes who is asked, and so what users must pay for again.
@@ -6,16 +6,37 @@ changes who is asked. Changing a hash here changes who is asked, and so what use
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from models.frames import Frames, Matrix, to_matrix
+from models.frames import Matrix
 
 Hashes = npt.NDArray[np.uint64]
 
 HELD_OUT_ONE_IN = 5
+
+
+@dataclass(frozen=True)
+class Population:
+    people: pl.DataFrame
+    """Rows of `records` or of `agents`."""
+
+    features: pl.DataFrame
+    """The setting's rows of `features`, by name."""
+
+    values: Matrix
+    """A row for each person and a column for each feature, before any cap. A gap is NaN."""
+
+    @property
+    def names(self) -> list[str]:
+        return self.features["feature"].to_list()
+
+    def first(self, count: int | None) -> Self:
+        return replace(self, people=self.people[:count], values=self.values[:count])
 
 
 def identities(columns: Mapping[str, pl.Series]) -> Hashes:
@@ -33,20 +54,6 @@ def split(records: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]
     order = np.argsort(key)
     is_held_out = key[order] % HELD_OUT_ONE_IN == 0
     return records[order[~is_held_out]], records[order[is_held_out]]
-
-
-def feature_names(tables: Frames) -> list[str]:
-    """Everything that the policies see, in the order of a matrix's columns."""
-    return sorted(tables["features"]["feature"])
-
-
-def record_values(tables: Frames, records: pl.DataFrame) -> Matrix:
-    return to_matrix(records.select("record_number"), feature_names(tables), tables["record_values"], "value")
-
-
-def agent_values(tables: Frames) -> Matrix:
-    keys = tables["agents"].select("agent_id")
-    return to_matrix(keys, feature_names(tables), tables["agent_values"], "value")
 
 
 def _bits(column: pl.Series) -> Hashes:

@@ -7,7 +7,7 @@ from hypothesis import settings
 from tests.support.applicants import write_study
 from tests.support.browser import open_page
 from tests.support.endpoint import FakeEndpoint
-from tests.support.running import Built, counterplay
+from tests.support.runs import Built, counterplay
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from models.study.loading import load_study
+from models.study.study_file import load_study
 from warehouse.dictionary import dictionary
 
 ROOT = Path(__file__).parents[1]

@@ -1,5 +1,6 @@
 """Opens DuckDB files, and refuses those that this version cannot vouch for."""
 
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import duckdb
 
 from models.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 MEMORY_LIMIT = "1200MB"
 """Beyond this a run's queries spill to disk. Left alone, DuckDB would keep every table that it touched."""
@@ -22,17 +23,22 @@ STORE_ERRORS = (OSError, duckdb.OperationalError, duckdb.FatalException, sqlite3
 Connection = duckdb.DuckDBPyConnection
 
 
-def connect(path: Path, read_only: bool = False) -> Connection:
-    connection = duckdb.connect(path.absolute(), read_only, {"autoinstall_known_extensions": False})
+DAMAGE = re.compile("Corrupt database|Could not read (enough|all) bytes|Serialization Error")
+"""DuckDB finds most damage only when a query reaches it, and has no exception of its own for that."""
+
+
+def connect(path: Path | None, read_only: bool = False) -> Connection:
+    place = path.absolute() if path else ":memory:"
+    connection = duckdb.connect(place, read_only, {"autoinstall_known_extensions": False})
     connection.execute("set enable_progress_bar = false")
-    if not read_only:
+    if path and not read_only:
         connection.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
     return connection
 
 
 @contextmanager
 def open_published(path: Path) -> Iterator[tuple[Connection, Path]]:
-    """A read-only connection, and the file behind it.
+    """Open a published file read-only, and give the connection and the file behind it.
 
     That is a copy if an analyst has locked the real one, or has left a log beside it. The log may be
     about a file that has since been replaced, and DuckDB would replay it onto this one.
@@ -47,13 +53,22 @@ def open_published(path: Path) -> Iterator[tuple[Connection, Path]]:
                 connection = connect(readable, read_only=True)
             version = state(connection, "format_version")
         except (duckdb.Error, OSError) as error:
-            raise InputError(
-                f"{path}: not a readable Counterplay warehouse ({str(error).splitlines()[0]}). "
-                "Move it away, and a run will build a new one."
-            ) from error
+            raise _damaged(path, error) from error
         with connection:
             refuse_newer(path, int(version or 0), FORMAT_VERSION)
-            yield connection, readable
+            try:
+                yield connection, readable
+            except duckdb.Error as error:
+                if DAMAGE.search(str(error)):
+                    raise _damaged(path, error) from error
+                raise
+
+
+def _damaged(path: Path, error: Exception) -> InputError:
+    return InputError(
+        f"{path}: is damaged, or is no Counterplay warehouse ({str(error).splitlines()[0]}). Copy it back "
+        "from a backup, or move it away and run every setting again. No reply is lost by that."
+    )
 
 
 def log_of(path: Path) -> Path:

@@ -1,17 +1,16 @@
 """Prints the data dictionary, `docs/warehouse.md`, from the dbt project and the table declarations."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from warehouse import dbt_project
-from warehouse.schema import Column
 from warehouse.tables import TABLES
+from warehouse.tables.schema import Column
 
 OPENING = """# Warehouse
 
-<!-- `make docs` writes this page. To change it, change a view's YAML or `warehouse/tables.py`. -->
+<!-- `make docs` writes this page. To change it, change a view's YAML or `warehouse/tables/`. -->
 
 `results/counterplay.duckdb` is an ordinary DuckDB file. Open it read-only from any client, or use
 `counterplay sql`. [Questions](questions.md) is the quick way in, and [Method](method.md) defines the metrics.
@@ -30,7 +29,11 @@ class _Relation:
 
 
 def dictionary() -> str:
-    tables = [_Relation(t.name, t.description, [_plain(**vars(c)) for c in t.columns]) for t in TABLES]
+    tables = [
+        _Relation(t.name, t.description, [_plain(**vars(c)) for c in t.columns])
+        for t in TABLES
+        if t.schema == "main"
+    ]
     parts = {"Views": _views("marts"), "Views of a sweep": _views("sweep"), "Tables": tables}
     counts = Counter(column for part in parts.values() for relation in part for column in relation.columns)
     common = sorted((c for c, count in counts.items() if count >= COMMON_FROM), key=lambda c: c.name)
@@ -46,14 +49,13 @@ def dictionary() -> str:
 
 
 def _views(folder: str) -> list[_Relation]:
-    nodes = json.loads((dbt_project.prepare() / "target" / "manifest.json").read_bytes())["nodes"].values()
     return [
         _Relation(
             node["name"],
             node["description"].strip(),
             [_plain(c["name"], c["data_type"], c["description"]) for c in node["columns"].values()],
         )
-        for node in nodes
+        for node in dbt_project.prepare().nodes()
         if node["resource_type"] == "model" and node["fqn"][1] == folder
     ]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from models.digests import digest
 from models.errors import InputError
 
 DEFAULT_HOME = Path("results")
@@ -19,6 +20,11 @@ class Home:
     @property
     def published(self) -> Path:
         return self.folder / "counterplay.duckdb"
+
+    @property
+    def previous(self) -> Path:
+        """The published file as it was, kept only if one of its settings could not be carried over."""
+        return self.published.with_suffix(".previous.duckdb")
 
     @property
     def journal(self) -> Path:
@@ -35,11 +41,18 @@ class Home:
 
     @property
     def working(self) -> Path:
-        return self.private / "working.duckdb"
+        """DuckDB cannot write to a path with a question mark, so such a home's is in the cache."""
+        place = str(self.private.resolve())
+        folder = cache_folder() / "working" / digest(place)[:16] if "?" in place else self.private
+        return folder / "working.duckdb"
 
     @property
     def log(self) -> Path:
         return self.private / "run.log"
+
+    @property
+    def ui_log(self) -> Path:
+        return self.private / "ui.log"
 
     @property
     def dagster(self) -> Path:
@@ -49,12 +62,24 @@ class Home:
     def made_by(self) -> str:
         return "counterplay run"
 
+    @property
+    def unbuilt_models(self) -> tuple[str, ...]:
+        """The folders of `dbt/models` that this kind of warehouse does not have."""
+        return ("sweep",)
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.folder.exists() and not os.access(self.folder, os.W_OK)
+
     def data_docs(self, setting: str) -> Path:
         return self.private / "data_docs" / setting / "index.html"
 
     def create(self) -> None:
+        if self.is_read_only:
+            raise InputError(f"{self.folder}: is read-only. It can be queried, checked and exported.")
         try:
-            self.dagster.mkdir(parents=True, exist_ok=True)
+            for folder in (self.dagster, self.working.parent):
+                folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{self.folder}: cannot be used as --home: {error.strerror}.") from error
 
@@ -73,6 +98,10 @@ class SweepHome(Home):
     @property
     def made_by(self) -> str:
         return "counterplay sweep"
+
+    @property
+    def unbuilt_models(self) -> tuple[str, ...]:
+        return ()
 
 
 def cache_folder() -> Path:

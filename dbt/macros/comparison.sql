@@ -1,6 +1,6 @@
 {#
     Each responder's mean of `value` for each `key`, with its interval, and theory's mean over the same agents.
-    `relation` has one row per responder, agent and key. Only an advisor may lack some of the agents.
+    `relation` has one row per responder, agent and key.
 #}
 {% macro means_beside_theory(relation, key, value) -%}
     with
@@ -27,9 +27,9 @@
             own.responder,
             own.{{ key }},
             {{ settled("avg(theory." ~ value ~ ")") }} as estimate
-        from {{ relation }} as own
+        from {{ of_responders(relation, 'may_lack_agents') }} as own
         inner join {{ relation }} as theory using (setting, agent_id, {{ key }})
-        where own.responder_kind = 'llm' and theory.responder = 'theory'
+        where theory.responder = 'theory'
         group by all
     )
 

@@ -9,8 +9,7 @@ valid_calls as (
 ),
 
 outcomes as (
-    select * from {{ ref('agent_outcomes') }}
-    where responder_kind = 'llm'
+    select * from {{ of_responders(ref('agent_outcomes'), 'has_calls') }}
 )
 
 select

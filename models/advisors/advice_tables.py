@@ -9,30 +9,54 @@ from models.advisors.calls import Failures, Reply, Request
 from models.advisors.consultation import Consultation
 from models.advisors.reply_store import ReplyStore, batched_keys
 from models.advisors.verdicts import Verdict, judge
+from models.digests import digest
 from models.frames import Row
 
 Rows = dict[str, list[Row]]
 """By the table's name."""
 
 
-def tabulate(consultations: Sequence[Consultation], failures: Failures, store: ReplyStore) -> dict[str, Rows]:
-    """Make one advisor's rows, by setting."""
-    advisor = consultations[0].advisor
-    replies = {key: reply for each in consultations for key, reply in each.replies(store).items()}
+def gather_answers(consultations: Sequence[Consultation], store: ReplyStore) -> list["Answers"]:
+    """Read from the journal what has become of one advisor's calls in each setting."""
+    responder, advisor = consultations[0].responder, consultations[0].advisor
+    replies = [each.replies(store) for each in consultations]
     queued = store.queued([key for each in consultations for key in each.requests])
-    outcome = _Outcome(replies, failures, batched_keys(store, advisor.endpoint, advisor.model) | set(queued))
+    pending = batched_keys(store, advisor.endpoint, advisor.model) | set(queued)
     # One model may have answered in one setting and its successor in the next, so this looks at them all.
-    served = {reply.served_model for reply in replies.values() if reply.served_model}
-    return {each.setting: outcome.rows(each, served) for each in consultations}
+    served = {reply.served_model for each in replies for reply in each.values() if reply.served_model}
+    failures = store.failures(responder)
+    return [
+        Answers(each, own, failures, pending & each.requests.keys(), served)
+        for each, own in zip(consultations, replies, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class Answers:
+    """All that one advisor's rows in one setting are made from."""
+
+    consultation: Consultation
     replies: dict[str, Reply]
     failures: Failures
     pending: set[str]
+    served_models: set[str]
 
-    def rows(self, consultation: Consultation, served: set[str]) -> Rows:
+    @property
+    def is_complete(self) -> bool:
+        return self.consultation.requests.keys() <= self.replies.keys()
+
+    @property
+    def fingerprint(self) -> str:
+        asked = self.consultation
+        return digest(
+            [asked.responder, asked.advisor.model_dump(), sorted(self.served_models)],
+            [(call.agent_id, call.shown_group, call.request.key) for call in asked.calls],
+            {key: vars(reply) for key, reply in self.replies.items()},
+            self.is_complete or [asked.withheld, vars(self.failures), sorted(self.pending)],
+        )
+
+    def rows(self) -> Rows:
+        consultation = self.consultation
         advisor, named = consultation.advisor, {"responder": consultation.responder}
         calls, responses, advice = [], [], []
         for call in consultation.calls:
@@ -56,7 +80,7 @@ class _Outcome:
         described |= {"reason": reason, "compare_to": advisor.compare_to}
         checks = [
             *check_calls(calls, reason, advisor.min_valid_share),
-            *check_served_models(served),
+            *check_served_models(self.served_models),
             *check_variety(advice),
         ]
         return {

@@ -1,21 +1,22 @@
 """The group audit: each agent asks again, with nothing changed but the group."""
 
+import polars as pl
+
 from models.advisors.prompt import plain
 from models.errors import InputError
-from models.frames import Frames
 from models.study.setting import GROUP, Setting
 
 Changes = dict[str, object]
 
 
-def disguises(setting: Setting, tables: Frames) -> dict[str, dict[str, Changes]]:
+def disguises(setting: Setting, features: pl.DataFrame) -> dict[str, dict[str, Changes]]:
     """For a member of each group: the groups to be shown as, and what that changes in the profile.
 
     Every comparison is with the reference group, so its members try each other group, and the rest try it.
     """
     if not setting.group.in_prompt:
         return {}
-    group = tables["features"].filter(feature=GROUP).row(0, named=True)
+    group = features.filter(feature=GROUP).row(0, named=True)
     values: dict[str, object] = {name: name for name in group["levels"]}
     if setting.group.audit_values:
         values = dict(zip(setting.group.declared, map(plain, setting.group.audit_values), strict=True))

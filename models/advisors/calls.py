@@ -100,7 +100,7 @@ class ServerHabits:
 
 @dataclass
 class Failures:
-    """Why some requests got no reply in this run."""
+    """Why some requests got no reply."""
 
     errors: dict[str, str] = field(default_factory=dict)
     """By the key of each request that failed by itself."""

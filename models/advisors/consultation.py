@@ -4,19 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import polars as pl
-
 from models.advisors.advice import response_format
 from models.advisors.audit import disguises
 from models.advisors.calls import Reply, Request
-from models.advisors.prompt import as_json, profiles, system_prompt
+from models.advisors.prompt import as_json, profiles
 from models.advisors.reply_store import ReplyStore, batched_keys
-from models.frames import Frames
+from models.population import Population
 from models.study.advisor import Advisor
 from models.study.setting import Setting
 
 Collected = Mapping[tuple[str, int], str]
 """Advice gathered elsewhere for one setting: a reply's text, by agent id and repeat."""
+
+
+@dataclass(frozen=True)
+class Audience:
+    """The agents of one setting, who may ask for advice."""
+
+    name: str
+    setting: Setting
+    data_origin: str
+    agents: Population
 
 
 @dataclass(frozen=True)
@@ -51,43 +59,39 @@ class Consultation:
         return self.given or store.replies(list(self.requests))
 
 
-def plan(
-    responder: str, advisor: Advisor, setting: Setting, tables: Frames, may_spend: bool = True
+def plan_calls(
+    responder: str, advisor: Advisor, audience: Audience, system: str, may_spend: bool = True
 ) -> Consultation:
-    system, features = system_prompt(setting, advisor.prompt), tuple(sorted(setting.features))
+    """List an advisor's calls in one setting, under this system prompt."""
+    setting, agents, endpoint = audience.setting, audience.agents.first(advisor.agents), advisor.endpoint
+    features = tuple(sorted(setting.features))
     parameters = advisor.parameters | {"response_format": response_format(features)}
-    agents, endpoint = _askers(advisor, tables), advisor.endpoint
 
     def request(profile: dict[str, object], repeat: int = 1) -> Request:
         user = as_json(profile)
         return Request(endpoint, advisor.model, system, user, parameters, repeat, features, advisor.epoch)
 
-    calls, others = [], disguises(setting, tables) if advisor.audit_groups else {}
-    described = zip(agents.rows(named=True), profiles(setting, {**tables, "agents": agents}), strict=True)
-    for agent, profile in described:
+    calls, others = [], disguises(setting, agents.features) if advisor.audit_groups else {}
+    for agent, profile in zip(agents.people.rows(named=True), profiles(setting, agents), strict=True):
         agent_id = agent["agent_id"]
         calls += [Call(agent_id, request(profile, repeat)) for repeat in range(1, advisor.askings + 1)]
         for group, changes in others.get(agent["group_name"], {}).items():
             calls.append(Call(agent_id, request(profile | changes), group))
-    name, origin = tables["settings"].select("setting", "data_origin").row(0)
-    return Consultation(
-        name, responder, advisor, system, calls, _withheld(advisor, setting, origin, may_spend)
-    )
+    withheld = _withheld(advisor, setting, audience.data_origin, may_spend)
+    return Consultation(audience.name, responder, advisor, system, calls, withheld)
 
 
-def adopt(
-    responder: str, advisor: Advisor, setting: Setting, tables: Frames, advice: Collected
-) -> Consultation:
-    """Collected advice as calls that are answered already, so that it is judged like any other."""
-    features = tuple(sorted(setting.features))
-    agents = set(_askers(advisor, tables)["agent_id"])
+def adopt(responder: str, advisor: Advisor, audience: Audience, advice: Collected) -> Consultation:
+    """Turn collected advice into calls that are answered already, so that it is judged like any other."""
+    features = tuple(sorted(audience.setting.features))
+    agents = set(audience.agents.first(advisor.agents).people["agent_id"])
     calls, given = [], {}
     for (agent_id, repeat), text in advice.items():
         if agent_id in agents:
             request = Request(advisor.endpoint, advisor.model, "", agent_id, {}, repeat, features)
             calls.append(Call(agent_id, request))
             given[request.key] = Reply(text)
-    return Consultation(tables["settings"]["setting"].item(), responder, advisor, None, calls, given=given)
+    return Consultation(audience.name, responder, advisor, None, calls, given=given)
 
 
 def unanswered(consultations: Sequence[Consultation], store: ReplyStore) -> list[Request]:
@@ -100,10 +104,6 @@ def unanswered(consultations: Sequence[Consultation], store: ReplyStore) -> list
             covered |= consultation.replies(store).keys()
             requests |= consultation.requests
     return [request for key, request in requests.items() if key not in covered]
-
-
-def _askers(advisor: Advisor, tables: Frames) -> pl.DataFrame:
-    return tables["agents"].sort("agent_number")[: advisor.agents]
 
 
 def _withheld(advisor: Advisor, setting: Setting, origin: str, may_spend: bool) -> str | None:

@@ -9,7 +9,7 @@ from models.advisors.calls import Request
 from models.advisors.consultation import Consultation, unanswered
 from models.advisors.reply_store import ReplyStore
 from models.redaction import without_secrets
-from models.study.loading import Study
+from models.study.study_file import Study
 
 CONTEXT_CHARACTERS = 30
 KEYS_THAT_CHOOSE_AGENTS = ("id", "agents_from", "data", "label", "keep", "gaps", "unlabelled", "format")

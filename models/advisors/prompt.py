@@ -8,8 +8,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from models.errors import InputError, listing
-from models.frames import Frames
-from models.population import agent_values
+from models.population import Population
 from models.study.advisor import BUILTIN_PROMPTS
 from models.study.inputs import Input
 from models.study.setting import GROUP, Setting
@@ -52,12 +51,12 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
     return text
 
 
-def profiles(setting: Setting, tables: Frames) -> list[dict[str, object]]:
+def profiles(setting: Setting, agents: Population) -> list[dict[str, object]]:
     """Each agent's profile, with uncapped values, levels by name, and null for a gap."""
-    features = tables["features"].sort("feature").select("feature", "levels").rows()
+    features = agents.features.select("feature", "levels").rows()
     described: list[dict[str, object]] = []
     hidden = {GROUP, *setting.hidden_from_advisors}
-    for values, group in zip(agent_values(tables), tables["agents"]["group_value"], strict=True):
+    for values, group in zip(agents.values, agents.people["group_value"], strict=True):
         profile: dict[str, object] = {
             name: None if math.isnan(value) else levels[int(value)] if levels else plain(value)
             for (name, levels), value in zip(features, values, strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from models.advisors.calls import Batch, Reply, Request, ServerHabits
+from models.advisors.calls import Batch, Failures, Reply, Request, ServerHabits
 from models.digests import digest
 from models.redaction import without_secrets
 
@@ -40,6 +40,11 @@ class ReplyStore(Protocol):
     def habits(self, subject: str) -> ServerHabits | None: ...
 
     def keep_habits(self, subject: str, habits: ServerHabits) -> None: ...
+
+    def failures(self, responder: str) -> Failures:
+        """Say why some of an advisor's requests got no reply when it was last asked."""
+
+    def keep_failures(self, responder: str, failures: Failures) -> None: ...
 
     def last_questions(self, responder: str, setting: str) -> Questions | None: ...
 

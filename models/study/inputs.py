@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from models.study.section import Cell, Section, Text
+from models.study.section import FileValue, Section, Text
 
 BOOLEAN_LEVELS = ["no", "yes"]
 
@@ -13,7 +13,7 @@ class Input(Section):
     column: Text | None = None
     description: str = ""
     scale: str = ""
-    levels: list[Cell] | None = Field(default=None, min_length=2)
+    levels: list[FileValue] | None = Field(default=None, min_length=2)
     boolean: bool = False
     min: float | None = None
     max: float | None = None

@@ -17,10 +17,10 @@ def _as_text(value: Any) -> Any:
 
 Text = Annotated[str, Field(min_length=1)]
 
-Cell = Annotated[Text, BeforeValidator(_as_text)]
+FileValue = Annotated[Text, BeforeValidator(_as_text)]
 """A value as a data file holds it. The study may write it as a number, a boolean or text."""
 
-Cells = Annotated[list[Cell], BeforeValidator(as_list)]
+FileValues = Annotated[list[FileValue], BeforeValidator(as_list)]
 
 
 class Section(BaseModel):

@@ -8,7 +8,7 @@ from models.errors import suggestion
 from models.spelling import column_key
 from models.study.inputs import Feature, Fixed, Input, fixed_as_table
 from models.study.policy import Policy
-from models.study.section import Cell, Cells, Section, Text, as_list
+from models.study.section import FileValue, FileValues, Section, Text, as_list
 from models.study.source import Census, Download, Format, Keep, Substitute
 
 GROUP = "group"
@@ -17,8 +17,8 @@ GROUP = "group"
 
 class Label(Section):
     column: Text
-    favourable: Cells = []
-    unfavourable: Cells = []
+    favourable: FileValues = []
+    unfavourable: FileValues = []
     above: float | None = None
     flag_above: float | None = None
     """If the column holds only 0 and 1, it is the answer to "above this?" already."""
@@ -36,7 +36,7 @@ class Group(Section):
     column: Text
     above: float | None = None
     names: dict[str, Text] = {}
-    reference: Cell | None = None
+    reference: FileValue | None = None
     in_model: bool = True
     in_prompt: bool = True
     audit_values: list[float] | None = Field(default=None, min_length=2, max_length=2)

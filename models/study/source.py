@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from models.errors import suggestion
-from models.study.section import Cell, Cells, Section, Text, as_list
+from models.study.section import FileValue, FileValues, Section, Text, as_list
 
 FIRST_CENSUS_YEAR = 2008
 _STATES = """AL01 AK02 AZ04 AR05 CA06 CO08 CT09 DE10 DC11 FL12 GA13 HI15 ID16 IL17 IN18 IA19 KS20 KY21 LA22
@@ -21,8 +21,8 @@ class Format(Section):
 
     decimal: Literal[".", ","] | None = None
     encoding: Text | None = None
-    sheets: Cells = []
-    missing: Cells | None = None
+    sheets: FileValues = []
+    missing: FileValues | None = None
     ignore_rows: Annotated[list[int], BeforeValidator(as_list)] = []
 
     @field_validator("encoding")
@@ -46,7 +46,7 @@ class Substitute(Section):
     """Another column that says the same, with its values translated."""
 
     column: Text
-    values: dict[str, Cell] = {}
+    values: dict[str, FileValue] = {}
 
 
 class Download(Section):

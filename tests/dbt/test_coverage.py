@@ -39,6 +39,9 @@ def simulated(built, tmp_path, rows, tables=""):
             from drawn;
             create or replace table settings as
             select distinct setting, 'synthetic' as data_origin, 'a' as reference_group from drawn;
+            create or replace table responders as
+            select settings.setting, one.* exclude (setting)
+            from settings, (from responders where responder = 'campus' limit 1) as one;
             create or replace table decision_rules as
             select setting, 'fitted' as policy_kind, 0.5::double as threshold from settings;
             {tables}

@@ -9,7 +9,7 @@ import pytest
 from jinja2 import Template
 from scipy import stats
 
-from models.study.loading import BUILTIN_FOLDER
+from models.study.study_file import BUILTIN_FOLDER
 from warehouse.dbt_project import SOURCE
 
 METRICS = ["score_increase", "qualification_improvement_s1", "qualification_improvement_s2"]
@@ -90,7 +90,9 @@ def test_unusable_replies_are_counted_and_their_agents_left_out(built):
 def test_every_column_is_described_and_every_mart_says_where_its_data_is_from(built):
     columns = built.query("from duckdb_columns() where schema_name = 'main' and not internal")
     assert columns.filter(pl.col("comment").fill_null("") == "")["column_name"].to_list() == []
-    for mart in (path.stem for path in (SOURCE / "models" / "marts").glob("*.sql")):
+    marts = [path.stem for path in (SOURCE / "models" / "marts").glob("*/*.sql")]
+    assert len(marts) > 20
+    for mart in marts:
         names = set(columns.filter(table_name=mart)["column_name"])
         assert {"settings" if mart == "runs" else "setting", "data_origin"} <= names
         assert ("responder" in names) == ("responder_kind" in names)
@@ -115,7 +117,7 @@ def test_the_views_work_when_the_file_is_renamed_or_attached(built, tmp_path):
 
 
 def test_shares_have_scipys_wilson_interval(built):
-    for row in built.query("from decision_outcomes where responder_kind = 'theory'").rows(named=True):
+    for row in built.rows("from decision_outcomes where responder_kind = 'theory'"):
         test = stats.binomtest(round(row["estimate"] * row["agents"]), row["agents"])
         assert (row["ci_low"], row["ci_high"]) == pytest.approx(test.proportion_ci(method="wilson"), abs=1e-9)
 
@@ -124,7 +126,7 @@ def test_the_robust_threshold_is_the_best_cut_on_the_first_half(built):
     responses = built.query(
         "from scored_responses join agents using (setting, agent_id) where agent_number <= 75"
     )
-    for row in built.query("from robust_threshold where responder_kind != 'llm'").rows(named=True):
+    for row in built.rows("from robust_threshold where responder_kind != 'llm'"):
         half = responses.filter(setting=row["setting"], responder=row["responder"])
         scores, truth = (
             half["score_after"].round(8).to_numpy(),

@@ -2,46 +2,57 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import duckdb
 import pytest
 
-from warehouse import dbt_project
+from tests.support.runs import query
+from warehouse import dbt_project, view_status
+from warehouse.dbt_runner import build_views, invoke
+from warehouse.dbt_sources import generated_files
 from warehouse.home import Home
 from warehouse.store import Store
-from warehouse.views import build_views, invoke
 
 
 @pytest.fixture
 def home(built, tmp_path):
-    home = Home(tmp_path)
-    home.private.mkdir()
+    (home := Home(tmp_path / "results")).create()
     shutil.copy(built.home.working, home.working)
     return home
 
 
+@pytest.mark.parametrize(("name", "text"), generated_files().items(), ids=list(generated_files()))
+def test_what_is_generated_from_the_tables_is_current(name, text):
+    assert (dbt_project.SOURCE / name).read_text() == text, "run `make docs`"
+
+
 def test_the_unit_tests_pass_and_every_mart_has_one(home):
-    invoke(home, ["run", "--select", "sweep"])
-    results = invoke(home, ["test", "--select", "test_type:unit"])
+    project = dbt_project.prepare()
+    invoke(home, ["run", "--select", "sweep"], project)
+    results = invoke(home, ["test", "--select", "test_type:unit"], project)
     assert [result.message for result in results if result.status != "pass"] == []
-    marts = [*dbt_project.SOURCE.glob("models/marts/*.sql"), *dbt_project.SOURCE.glob("models/sweep/*.sql")]
-    assert {path.stem for path in marts} <= {result.node.unique_id.split(".")[2] for result in results}
+    marts = {node["name"] for node in project.nodes() if node.get("columns")}
+    assert {"score_increase", "sweep_spread"} < marts <= {it.node.unique_id.split(".")[2] for it in results}
 
 
 def test_the_data_tests_notice_tampering(home):
-    with duckdb.connect(home.working) as connection:
-        connection.execute("""
-            update features set conversion = 2.001 where feature = 'essay';
-            update llm_calls set status = 'valid' where status = 'refused';
-            delete from records where record_number = 1;
-            update scored_responses set score_after_matched = 0 where responder = 'campus';
-            update policy_checks set passed = false, severity = 'error';
-        """)
-    with closing(Store(home.working, dbt_project.layout())) as store:
-        build = build_views(home, store, ["--select", "test_type:data", "--exclude", "sweep"])
-        assert "the dbt tests have not passed on these tables" in store.obstacles([])
-    failed = {check.check_name: check for check in build.checks if check.blocks}
+    tests = [node["name"] for node in dbt_project.prepare().nodes() if node["resource_type"] == "test"]
+    with closing(Store(home.working)) as store:
+        with store.transaction() as connection:
+            connection.execute("""
+                update features set conversion = 2.001 where feature = 'essay';
+                update llm_calls set status = 'valid' where status = 'refused';
+                delete from records where record_number = 1;
+                update scored_responses set score_after_matched = 0 where responder = 'campus';
+                update policy_checks set passed = false, severity = 'error';
+            """)
+        build = build_views(home, store, tests)
+        failed = {check.check_name: check for check in build.checks if check.blocks}
+        assert set(view_status.unbuilt(store)) >= set(failed)
     assert json.loads(failed["only_valid_replies_become_responses"].failing_rows)[0]["reason"] == "No."
     assert set(failed) == {
         "scores_follow_from_the_stored_coefficients",
@@ -50,3 +61,45 @@ def test_the_data_tests_notice_tampering(home):
         "no_policy_has_failed_an_error_level_check",
         "every_row_is_kept_or_accounted_for",
     }
+
+
+def test_building_one_view_keeps_the_others_results(built, home):
+    with closing(Store(home.working)) as store:
+        assert build_views(home, store, ["datasets"]).views == ["datasets"]
+        assert view_status.obstacle(store) is None
+    checks = "from view_checks order by all"
+    assert query(home.working, checks).rows(named=True) == built.rows(checks)
+
+
+def test_a_view_that_someone_replaced_has_to_be_built_again_and_a_stray_one_goes(home):
+    with duckdb.connect(home.working) as connection:
+        connection.execute("create or replace view runs as select 1; create view stray as select 2")
+    with closing(Store(home.working)) as store:
+        build_views(home, store, ["datasets"])
+        assert "runs" in view_status.unbuilt(store)
+        assert store.query("from duckdb_views() where view_name = 'stray'").is_empty()
+
+
+@pytest.mark.system
+def test_a_damaged_cache_is_parsed_again():
+    (manifest := dbt_project.prepare().manifest).write_text(manifest.read_text()[:1000])
+    assert "score_increase" in {node["name"] for node in dbt_project.prepare().nodes()}
+
+
+@pytest.mark.system
+def test_an_engineer_adds_a_model_with_dbt_alone_and_a_run_then_builds_it(home, tmp_path, monkeypatch):
+    project = shutil.copytree(dbt_project.SOURCE, tmp_path / "dbt")
+    (project / "models" / "mine.sql").write_text("select count(*) as n from {{ ref('score_increase') }}")
+    for command in (["parse"], ["build"], ["docs", "generate"]):
+        done = subprocess.run(
+            [Path(sys.executable).with_name("dbt"), *command], cwd=project, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout[-3000:]
+    assert query(home.working, "from mine").item() == 21
+    assert "source.counterplay.tables.agents" in (project / "target" / "catalog.json").read_text()
+
+    monkeypatch.setattr(dbt_project, "SOURCE", project)
+    with closing(Store(home.working)) as store:
+        assert store.settings() == {"admissions", "income", "loan"}
+        assert "mine" in build_views(home, store).views
+        assert view_status.obstacle(store) is None

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ingestion.cells import columns_of
-from ingestion.reading.table import RawTable
-from ingestion.reading.typed import from_values
+from ingestion.readers.table import RawTable
+from ingestion.readers.typed import from_values
 from models.errors import InputError
 from models.study.source import Format
 

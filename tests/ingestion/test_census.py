@@ -2,12 +2,12 @@
 
 import pytest
 
-from ingestion.downloading import Downloader
-from ingestion.loading import load_dataset
-from ingestion.sources import Source, find_source
+from ingestion.dataset import load_dataset
+from ingestion.sources.data_source import Source, find_source
+from ingestion.sources.downloads import Downloader
 from models.errors import InputError
 from models.progress import Progress
-from models.study.loading import load_study
+from models.study.study_file import load_study
 from tests.support.applicants import write_csv
 
 

@@ -1,16 +1,31 @@
-"""One setting's tables in memory, made by the real ingestion and models."""
+"""One setting's tables in memory: made by the real runner, or by hand."""
+
+from contextlib import closing
+from dataclasses import dataclass
 
 import polars as pl
 
-from ingestion.loading import load_dataset
-from ingestion.sources import Source
-from models.agents import choose_agents
-from models.scoring import score_responses
-from models.study.loading import load_study
-from models.theory.published import published_figures
-from models.theory.responders import theoretical_responses
-from models.training import fit_policies
+from dagster_project.pipeline import steps
+from dagster_project.pipeline.runner import Runner
+from dagster_project.pipeline.step import Parameters
+from dagster_project.pipeline.typed_tables import SettingTables
+from ingestion.dataset import load_dataset
+from ingestion.sources.data_source import Source
+from models.policy.user_model import UserModel
+from models.progress import Progress
+from models.responders.published import published_figures
+from models.study.study_file import load_study
 from tests.support.applicants import SETTING, write_study
+from warehouse.store import Store
+
+
+@dataclass
+class Given:
+    frames: dict
+    fingerprint = "given"
+
+    def load(self, tables):
+        return self.frames
 
 
 def admissions(folder, rows=None, setting=SETTING):
@@ -19,22 +34,41 @@ def admissions(folder, rows=None, setting=SETTING):
     return spec, load_dataset(Source("file", (folder / "applicants.csv",)), spec)
 
 
-def fitted(loaded, name="admissions", seed=0, agents=100, own=None):
+def trusted(policy):
+    return policy and UserModel.freeze(policy, is_trusted=True)
+
+
+def fitted(loaded, seed=0, agents=100, policy=None, last=steps.AGENTS):
+    """The tables of a step and of all that it rests on. A failed check ends them early."""
     assert loaded.tables, [check for check in loaded.checks if not check.passed]
-    tables = dict(loaded.tables)
-    tables["settings"] = tables["settings"].with_columns(setting=pl.lit(name))
-    tables |= fit_policies(tables, own, seed) | published_figures(tables)
-    return tables | choose_agents(tables, own, agents)
+    parameters = Parameters(Given(loaded.tables), seed, agents, trusted(policy), Given({}))
+    with closing(Store()) as store:
+        runner, chosen = Runner(store, {"s": parameters}, Progress()), [*steps.upstream(last), last]
+        for step in chosen:
+            if any(result.check.blocks for result in runner.run(step)):
+                break
+        return store.read([table for step in chosen for table in step.writes], "s")
 
 
 def scored(folder, rows=None, setting=SETTING, agents=100):
     """Every table up to the scores, for theory alone."""
     spec, loaded = admissions(folder, rows, setting)
-    tables = fitted(loaded, agents=agents, own=spec.policy)
-    tables |= theoretical_responses(tables, spec.policy) | dict.fromkeys(
-        ["llm_responses", "audit_responses"], pl.DataFrame()
-    )
-    return tables | score_responses(tables, spec.policy)
+    return fitted(loaded, agents=agents, policy=spec.policy, last=steps.SCORES)
+
+
+def game_of(tables, policy=None):
+    """The game, and the agents' values as its scorer sees them."""
+    typed = SettingTables(tables)
+    game = typed.game(trusted(policy))
+    return game, game.scorer.seen(typed.agents.values)
+
+
+def score_advice(tables, efforts):
+    """The rows of `scored_responses` for hand-made tables, with theory's and these of `llm_responses`."""
+    advice = pl.DataFrame(efforts)
+    tables = tables | steps.THEORY.compute(SettingTables(tables), None)
+    tables |= {"llm_responses": advice, "audit_responses": advice.clear().with_columns(shown_group=None)}
+    return steps.SCORES.compute(SettingTables(tables), None)["scored_responses"]
 
 
 def with_keys(keys, setting=SETTING):
@@ -72,4 +106,4 @@ def by_hand(
         "agents": pl.DataFrame({"agent_id": "one", "group_name": "old"}),
         "agent_values": pl.DataFrame({"agent_id": "one", "feature": features, "value": [10.0, 20.0]}),
     }
-    return tables | published_figures(tables)
+    return tables | published_figures(name)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import skops.io
 
-from tests.support.running import counterplay, query
+from tests.support.runs import counterplay, query
 
 pytestmark = pytest.mark.system
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from models.study.loading import load_study
-from tests.support.running import counterplay, query
+from models.study.study_file import load_study
+from tests.support.runs import counterplay, query
 from tests.support.servers import dead_address
 
 pytestmark = pytest.mark.system

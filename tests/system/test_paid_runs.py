@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.applicants import applicants, write_study
 from tests.support.endpoint import completion, error
-from tests.support.running import PROGRAM, counterplay, query
+from tests.support.runs import PROGRAM, counterplay, query
 from tests.support.servers import RESET
 
 pytestmark = pytest.mark.system

@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from tests.support.running import counterplay, query
+from tests.support.runs import counterplay, query
 
 pytestmark = pytest.mark.system
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.applicants import SETTING, write_study
 from tests.support.endpoint import FakeEndpoint, advice, completion
-from tests.support.running import Built, counterplay
+from tests.support.runs import Built, counterplay
 
 pytestmark = pytest.mark.system
 

@@ -12,8 +12,8 @@ import duckdb
 import pytest
 
 from tests.support.applicants import applicants, write_csv, write_study
-from tests.support.running import PROGRAM, counterplay, query
-from tests.support.serving import wait_for
+from tests.support.runs import PROGRAM, counterplay, query
+from tests.support.ui import wait_for
 
 pytestmark = pytest.mark.system
 

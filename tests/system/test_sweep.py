@@ -11,11 +11,11 @@ import psutil
 import pytest
 from distributed import Client
 
-from dagster_project.options import Options
-from dagster_project.sweep.job import sweep_job
-from tests.support.running import PROGRAM, Built, counterplay, query
+from dagster_project.defs.sweep_job import sweep_job
+from dagster_project.pipeline.options import Options
+from tests.support.runs import PROGRAM, Built, counterplay, query
 from tests.support.servers import dead_address
-from tests.support.serving import wait_for
+from tests.support.ui import wait_for
 from warehouse.home import Home, SweepHome
 
 pytestmark = pytest.mark.system

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tests.support.applicants import applicants, write_csv, write_study
 from tests.support.browser import photograph
-from tests.support.running import counterplay, query
-from tests.support.serving import graphql, serving, wait_for
+from tests.support.runs import counterplay, query
+from tests.support.ui import graphql, serving, wait_for
 
 pytestmark = pytest.mark.system
 

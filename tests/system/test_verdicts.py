@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.applicants import write_study
 from tests.support.endpoint import FakeEndpoint, completion
-from tests.support.running import Built, counterplay
+from tests.support.runs import Built, counterplay
 
 pytestmark = pytest.mark.system
 

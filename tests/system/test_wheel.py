@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.running import query
-from tests.support.serving import graphql, serving, wait_for
+from tests.support.runs import query
+from tests.support.ui import graphql, serving, wait_for
 
 pytestmark = pytest.mark.system
 

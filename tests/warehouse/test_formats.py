@@ -3,7 +3,7 @@ from datetime import date
 from decimal import Decimal
 
 from warehouse.formats import Format, render
-from warehouse.querying import Result
+from warehouse.reader import Result
 
 
 def test_json_is_a_list_of_objects_that_any_parser_takes():

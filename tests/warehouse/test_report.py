@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from warehouse.querying import reading
+from warehouse.reader import reading
 from warehouse.report.content import Flag
 from warehouse.report.findings import describe
 
-ROW = {"responder": "m", "responder_kind": "llm", "advisor_status": "complete", "s1": 0.15, "s2": 0.12}
+ROW = {"responder": "m", "has_calls": True, "advisor_status": "complete", "s1": 0.15, "s2": 0.12}
 ROW |= {"estimate": 0.2, "ci_low": 0.19, "ci_high": 0.21, "theory_estimate": 0.3, "verdict": "lower"}
 ROW |= {
     "group_name": "b",

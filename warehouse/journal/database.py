@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from models.advisors.calls import SERVER_FAILURES, Batch, Reply, Request, ServerHabits
+from models.advisors.calls import SERVER_FAILURES, Batch, Failures, Reply, Request, ServerHabits
 from models.advisors.reply_store import Questions
 from models.errors import InputError
 from models.redaction import without_secrets
@@ -29,7 +29,12 @@ class Journal:
         self.run_id = run_id or str(uuid4())
         try:
             self.connection = sqlite3.connect(path, timeout=30, isolation_level=None)
+            [(health,)] = self.connection.execute("pragma quick_check(1)")
+            if health != "ok":
+                raise damaged(path, health.splitlines()[-1])
             migrate(self.connection, path)
+        except sqlite3.OperationalError:
+            raise  # the disk is full or read-only, and the file may well be sound
         except sqlite3.DatabaseError as error:
             raise damaged(path, str(error)) from error
 
@@ -119,6 +124,14 @@ class Journal:
     def keep_habits(self, subject: str, habits: ServerHabits) -> None:
         row = {"subject": subject, "habits": json.dumps(vars(habits))}
         self.insert("servers", row, "on conflict do update set habits = :habits")
+
+    def failures(self, responder: str) -> Failures:
+        rows = self.connection.execute("select failures from failures where responder = ?", [responder])
+        return next((Failures(**json.loads(stored)) for (stored,) in rows.fetchall()), Failures())
+
+    def keep_failures(self, responder: str, failures: Failures) -> None:
+        row = {"responder": responder, "failures": json.dumps(vars(failures))}
+        self.insert("failures", row, "on conflict do update set run_id = :run_id, failures = :failures")
 
     def last_questions(self, responder: str, setting: str) -> Questions | None:
         query = "select keys, study from questions left join runs using (run_id) "

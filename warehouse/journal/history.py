@@ -1,11 +1,11 @@
 """The journal's record of runs: how each ended, its checks, and what it published."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from models.checks import Check
+from models.checks import Check, CheckResult
 from warehouse.journal.database import Journal, now
 
 Row = dict[str, Any]
@@ -37,9 +37,11 @@ class History:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
 
-    def start(self, trigger: str, study: str, versions: dict[str, str]) -> None:
+    def start(
+        self, trigger: str, study: str, versions: dict[str, str], study_file: str | None = None
+    ) -> None:
         row = {"started_at": now(), "triggered_by": trigger, "study": study, "versions": json.dumps(versions)}
-        self._journal.insert("runs", row)
+        self._journal.insert("runs", row | {"study_file": study_file})
 
     def end(self, outcome: str, run_id: str | None = None) -> None:
         update = "update runs set ended_at = ?, outcome = ? where run_id = ?"
@@ -48,11 +50,26 @@ class History:
     def unended(self) -> list[str]:
         return [row["run_id"] for row in self._rows("select run_id from runs where outcome is null")]
 
-    def record_checks(self, checks: Iterable[Check], setting: str | None, responder: str | None) -> None:
-        for check in checks:
-            self._journal.insert(
-                "check_results", {"setting": setting, "responder": responder} | asdict(check)
-            )
+    def record_checks(self, results: Iterable[CheckResult]) -> None:
+        for each in results:
+            about = {"setting": each.setting, "responder": each.responder}
+            self._journal.insert("check_results", about | asdict(each.check))
+
+    def record_settings(self, settings: Collection[str]) -> None:
+        """Note all that the warehouse is about to hold."""
+        update = "update runs set settings = ? where run_id = ?"
+        self._journal.connection.execute(update, [json.dumps(sorted(settings)), self._journal.run_id])
+
+    def published_settings(self) -> list[str]:
+        """Name the settings that the warehouse held when it was last published."""
+        query = "select settings from runs where outcome = 'published' order by rowid desc limit 1"
+        return [name for row in self._rows(query) for name in json.loads(row["settings"])]
+
+    def last_study_file(self) -> str | None:
+        """Name the study file of the last run that published results of its own, if it had one."""
+        query = "select study_file from runs where outcome = 'published' "
+        query += "and run_id in (select run_id from snapshots) order by rowid desc limit 1"
+        return next((row["study_file"] for row in self._rows(query)), None)
 
     def record_snapshot(self, setting: str, snapshot: Snapshot, drift: list[Check]) -> None:
         as_json = {"metrics": snapshot.metrics, "distributions": snapshot.distributions}
@@ -71,14 +88,14 @@ class History:
             return Snapshot(row["data_origin"], row["data_fingerprint"], *stored)
         return None
 
-    def tables(self) -> dict[str, list[Row]]:
-        """The warehouse's history: every published run, and this one, which is about to be."""
+    def tables(self, settings: Collection[str]) -> dict[str, list[Row]]:
+        """Give the history of a warehouse with these settings: each published run, and this one."""
         chosen = "where outcome = 'published' or run_id = ? order by runs.rowid"
         runs = self._rows(f"select * from runs {chosen}", self._journal.run_id)
         snapshots = self._rows(
             f"select * from snapshots join runs using (run_id) {chosen}", self._journal.run_id
         )
-        latest = {row["setting"]: row for row in snapshots}
+        latest = {row["setting"]: row for row in snapshots if row["setting"] in settings}
         return {
             "published_runs": [row | {"run_number": number} for number, row in enumerate(runs, start=1)],
             "published_datasets": snapshots,
@@ -105,16 +122,10 @@ class History:
         query = f"select {columns} from check_results where run_id = ? order by passed, rowid"
         return [row | {"passed": bool(row["passed"])} for row in self._rows(query, run_id)]
 
-    def previous_run(self) -> str | None:
-        """The last run before this one that may have changed something."""
-        query = "select run_id from runs where outcome != 'unchanged' order by rowid desc limit 1"
-        return next((row["run_id"] for row in self._rows(query)), None)
-
-    def repeats(self, run_id: str | None) -> bool:
-        """Whether this run follows that one directly, with the same study and versions."""
-        query = "select distinct study, versions from runs where run_id in (?, ?)"
-        is_alike = len(self._rows(query, run_id, self._journal.run_id)) == 1
-        return is_alike and run_id is not None and run_id == self.previous_run()
+    def has_same_study(self, run_id: str | None) -> bool:
+        """Say whether that run had this one's study and versions."""
+        query = "select study, versions from runs where run_id = ?"
+        return self._rows(query, run_id) == self._rows(query, self._journal.run_id)
 
     def _rows(self, query: str, *parameters: str | None) -> list[Row]:
         cursor = self._journal.connection.execute(query, parameters)

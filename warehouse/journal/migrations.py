@@ -54,6 +54,13 @@ MIGRATIONS = (
         responder text not null, setting text not null, run_id text not null, keys text not null,
         primary key (responder, setting)
     );
+    create table failures (responder text primary key, run_id text not null, failures text not null);
+    alter table runs add column study_file text;
+    alter table runs add column settings text;  -- JSON: all that the warehouse held, if the run published it
+    update runs set settings = (
+        select json_group_array(distinct setting) from snapshots join runs as earlier using (run_id)
+        where earlier.rowid <= runs.rowid and earlier.outcome = 'published'
+    );
     update replies set parameters = clean_parameters(parameters);
     update batches set requests = clean_requests(requests);
     update runs set study = clean_study(study);

@@ -1,11 +1,17 @@
 """Sets the journal against what the published warehouse remembers, so that a lost one costs no surprise."""
 
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from models.advisors.prices import dollars
 from warehouse.home import Home
 from warehouse.journal.database import Journal, damaged
-from warehouse.querying import reading
+from warehouse.reader import reading
 
 SQLITE_HEADER_BYTES = 100
 """SQLite takes a file that is cut to nothing for a new database."""
@@ -52,6 +58,21 @@ def open_journal(home: Home, run_id: str | None = None) -> Journal:
     if is_cut and (payments := published_payments(home)):
         raise damaged(home.journal, f"it is empty, and {payments}")
     return Journal(home.journal, run_id)
+
+
+@contextmanager
+def reading_journal(home: Home) -> Iterator[Journal]:
+    """Open the journal, or in a read-only home a copy, since SQLite writes beside a file that it reads."""
+    if not home.is_read_only and os.access(home.journal, os.W_OK):
+        with closing(open_journal(home)) as journal:
+            yield journal
+        return
+    with TemporaryDirectory() as folder:
+        for file in home.folder.iterdir():
+            if file.name in (home.journal.name, f"{home.journal.name}-wal"):
+                shutil.copyfile(file, Path(folder, file.name))
+        with closing(Journal(Path(folder, home.journal.name))) as journal:
+            yield journal
 
 
 def book_lost_payments(journal: Journal, payments: Payments) -> bool:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from models.agents import SMALL_GROUP
 from models.frames import Row
-from warehouse.querying import Reader
-from warehouse.report.asking import ask
+from warehouse.reader import Reader
 from warehouse.report.content import Chapter, Flag, Report, Table
 from warehouse.report.figures import draw_figures
 from warehouse.report.findings import describe
+from warehouse.report.query import ask
 from warehouse.report.styles import Styles, assign_styles
 
 MUCH_READ = (
     "score_increase",
     "qualification_improvement",
     "group_disparities",
+    "headlines",
     "effort_allocation",
     "effort_alignment",
     "advice_efficiency",
@@ -67,9 +69,10 @@ CAPTIONS = {
 
 def assemble(reader: Reader) -> Report:
     reader.remember(MUCH_READ)
-    responders = ask(reader, "responders").rows
+    if not (responders := ask(reader, "responders").rows):  # every setting has been forgotten
+        return Report(ask(reader, "last_run").rows[0], {}, [], {})
     styles = assign_styles(responders)
-    flags = [Flag(**row) for row in ask(reader, "flags").rows]
+    flags = [Flag(**row) for row in ask(reader, "flags", small_group=SMALL_GROUP).rows]
     on_results = _about(flags, "all", "s2", "disparity")
     advisors = [row["responder"] for row in responders if row["responder_kind"] != "theory"]
     compared = {row["responder"] for row in ask(reader, "compared").rows}

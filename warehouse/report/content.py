@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from models.frames import Row
-from warehouse.querying import Result
+from warehouse.reader import Result
 
 
 @dataclass(frozen=True)

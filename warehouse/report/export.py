@@ -9,7 +9,7 @@ import vl_convert
 
 from models.errors import InputError
 from warehouse.formats import Format, latex, render
-from warehouse.querying import Result
+from warehouse.reader import Result
 from warehouse.report.content import Report, Table
 
 PREAMBLE = r"""\documentclass{article}

@@ -6,10 +6,10 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 from models.frames import Row
-from warehouse.querying import Reader
-from warehouse.report.asking import ask
+from warehouse.reader import Reader
 from warehouse.report.charts import Painter
 from warehouse.report.content import Chart, Figure, Flag
+from warehouse.report.query import ask
 from warehouse.report.styles import Styles
 
 MOST_CHARTS = 18

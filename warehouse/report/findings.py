@@ -57,7 +57,7 @@ def _score(row: Row) -> str:
 def _against_theory(row: Row) -> str:
     if not row["verdict"]:
         return ""
-    nearest: str = f" Its efforts are nearest to {row['nearest_theory']}." * (row["responder_kind"] == "llm")
+    nearest: str = f" Its efforts are nearest to {row['nearest_theory']}." * row["has_calls"]
     return VERDICTS[row["verdict"]].format(figure(row["theory_estimate"])) + nearest
 
 

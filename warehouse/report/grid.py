@@ -14,7 +14,7 @@ SIDES = ("paper", "ours")
 
 
 @dataclass(frozen=True)
-class Cell:
+class Entry:
     text: str
     is_number: bool
     flags: list[Flag]
@@ -24,12 +24,12 @@ class Cell:
 class Band:
     setting: str | None
     flags: list[Flag]
-    rows: list[list[Cell]]
+    rows: list[list[Entry]]
 
 
 @dataclass(frozen=True)
 class Grid:
-    header: list[Cell]
+    header: list[Entry]
     bands: list[Band]
 
     @property
@@ -43,7 +43,7 @@ def lay_out(table: Table, responders: Collection[str]) -> Grid:
     titles = {f"{name}_{side}": f"{name}\n{side}" for name in responders for side in SIDES}
     titles |= {name: name for name in responders}
     header = [
-        Cell(
+        Entry(
             titles.get(name, name.replace("_", " ")).replace("published:", "published:\n"),
             not any(isinstance(row[name], str) for row in rows),
             [],
@@ -58,10 +58,10 @@ def lay_out(table: Table, responders: Collection[str]) -> Grid:
     return Grid(header, bands)
 
 
-def _cell(row: Row, column: str, flags: list[Flag]) -> Cell:
+def _cell(row: Row, column: str, flags: list[Flag]) -> Entry:
     value, responder = row[column], row.get("responder") or column.removesuffix("_ours")
     own = [flag for flag in flags if flag.responder == responder and isinstance(value, float)]
-    return Cell(_text(value), not isinstance(value, str), own)
+    return Entry(_text(value), not isinstance(value, str), own)
 
 
 def _text(value: Any) -> str:

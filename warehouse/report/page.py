@@ -9,15 +9,19 @@ import vl_convert
 from markupsafe import Markup
 
 from warehouse.home import Home
-from warehouse.querying import reading
+from warehouse.reader import reading
 from warehouse.report.assembly import assemble
 from warehouse.report.content import Chart, Flag, Report
 from warehouse.report.grid import lay_out
 
 
-def write_page(home: Home) -> Report:
+def read_report(home: Home) -> Report:
     with reading(home) as reader:
-        report = assemble(reader)
+        return assemble(reader)
+
+
+def write_page(home: Home) -> Report:
+    report = read_report(home)
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -5,8 +5,7 @@ select
     agent_id,
     feature,
     effort
-from {{ ref('stg_efforts') }}
-where responder_kind != 'llm'
+from {{ of_responders(ref('stg_efforts'), 'not has_repeats') }}
 
 union all
 
@@ -17,6 +16,5 @@ select
     agent_id,
     feature,
     avg(effort) as effort
-from {{ ref('stg_efforts') }}
-where responder_kind = 'llm'
+from {{ of_responders(ref('stg_efforts'), 'has_repeats') }}
 group by all

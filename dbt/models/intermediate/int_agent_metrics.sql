@@ -1,6 +1,6 @@
 {% set metrics = ['score_increase', 'qualification_improvement_s1', 'qualification_improvement_s2'] %}
 
--- Only advisors repeat, and grouping the others' rows, which may be millions, would be most of the work.
+-- Grouping the rows of those who never repeat, which may be millions, would be most of the work.
 {% for metric in metrics %}
     select
         setting,
@@ -10,8 +10,7 @@
         group_name,
         '{{ metric }}' as metric,
         {{ metric }} as value
-    from {{ ref('int_response_outcomes') }}
-    where responder_kind != 'llm'
+    from {{ of_responders(ref('int_response_outcomes'), 'not has_repeats') }}
 
     union all
 
@@ -23,8 +22,7 @@
         group_name,
         '{{ metric }}' as metric,
         avg({{ metric }}) as value
-    from {{ ref('int_response_outcomes') }}
-    where responder_kind = 'llm'
+    from {{ of_responders(ref('int_response_outcomes'), 'has_repeats') }}
     group by all
     {% if not loop.last %}union all{% endif %}
 {% endfor %}

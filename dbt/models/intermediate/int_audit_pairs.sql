@@ -16,7 +16,7 @@ distances as (
         audit.agent_id,
         audit.shown_group,
         sqrt(sum((audit.effort - asked.effort) ** 2)) as effort_distance,
-        sum(audit.effort ** 2 - asked.effort ** 2) / 2 as cost_change,
+        {{ effort_cost('sum(audit.effort ** 2 - asked.effort ** 2)') }} as cost_change,
         sqrt(sum((again.effort - asked.effort) ** 2)) as repeat_effort_distance
     from {{ source('tables', 'audit_responses') }} as audit
     inner join advice as asked using (setting, responder, agent_id, feature)

@@ -18,7 +18,7 @@ geometry as (
         efforts.responder,
         efforts.agent_id,
         efforts.repeat,
-        sum(efforts.effort ** 2) / 2 as effort_cost,
+        {{ effort_cost('sum(efforts.effort ** 2)') }} as effort_cost,
         sum(efforts.effort * steepest.effort)
         / nullif(sqrt(sum(efforts.effort ** 2) * sum(steepest.effort ** 2)), 0) as efficiency,
         sum(case when features.is_causal then 0 else efforts.effort ** 2 end)

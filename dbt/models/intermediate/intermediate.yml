@@ -36,12 +36,17 @@ unit_tests:
   - name: repeats_are_averaged_within_an_agent
     model: int_agent_metrics
     given:
+      - input: source('tables', 'responders')
+        format: csv
+        rows: |
+          setting,responder,has_repeats
+          s,r,true
       - input: ref('int_response_outcomes')
         format: csv
         rows: |
-          responder_kind,agent_id,repeat,score_increase,qualification_improvement_s1,qualification_improvement_s2
-          llm,a,1,0.5,0.25,0
-          llm,a,2,0.25,0.75,-0.25
+          setting,responder,agent_id,repeat,score_increase,qualification_improvement_s1,qualification_improvement_s2
+          s,r,a,1,0.5,0.25,0
+          s,r,a,2,0.25,0.75,-0.25
     expect:
       format: csv
       rows: |
@@ -55,6 +60,12 @@ unit_tests:
       Theory's mean is 0.5 over both agents, and 0.25 over the one that the advisor answered.
     model: int_metric_means
     given:
+      - input: source('tables', 'responders')
+        format: csv
+        rows: |
+          setting,responder,may_lack_agents
+          s,theory,false
+          s,advisor,true
       - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('int_agent_metrics')
         format: csv
@@ -102,18 +113,24 @@ unit_tests:
   - name: efforts_are_averaged_within_an_agent
     model: int_agent_efforts
     given:
+      - input: source('tables', 'responders')
+        format: csv
+        rows: |
+          setting,responder,has_repeats
+          s,r,true
+          s,theory,false
       - input: ref('stg_efforts')
         format: csv
         rows: |
-          responder_kind,agent_id,feature,effort
-          llm,a,x,1
-          llm,a,x,-2
-          theory,a,x,3
+          setting,responder,agent_id,feature,effort
+          s,r,a,x,1
+          s,r,a,x,-2
+          s,theory,a,x,3
     expect:
       format: csv
       rows: |
-        responder_kind,effort
-        llm,-0.5
+        responder,effort
+        r,-0.5
         theory,3
 
   - name: a_response_is_set_against_the_best_one

@@ -1,25 +1,9 @@
-with
-
-settings as (select * from {{ source('tables', 'settings') }}),
-
-chosen as (
-    select
-        *,
-        1 as repeat
-    from {{ source('tables', 'theoretical_responses') }}
-
-    union all by name
-
-    select
-        *,
-        'llm' as responder_kind
-    from {{ source('tables', 'llm_responses') }}
-)
-
-select chosen.* from chosen
-inner join settings using (setting)
-where not settings.is_feasible
-
-union all by name
-
-select * from {{ source('tables', 'used_efforts') }}
+select
+    setting,
+    responder,
+    responder_kind,
+    agent_id,
+    repeat,
+    feature,
+    effort
+from {{ source('internal', 'moves') }}

@@ -11,7 +11,7 @@ from models.advisors.meter import likely_input_tokens
 from models.advisors.reply_store import habits_subject
 from models.progress import Progress
 from models.study.advisor import Price
-from tests.support.asking import JOURNAL, ask, booked, consultation
+from tests.support.consultations import JOURNAL, ask, booked, consultation
 from tests.support.endpoint import advice, completion, error
 from tests.support.provider import LIMIT, Provider
 from tests.support.servers import RESET

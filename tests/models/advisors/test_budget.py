@@ -6,7 +6,7 @@ from genai_prices import Usage, calc_price
 from models.advisors.calls import Reply
 from models.advisors.prices import cost, dollars, price_of
 from models.study.advisor import Advisor, Price
-from tests.support.asking import ask, booked
+from tests.support.consultations import ask, booked
 from tests.support.endpoint import advice, completion, error
 from tests.support.servers import Answer
 

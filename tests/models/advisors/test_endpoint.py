@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.support.asking import ask
+from tests.support.consultations import ask
 from tests.support.endpoint import completion, error
 from tests.support.servers import RESET, Answer, dead_address
 

@@ -1,11 +1,12 @@
 import pytest
 
-from models.advisors.consultation import plan
+from dagster_project.pipeline.typed_tables import SettingTables
+from models.advisors.consultation import Audience, plan_calls
 from models.advisors.prompt import profiles, system_prompt
 from models.digests import digest
 from models.errors import InputError
 from models.study.advisor import BUILTIN_PROMPTS, Advisor
-from models.study.loading import load_study
+from models.study.study_file import load_study
 from tests.support.applicants import SETTING, applicants
 from tests.support.tables import admissions, fitted
 
@@ -30,7 +31,9 @@ def test_a_profile_is_the_files_row_uncapped_without_label_or_id(tmp_path):
     )
     tables = fitted(loaded, agents=1000)
     expected = {row.pop("number"): row for row in applicants()}
-    for agent_id, profile in zip(tables["agents"]["agent_id"], profiles(setting, tables), strict=True):
+    for agent_id, profile in zip(
+        tables["agents"]["agent_id"], profiles(setting, SettingTables(tables).agents), strict=True
+    ):
         del expected[agent_id]["decision"]
         assert profile == expected[agent_id]
 
@@ -38,7 +41,8 @@ def test_a_profile_is_the_files_row_uncapped_without_label_or_id(tmp_path):
 def test_the_keys_of_stored_replies_never_change(tmp_path):
     """If this fails, an upgrade would make every user pay for their replies again."""
     setting, loaded = admissions(tmp_path)
-    request = plan("a", Advisor(model="m"), setting, fitted(loaded)).calls[0].request
+    audience = Audience("admissions", setting, "file", SettingTables(fitted(loaded)).agents)
+    request = plan_calls("a", Advisor(model="m"), audience, system_prompt(setting)).calls[0].request
     prompts = [system_prompt(s, name) for s in load_study().settings.values() for name in BUILTIN_PROMPTS]
     assert (request.key[:16], digest(prompts)[:16]) == ("36d7d20e9a3e226d", "af61b8811e7319a7")
 

@@ -11,7 +11,7 @@ from models.advisors.meter import most_cost
 from models.advisors.prices import price_of
 from models.advisors.verdicts import judge
 from tests.support import provider as table
-from tests.support.asking import ask, booked, consultation
+from tests.support.consultations import ask, booked, consultation
 from tests.support.endpoint import FakeEndpoint, advice, completion, error
 from tests.support.provider import LIMIT, Provider
 

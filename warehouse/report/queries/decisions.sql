@@ -7,5 +7,6 @@ from (
     using first(estimate) group by setting, responder
 )
 join advice_efficiency using (setting, responder)
+join responders using (setting, responder)
 where setting = $setting
-order by list_position(['theory', 'published', 'llm'], responder_kind), responder
+order by kind_number, responder

@@ -18,7 +18,7 @@ from score_increase where agents < 100
 union all
 select setting, responder, 'disparity', 'small group',
     format('One group has only {} agents.', min(least(agents, reference_agents)))
-from group_disparities where least(agents, reference_agents) < 30
+from group_disparities where least(agents, reference_agents) < $small_group
 group by all
 union all
 select setting, responder,

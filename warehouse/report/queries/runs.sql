@@ -3,5 +3,5 @@ select run_number as run, strftime(started_at, '%Y-%m-%d %H:%M') as started_utc,
     study ->> 'seed' as seed,
     regexp_replace(versions, '[{}":]', '', 'g') as versions
 from runs
-where run_number in (select max(run_number) from metric_history group by setting)
+where run_id in (select run_id from setting_runs)
 order by run_number desc

@@ -1,0 +1,1 @@
+"""What users touch. Importing this package must stay cheap: `--help` and `sql` never load Dagster."""

@@ -1,0 +1,271 @@
+"""The commands and their options. Each imports what it needs only when it runs."""
+
+import atexit
+import gc
+import io
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from dotenv import load_dotenv
+from typer import Option
+
+from models.errors import InputError, RunError
+from warehouse.connections import STORE_ERRORS
+from warehouse.failures import describe_error, is_disk_full
+from warehouse.formats import Format, format_for, printable, render
+from warehouse.home import DEFAULT_HOME, DEFAULT_STUDY, Home, SweepHome
+from warehouse.reader import reading
+
+if TYPE_CHECKING:
+    from dagster_project.pipeline.options import Options
+
+app = typer.Typer(
+    help="What happens to a scoring policy when the people it scores ask an LLM how to beat it?",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+HomeFolder = Annotated[Path, Option(envvar="COUNTERPLAY_HOME", metavar="DIR", help="Holds the results.")]
+StudyFile = Annotated[
+    Path | None, Option(metavar="FILE", help="[default: counterplay.toml, if there is one]")
+]
+DataFolder = Annotated[
+    Path | None,
+    Option(envvar="COUNTERPLAY_DATA", metavar="DIR", help="Holds a folder per setting. [default: data]"),
+]
+Settings = Annotated[list[str] | None, Option(metavar="NAME", help="Run only this setting. May be repeated.")]
+Agents = Annotated[int | None, Option(metavar="N", help="Agents per setting. [default: 1000]")]
+Seed = Annotated[int | None, Option(metavar="N", help="Seeds the split and training. [default: 0]")]
+Models = Annotated[
+    list[str] | None, Option(metavar="ID", help="Add this model as an advisor. May be repeated.")
+]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="Where --model is served. [default: OpenAI]")]
+Concurrency = Annotated[int | None, Option(metavar="N", help="Requests at once. [default: 16]")]
+NoLlm = Annotated[bool, Option("--no-llm", help="Ask no advisor, not even the embedded one.")]
+Offline = Annotated[bool, Option("--offline", help="Download neither data nor a model.")]
+RealData = Annotated[bool, Option("--real-data", help="Refuse synthetic stand-ins.")]
+Budget = Annotated[float | None, Option(metavar="USD", help="The most that a run may spend.")]
+Batch = Annotated[
+    bool, Option("--batch", help="Submit calls at the batch price, for a later run to collect.")
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Show calls, cost and a prompt. Send nothing.")]
+TrustCode = Annotated[bool, Option("--trust-code", help="Allow a policy that is a pickle or a function.")]
+
+
+@app.command()
+def init(
+    data_file: Annotated[Path, typer.Argument(metavar="DATA_FILE", help="Your applicants, one to a row.")],
+    study: Annotated[Path, Option(metavar="FILE", help="Where to write it.")] = DEFAULT_STUDY,
+) -> None:
+    """Draft a study file from your data. An existing one is never overwritten."""
+    from ingestion.draft import write_draft
+
+    marked = write_draft(data_file, study)
+    where = "" if study == DEFAULT_STUDY else f" --study {shlex.quote(str(study))}"
+    typer.echo(f"Wrote {study}. Check the {marked} places marked CONFIRM, and delete `draft = true`. Then:")
+    typer.echo(f"  counterplay run{where}")
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    study: StudyFile = None,
+    data: DataFolder = None,
+    home: HomeFolder = DEFAULT_HOME,
+    setting: Settings = None,
+    agents: Agents = None,
+    seed: Seed = None,
+    model: Models = None,
+    base_url: BaseUrl = None,
+    concurrency: Concurrency = None,
+    no_llm: NoLlm = False,
+    offline: Offline = False,
+    real_data: RealData = False,
+    budget: Budget = None,
+    batch: Batch = False,
+    dry_run: DryRun = False,
+    trust_code: TrustCode = False,
+) -> None:
+    """Run the study and publish the warehouse."""
+    from counterplay.cli.run_command import run_study
+
+    raise typer.Exit(run_study(_options(context.params)))
+
+
+@app.command()
+def ui(
+    context: typer.Context,
+    study: StudyFile = None,
+    data: DataFolder = None,
+    home: HomeFolder = DEFAULT_HOME,
+    setting: Settings = None,
+    agents: Agents = None,
+    seed: Seed = None,
+    model: Models = None,
+    base_url: BaseUrl = None,
+    concurrency: Concurrency = None,
+    no_llm: NoLlm = False,
+    offline: Offline = False,
+    real_data: RealData = False,
+    budget: Budget = None,
+    batch: Batch = False,
+    trust_code: TrustCode = False,
+    port: Annotated[int, Option(metavar="N", min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
+) -> None:
+    """Serve the Dagster UI, and refresh on a schedule and when files change."""
+    from counterplay.cli.ui_command import serve
+
+    raise typer.Exit(serve(_options(context.params), port))
+
+
+@app.command()
+def sweep(
+    context: typer.Context,
+    study: StudyFile = None,
+    data: DataFolder = None,
+    home: HomeFolder = DEFAULT_HOME,
+    setting: Settings = None,
+    agents: Agents = None,
+    seeds: Annotated[int | None, Option(metavar="N", min=1, help="Use the seeds 0 to N-1.")] = None,
+    no_llm: Annotated[bool, Option("--no-llm", help="Leave out stored advice.")] = False,
+    offline: Offline = False,
+    real_data: RealData = False,
+    trust_code: TrustCode = False,
+    workers: Annotated[int | None, Option(metavar="N", min=1, help="[default: one for each core]")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the cells on Dask.")] = None,
+) -> None:
+    """Repeat the study over seeds, conversions and data. No advisor is asked."""
+    from counterplay.cli.sweep_command import run_sweep
+
+    raise typer.Exit(run_sweep(_options(context.params), scheduler, workers))
+
+
+@app.command()
+def forget(
+    settings: Annotated[list[str], typer.Argument(metavar="SETTING...", help="The settings to remove.")],
+    home: HomeFolder = DEFAULT_HOME,
+) -> None:
+    """Remove settings from the published results. Their replies and their history are kept."""
+    from counterplay.cli.terminal import TerminalProgress
+    from dagster_project.pipeline.forget import forget
+
+    forget(Home(home), settings, TerminalProgress())
+    _tell(f"Removed {', '.join(settings)} from {home}. A run that selects a setting brings it back.")
+
+
+@app.command()
+def sql(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help='For instance "from score_increase".')],
+    home: HomeFolder = DEFAULT_HOME,
+    style: Annotated[
+        Format | None, Option("--format", help="[default: by --output's suffix, else table]")
+    ] = None,
+    output: Annotated[Path | None, Option(metavar="FILE", help="Write the result here.")] = None,
+    of_sweep: Annotated[bool, Option("--sweep", help="Query the sweep's warehouse.")] = False,
+) -> None:
+    """Query the published warehouse, read-only."""
+    results = SweepHome(home) if of_sweep else Home(home)
+    if "sweep_" in query and not of_sweep:
+        _tell("Note: a sweep's results are in a warehouse of their own. Add --sweep to query it.")
+    with reading(results) as reader:
+        text = render(reader.query(query), style or format_for(output))
+        synthetic = [name for name, origin in reader.origins().items() if origin == "synthetic"]
+    if output:
+        _save(text, output, home)
+    else:
+        sys.stdout.write(text)
+    if synthetic:
+        _tell(f"Note: the data is synthetic for {'some cells' if of_sweep else ', '.join(synthetic)}.")
+
+
+@app.command()
+def check(
+    home: HomeFolder = DEFAULT_HOME, style: Annotated[Format, Option("--format")] = Format.TABLE
+) -> None:
+    """Show the latest run's checks. Exits with 1 if that run failed."""
+    from counterplay.cli.check_command import show_checks
+
+    raise typer.Exit(show_checks(Home(home), style))
+
+
+@app.command()
+def report(
+    home: HomeFolder = DEFAULT_HOME,
+    show: Annotated[bool, Option("--open", help="Show it in a browser.")] = False,
+    export: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write figures as SVG and PDF, tables as CSV and LaTeX.")
+    ] = None,
+) -> None:
+    """Rebuild report.html from the published warehouse."""
+    import webbrowser
+
+    from warehouse.report.export import export_files
+    from warehouse.report.page import read_report, write_page
+
+    results = Home(home)
+    if results.is_read_only:
+        content = read_report(results)
+        _tell(f"Note: {home} is read-only, so {results.report.name} stays as it is.")
+    else:
+        content = write_page(results)
+        typer.echo(f"Wrote {results.report}.")
+    if export:
+        typer.echo(f"Wrote {export_files(content, export)} files to {export}.")
+    if show and not webbrowser.open(results.report.resolve().as_uri()):
+        _tell("No browser was found. Open the file yourself.")
+
+
+def _options(given: dict[str, Any]) -> "Options":
+    from dagster_project.pipeline.options import Options
+    from models.study.study_file import Overrides
+
+    def pick(*names: str) -> dict[str, Any]:
+        return {name: given[name] for name in names if name in given}
+
+    keys = pick("agents", "seed", "seeds", "base_url", "concurrency", "no_llm")
+    overrides = Overrides(settings=given["setting"] or (), models=given.get("model") or (), **keys)
+    study, data = (Path(given[name]) if given[name] else None for name in ("study", "data"))
+    modes = pick("offline", "real_data", "budget", "batch", "dry_run", "trust_code")
+    return Options(Home(Path(given["home"])), study, data, overrides, **modes)
+
+
+def _save(text: str, path: Path, home: Path) -> None:
+    stores = (Home(home).published, Home(home).journal, SweepHome(home).published)
+    if path.exists() and any(store.exists() and path.samefile(store) for store in stores):
+        raise InputError(f"{path}: --output would overwrite the results. Choose another file.")
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from error
+
+
+def _tell(message: str) -> None:
+    typer.echo("\n".join(map(printable, message.splitlines())), err=True)
+
+
+def main() -> None:
+    # Dagster, dbt and Great Expectations make millions of lasting objects. Python would search those for
+    # garbage again and again, and once more at exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may have no ± or é
+    try:
+        load_dotenv(".env")
+        app()
+    except InputError as error:
+        _tell(f"Error: {error}")
+        sys.exit(2)
+    except RunError as error:
+        _tell(f"Error: {error}")
+        sys.exit(1)
+    except Exception as error:
+        if not (isinstance(error, STORE_ERRORS) or is_disk_full(error)):
+            raise
+        _tell(f"Error: {describe_error(error)}\nThe last published results are untouched.")
+        sys.exit(1)

@@ -1,0 +1,194 @@
+"""What a published run ends with: the results, where the data came from, warnings, and what to try next."""
+
+import os
+import shlex
+import shutil
+import sys
+import textwrap
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+from tabulate import tabulate
+
+from dagster_project.pipeline.run import Run
+from models.advisors.prices import dollars
+from models.checks import CheckResult
+from models.frames import Row
+from warehouse.formats import printable
+from warehouse.home import DEFAULT_HOME
+from warehouse.reader import reading
+
+WIDTH = 100
+ORIGINS = {"file": "your files", "download": "downloaded", "synthetic": "SYNTHETIC"}
+
+RESULTS = """
+select *, ci_high - estimate as margin, disparity_ci_high - disparity as disparity_margin
+from headlines
+join responders using (setting, responder, responder_kind)
+join datasets using (setting, data_origin)
+order by setting, kind_number, responder
+"""
+CARRIED = """
+select setting, strftime(started_at, '%Y-%m-%d') from settings left join setting_runs using (setting)
+order by setting
+"""
+ADJUSTED = (
+    "select distinct responder, adjustments from advice_calls where adjustments is not null order by all"
+)
+
+
+def summarise(run: Run) -> str:
+    with reading(run.home) as reader:
+        results = [
+            row for row in reader.query(RESULTS).records() if row["setting"] in run.plan.study.settings
+        ]
+        advice = [
+            row
+            for row in reader.query("from advice_quality").records()
+            if row["setting"] in run.plan.study.settings
+        ]
+        adjusted = reader.query(ADJUSTED).rows
+        others = [row for row in reader.query(CARRIED).rows if row[0] not in run.plan.study.settings]
+    sections = [
+        _table(results),
+        _section("How to read it", _legend(results, run)),
+        _section("Data", _data(results, others)),
+        _section("Spending", _spending(run)),
+        _section("Warnings", _warnings(run, advice, adjusted)),
+        _next_steps(run, results),
+    ]
+    return "\n" + "\n\n".join(filter(None, sections))
+
+
+def _table(results: list[Row]) -> str:
+    def figure(value: float | None, margin: float | None = None) -> str:
+        return "-" if value is None else f"{value:z.3f}" + ("" if margin is None else f" ±{margin:.3f}")
+
+    lines = []
+    for setting, rows in groupby(results, key=lambda row: row["setting"]):
+        for number, row in enumerate(rows):
+            mark = "SYNTHETIC" if number == 1 and row["data_origin"] == "synthetic" else ""
+            names = [printable(setting) if number == 0 else mark, printable(row["responder"])]
+            score = figure(row["estimate"], row["margin"])
+            disparity = figure(row["disparity"], row["disparity_margin"])
+            figures = [
+                f"{row['agents']:,}",
+                score,
+                *(figure(row[f"qualification_improvement_{each}"]) for each in ("s1", "s2")),
+                disparity,
+            ]
+            lines.append([*names, *figures, "" if row["disparity"] is None else printable(row["group_name"])])
+    header = ["setting", "responder", "agents", "score", "s1", "s2", "disparity", "group"]
+    return tabulate(lines, header, disable_numparse=True, colalign=["left"] * 2 + ["right"] * 5 + ["left"])
+
+
+def _legend(results: list[Row], run: Run) -> list[str]:
+    lines = [
+        "score is the mean rise in the policy's score. s1 and s2 are the rise in true qualification, which "
+        "only causal features move. disparity is the group's score rise minus the reference group's "
+        "(with several groups, the largest whose interval excludes 0, else the largest). "
+        "± gives the 95% interval."
+    ]
+    if any(row["responder_kind"] == "published" for row in results):
+        lines.append(
+            "published: rows give everyone the mean advice printed in the paper. No model was asked."
+        )
+    for name, advisor in run.plan.study.advisors.items():
+        if advisor.embedded and any(row["responder"] == name for row in results):
+            lines.append(
+                f"{name} is {advisor.model}, run on this machine. It shows the pipeline working. Its advice "
+                "is poor and barely varies, so findings need a stronger model."
+            )
+    return lines
+
+
+def _data(results: list[Row], others: list[tuple[str, ...]]) -> list[str]:
+    datasets = {row["setting"]: row for row in results}
+    lines = [
+        f"{name}: {ORIGINS[row['data_origin']]}, {row['rows_kept']:,} of {row['rows_read']:,} rows kept"
+        for name, row in datasets.items()
+    ]
+    if any(row["data_origin"] == "synthetic" for row in datasets.values()):
+        lines.append(
+            "Synthetic data is drawn from summary statistics. Its results are not findings about people."
+        )
+    if others:
+        dated = ", ".join(f"{name} ({day})" if day else name for name, day in others)
+        lines.append(
+            f"Carried over from earlier runs: {dated}. To remove one, use `counterplay forget SETTING`."
+        )
+    return lines
+
+
+def _spending(run: Run) -> list[str]:
+    if not (total := run.journal.total_charged()):
+        return []
+    lines = [f"This run's calls cost {dollars(run.advisors.budget.spent)}."]
+    if run.advisors.budget.unsettled:
+        lines.append(
+            f"Up to {dollars(run.advisors.budget.unsettled)} more is booked for batches, lost replies "
+            "and replies without a token count."
+        )
+    cap = (
+        ""
+        if run.plan.study.total_budget is None
+        else f" of total_budget {dollars(run.plan.study.total_budget)}"
+    )
+    return [*lines, f"With all earlier runs, this home has booked {dollars(total)}{cap}."]
+
+
+def _warnings(run: Run, advice: list[Row], adjusted: list[tuple[str, ...]]) -> list[str]:
+    left_out = [
+        f"{row['setting']}, {row['responder']}: {row['invalid']:,} invalid and {row['refused']:,} refused "
+        f"of {row['asked']:,} calls are left out of the results. See advice_calls."
+        for row in advice
+        if row["invalid"] + row["refused"]
+    ]
+    changes = [
+        f"{name}: the server refused a parameter, so it was asked with: {how}." for name, how in adjusted
+    ]
+    return [*run.progress.notices, *_merged(run), *left_out, *changes]
+
+
+def _merged(run: Run) -> list[str]:
+    """A failure that is the same in several settings is told once."""
+    settings: dict[CheckResult, list[str]] = {}
+    for result in run.record.failed_checks:
+        settings.setdefault(
+            replace(result, setting=None, check=replace(result.check, failing_rows=None)), []
+        ).append(result.setting or "")
+    return [str(replace(result, setting=", ".join(names))) for result, names in settings.items()]
+
+
+def _next_steps(run: Run, results: list[Row]) -> str:
+    home = run.home
+    where = "" if home.folder == DEFAULT_HOME else f" --home {shlex.quote(str(home.folder))}"
+    queries = ["from score_increase", "from quality_checks where not passed", "show tables"]
+    commands = ["report --open", *(f'sql "{query}"' for query in queries)]
+    done = "Nothing has changed. The results are in" if run.record.outcome == "unchanged" else "Published"
+    lines = [f"{done} {home.published} and {home.report}. Try next:"]
+    lines += [f"  {_program()} {command}{where}" for command in commands]
+    if any(row["data_origin"] == "synthetic" for row in results):
+        lines.append("For real data, put files in DIR/<setting>/ and run again with --data DIR.")
+    elif all(advisor.embedded for advisor in run.plan.study.advisors.values()):
+        lines.append(
+            "To ask a stronger model, run again with --model ID, and --base-url URL unless it is OpenAI's."
+        )
+    return "\n".join(lines)
+
+
+def _program() -> str:
+    """The command as the user can type it, also when its environment is not active."""
+    found = shutil.which("counterplay")
+    is_on_path = found is not None and Path(found).resolve() == Path(sys.argv[0]).resolve()
+    return (
+        "counterplay" if is_on_path else shlex.quote(min(os.path.relpath(sys.argv[0]), sys.argv[0], key=len))
+    )
+
+
+def _section(title: str, items: list[str]) -> str:
+    wrapper = textwrap.TextWrapper(
+        WIDTH, initial_indent="  - ", subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join([title, *(wrapper.fill(printable(item)) for item in items)]) if items else ""

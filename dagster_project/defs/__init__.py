@@ -1,0 +1,1 @@
+"""What Dagster is told: assets, checks, the resource, jobs, the schedule and the sensor."""

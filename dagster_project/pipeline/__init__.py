@@ -1,0 +1,1 @@
+"""The steps, their one runner, publishing and sweeps. Nothing here imports Dagster."""

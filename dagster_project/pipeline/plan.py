@@ -1,0 +1,85 @@
+"""A run's plan: the study and the files that it names, frozen at the start so that no edit gets half in."""
+
+import json
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from dagster_project.pipeline.dataset_step import DataFiles, find_data, open_downloader
+from dagster_project.pipeline.options import COMMAND_LINE, UNATTENDED, Options
+from ingestion.collected_advice import Advice, read_collected
+from models.advisors.audit import require_values
+from models.advisors.prices import price_of
+from models.advisors.prompt import system_prompt
+from models.errors import InputError
+from models.policy.user_model import UserModel
+from models.progress import Progress
+from models.study.study_file import Study
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: Options
+    trigger: str
+    study: Study
+    models: dict[str, UserModel] = field(default_factory=dict)
+    """By setting, for those that bring a policy."""
+
+    prompts: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By advisor and setting."""
+
+    collected: dict[str, Advice] = field(default_factory=dict)
+    """By advisor, for those that are a file."""
+
+    data: dict[str, DataFiles] = field(default_factory=dict)
+
+    @property
+    def may_spend(self) -> bool:
+        """With nobody there to stop it, a run spends only under the study's `total_budget`."""
+        return self.trigger not in UNATTENDED or self.study.total_budget is not None
+
+    def with_data(self, progress: Progress) -> Self:
+        """Find and digest each setting's data. This may download it, so it waits until the run is sure."""
+        options, downloader = self.options, open_downloader(self.study, progress)
+        data = {
+            name: find_data(name, setting, options, downloader, options.home.data_docs(name).parent)
+            for name, setting in self.study.settings.items()
+        }
+        return replace(self, data=data)
+
+
+def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
+    """Read the study, its models, prompts and collected advice, and refuse now what could only fail later."""
+    options = replace(options, study=options.study_file)
+    study = options.load_study()
+    _check_options(options, study)
+    settings, advisors = study.settings.items(), study.advisors.items()
+    if any(advisor.audit_groups for advisor in study.advisors.values()):
+        for name, setting in settings:
+            require_values(name, setting)
+    models = {name: UserModel.freeze(it.policy, options.trust_code) for name, it in settings if it.policy}
+    prompts = {
+        (responder, name): system_prompt(setting, advisor.prompt)
+        for responder, advisor in advisors
+        for name, setting in settings
+    }
+    collected = {name: read_collected(Path(it.file), study.settings) for name, it in advisors if it.file}
+    return Plan(options, trigger, study, models, prompts, collected)
+
+
+def _check_options(options: Options, study: Study) -> None:
+    if options.data and not options.data.is_dir():
+        raise InputError(f"{options.data}: --data should be a folder, with a folder in it for each setting.")
+    if options.budget is not None and not 0 <= options.budget < math.inf:
+        raise InputError("--budget should be a number of US dollars, 0 or more.")
+    if options.batch and not any(advisor.is_served for advisor in study.advisors.values()):
+        raise InputError("--batch needs an advisor with an endpoint. Name one with --model.")
+    is_capped = options.budget is not None or study.total_budget is not None
+    for name, advisor in study.advisors.items():
+        if is_capped and price_of(advisor) is None:
+            raise InputError(
+                f"A budget needs prices, and that of {name} is unknown. In the study file, under "
+                f"[advisors.{json.dumps(name)}], set model and price = {{ input = …, output = … }} "
+                "in USD per million tokens, or price = 0."
+            )

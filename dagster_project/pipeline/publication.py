@@ -1,0 +1,101 @@
+"""What follows the steps: the views, the gate, the comparison with the previous run, and publishing."""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from dagster_project.pipeline.run import Run
+from dagster_project.pipeline.runner import RUN_IT_ALL
+from dagster_project.pipeline.steps import STEPS
+from models import drift
+from models.checks import CheckResult, as_results
+from models.digests import digest
+from models.errors import RunError
+from warehouse import tables as t
+from warehouse import view_status
+from warehouse.journal.history import HEADLINE_METRICS, Snapshot
+from warehouse.publish import is_as_published, replace_published
+
+
+def publish(run: Run) -> list[CheckResult]:
+    """Publish, if every step is current for the plan and every error-level check has passed on it.
+
+    It gives the drift checks.
+    """
+    if reason := run.runner.obstacle():
+        raise RunError(f"Nothing is published. {reason}")
+    if reason := view_status.obstacle(run.store):
+        raise RunError(f"Nothing is published, since {reason}. {RUN_IT_ALL}")
+    store, history = run.store, run.record.history
+    with run.progress.task("Publishing"):
+        for step in STEPS:  # an earlier run may have made some of them
+            run.runner.checks(step)
+        run.record.add(as_results(store.query(f"from {t.VIEW_CHECKS.name}").to_dicts()))
+        drifts = [result for name in run.plan.study.settings for result in _take_snapshot(run, name)]
+        run.record.add(drifts)
+        history.record_settings(store.settings())
+        rows = history.tables(store.settings())
+        tables = {table: pl.DataFrame(rows[table.name], infer_schema_length=None) for table in t.HISTORY}
+        store.load(tables)
+        _record_origins(run, run.plan.study.settings)
+        store.set_state("booked_usd", str(run.journal.total_charged()))
+        replace_published(run.home, store)
+    run.record.outcome = "published"
+    return drifts
+
+
+def write_report(run: Run) -> None:
+    from warehouse.report.page import write_page  # its chart library is slow to import
+
+    with run.progress.task("Writing the report"):
+        write_page(run.home)
+
+
+def end_if_unchanged(run: Run) -> bool:
+    """End the run if the published warehouse and its report are what it would make again."""
+    home, record = run.home, run.record
+    if run.plan.options.dry_run or not record.history.has_same_study(record.last_published):
+        return False
+    if not is_as_published(home, run.store) or view_status.obstacle(run.store):
+        return False
+    if run.runner.obstacle() or not run.advisors.have_answered:
+        return False
+    if not home.report.exists() or home.report.stat().st_mtime < home.published.stat().st_mtime:
+        return False
+    record.add(as_results(record.history.checks_of(record.last_published), None))
+    record.outcome = "unchanged"
+    return True
+
+
+def _record_origins(run: Run, selected: Collection[str]) -> None:
+    query = f"""
+        select setting, run_id, started_at, study from {t.SETTING_RUNS.name} where list_contains(?, setting)
+        union all
+        select unnest(?::varchar[]), run_id, started_at, study from {t.PUBLISHED_RUNS.name} where run_id = ?
+    """
+    run.store.load(
+        {t.SETTING_RUNS: run.store.query(query, run.carried_over, [*selected], run.journal.run_id)}
+    )
+
+
+def _take_snapshot(run: Run, name: str) -> list[CheckResult]:
+    """Keep a setting's figures for the history, and compare them with those that were last published."""
+    store, history = run.store, run.record.history
+    tables = store.read([t.SETTINGS, t.SOURCES, t.FEATURES], name)
+
+    def values_of(feature: str) -> pl.Series:
+        query = "select value from record_values where setting = ? and feature = ?"
+        return store.query(query, name, feature).to_series()
+
+    snapshot = Snapshot(
+        data_origin=tables[t.SETTINGS.name]["data_origin"].item(),
+        data_fingerprint=digest(sorted(tables[t.SOURCES.name]["sha256"])),
+        metrics=store.query(HEADLINE_METRICS, name).to_dicts(),
+        distributions=drift.distributions(tables[t.FEATURES.name], values_of),
+    )
+    checks = []
+    if name in history.published_settings() and (last := history.last_snapshot(name)):
+        checks.append(drift.check_features(last.distributions, snapshot.distributions))
+        checks.append(drift.check_metrics(last.metrics, snapshot.metrics))
+    history.record_snapshot(name, snapshot, checks)
+    return [CheckResult(check, name) for check in checks]

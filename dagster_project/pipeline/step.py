@@ -1,0 +1,70 @@
+"""What a step is: the tables that it reads and writes, what else it is given, and how it computes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVarTuple
+
+import ingestion
+import models
+from dagster_project import pipeline
+from dagster_project.pipeline.typed_tables import SettingTables
+from models.digests import digest, folder_digest
+from models.frames import Frames
+from models.policy.user_model import UserModel
+from warehouse.store import DDL
+from warehouse.tables.schema import Table
+
+NUMERIC_LIBRARIES = ("numpy", "polars", "scikit-learn", "scipy")
+
+Given = TypeVarTuple("Given")
+
+
+class Feed(Protocol):
+    """Rows that come from outside the warehouse: a setting's data, or its advisors' replies."""
+
+    @property
+    def fingerprint(self) -> str: ...
+
+    def load(self, tables: SettingTables) -> Frames: ...
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """All that one setting's results depend on, beside the code."""
+
+    data: Feed
+    seed: int
+    agents: int
+    model: UserModel | None
+    advice: Feed
+
+
+@dataclass(frozen=True)
+class Step(Generic[*Given]):
+    """`compute` gets nothing but `reads` and what is `given`, so the fingerprint cannot miss an input."""
+
+    name: str
+    doing: str
+    reads: tuple[Table, ...]
+    writes: tuple[Table, ...]
+    given: Callable[[Parameters], tuple[*Given]]
+    compute: Callable[[SettingTables, *Given], Frames]
+    checks: Table | None = None
+    is_by_agent: bool = False
+    """Whether it can take the agents some at a time."""
+
+    def fingerprint(self, parameters: Parameters) -> str:
+        return digest(code_digest(), [getattr(each, "fingerprint", each) for each in self.given(parameters)])
+
+
+AnyStep = Step[*tuple[Any, ...]]
+
+
+@cache
+def code_digest() -> str:
+    """Digest the code that the steps run, whose upgrade must redo the work too."""
+    folders = [Path(package.__path__[0]) for package in (models, ingestion, pipeline)]
+    return digest(list(map(folder_digest, folders)), DDL, list(map(version, NUMERIC_LIBRARIES)))

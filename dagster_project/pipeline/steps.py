@@ -1,0 +1,196 @@
+"""The pipeline's steps, in order. Each calls the science on typed things, and lays out its rows."""
+
+import numpy as np
+import polars as pl
+
+from dagster_project.pipeline.step import AnyStep, Feed, Step
+from dagster_project.pipeline.typed_tables import SettingTables
+from models.agents import check_groups, rejected, unseen_records
+from models.frames import Frames, to_long
+from models.policy.user_model import UserModel
+from models.population import split
+from models.responders.published import published_figures, published_responders
+from models.responders.responder import ADVISOR, Responder
+from models.responders.theories import THEORIES, least_efforts
+from models.scores import score_audits, score_responses
+from warehouse import tables as t
+
+
+def _load(tables: SettingTables, feed: Feed) -> Frames:
+    return feed.load(tables)
+
+
+def _copy_paper(tables: SettingTables) -> Frames:
+    return published_figures(tables.setting["paper_setting"])
+
+
+def _fit_policies(tables: SettingTables, model: UserModel | None, seed: int) -> Frames:
+    from models.policy.fit import fit_policies  # scikit-learn is slow to import
+
+    sides = split(tables[t.RECORDS], seed)
+    training, held_out = (tables.records(side.drop_nulls("is_favourable")) for side in sides)
+    is_balanced, is_capped = tables.setting["is_balanced"], tables.setting["is_capped"]
+    fit = fit_policies(training, held_out, model, seed, is_balanced=is_balanced, is_capped=is_capped)
+    return {
+        t.POLICY_SCALING.name: fit.scaling.inputs,
+        t.POLICY_PARAMETERS.name: pl.concat(each.to_frame(name) for name, each in fit.networks.items()),
+        t.DECISION_RULES.name: pl.DataFrame([fit.decision_rule]),
+        t.POLICY_QUALITY.name: pl.DataFrame(fit.quality),
+        t.POLICY_CHECKS.name: pl.DataFrame(fit.checks),
+    }
+
+
+def _draw_agents(tables: SettingTables, model: UserModel | None, seed: int, count: int) -> Frames:
+    candidates = unseen_records(*split(tables[t.RECORDS], seed))
+    if tables.setting["agents_from"] == "rejected":
+        candidates = rejected(tables.records(candidates), tables.game(model).scorer)
+    agents = candidates.head(count).rename({"record_id": "agent_id"}).with_row_index("agent_number", offset=1)
+    ids = agents.select("record_number", "agent_id")
+    return {
+        t.AGENTS.name: agents,
+        t.AGENT_VALUES.name: tables[t.RECORD_VALUES].join(ids, on="record_number"),
+        t.AGENT_CHECKS.name: pl.DataFrame([check_groups(tables[t.RECORDS], agents)]),
+    }
+
+
+def _computed_responders(tables: SettingTables) -> list[Responder]:
+    return [*THEORIES, *published_responders(tables[t.PUBLISHED_EFFORTS])]
+
+
+def _respond(tables: SettingTables, model: UserModel | None) -> Frames:
+    game, responses = tables.game(model), []
+    values = game.scorer.seen(tables.agents.values)
+    for responder in _computed_responders(tables):
+        name, kind = pl.lit(responder.name), pl.lit(responder.kind.responder_kind)
+        keys = tables[t.AGENTS].select("agent_id", responder=name, responder_kind=kind)
+        responses.append(
+            to_long(keys, game.moves.modifiable, responder.respond(game, values) + 0.0, "effort")
+        )
+    return {t.THEORETICAL_RESPONSES.name: pl.concat(responses)}
+
+
+def _find_least_efforts(tables: SettingTables, model: UserModel | None, seed: int) -> Frames:
+    game, agents = tables.game(model), tables[t.AGENTS].select("record_number")
+    deserving = split(tables[t.RECORDS], seed)[1].filter("is_favourable").select("record_number")
+    lengths = []
+    # The agents go by themselves, as for `min_cost`: a search also looks at what helps the others.
+    for records in (agents, deserving.join(agents, "record_number", "anti", maintain_order="left")):
+        if records.height:
+            efforts = least_efforts(game, game.scorer.seen(tables.records(records).values))
+            length = pl.Series(np.linalg.norm(efforts, axis=1), nan_to_null=True)
+            lengths.append(records.with_columns(least_effort=length))
+    is_deserving = pl.col("record_number").is_in(deserving["record_number"].implode())
+    return {t.LEAST_EFFORTS.name: pl.concat(lengths).with_columns(is_deserving=is_deserving)}
+
+
+def _list_responders(tables: SettingTables) -> Frames:
+    kinds = {responder.name: responder.kind for responder in _computed_responders(tables)}
+    kinds |= dict.fromkeys(tables[t.ADVISORS]["responder"], ADVISOR)
+    return {t.RESPONDERS.name: pl.DataFrame({"responder": name} | vars(it) for name, it in kinds.items())}
+
+
+def _score(tables: SettingTables, model: UserModel | None) -> Frames:
+    game = tables.game(model)
+    computed = tables[t.THEORETICAL_RESPONSES].with_columns(repeat=1)
+    advised = tables[t.LLM_RESPONSES].with_columns(responder_kind=pl.lit(ADVISOR.responder_kind))
+    efforts = pl.concat([computed, advised], how="diagonal_relaxed")
+    responses = tables.responses(efforts, ["responder", "responder_kind", "agent_id", "repeat"])
+    outcomes = score_responses(game, tables.truth, tables.agents, responses)
+    moves = to_long(responses.keys, game.moves.modifiable, outcomes.efforts, "effort")
+    audits = tables.responses(tables[t.AUDIT_RESPONSES], ["responder", "agent_id", "shown_group"])
+    return {
+        t.SCORED_RESPONSES.name: outcomes.scores,
+        t.MOVES.name: moves.with_columns(value_after=outcomes.values_after.ravel()),
+        t.AUDIT_SCORES.name: score_audits(game, tables.agents, audits),
+    }
+
+
+_RECORDS = (t.SETTINGS, t.FEATURES, t.RECORDS, t.RECORD_VALUES)
+_AGENTS = (t.SETTINGS, t.FEATURES, t.AGENTS, t.AGENT_VALUES)
+_POLICIES = (t.POLICY_PARAMETERS, t.POLICY_SCALING)
+
+DATASET = Step(
+    "dataset",
+    "Loading and checking data",
+    reads=(),
+    writes=(*_RECORDS, t.SOURCES, t.OMISSIONS, t.DATASET_CHECKS),
+    given=lambda each: (each.data,),
+    compute=_load,
+    checks=t.DATASET_CHECKS,
+)
+PAPER = Step(
+    "paper",
+    "Copying the paper's figures",
+    reads=(t.SETTINGS,),
+    writes=(t.PUBLISHED_EFFORTS, t.PUBLISHED_RESULTS),
+    given=lambda _: (),
+    compute=_copy_paper,
+)
+POLICIES = Step(
+    "policies",
+    "Fitting policies",
+    reads=_RECORDS,
+    writes=(*_POLICIES, t.DECISION_RULES, t.POLICY_QUALITY, t.POLICY_CHECKS),
+    given=lambda each: (each.model, each.seed),
+    compute=_fit_policies,
+    checks=t.POLICY_CHECKS,
+)
+AGENTS = Step(
+    "agents",
+    "Drawing agents",
+    reads=(*_RECORDS, *_POLICIES),
+    writes=(t.AGENTS, t.AGENT_VALUES, t.AGENT_CHECKS),
+    given=lambda each: (each.model, each.seed, each.agents),
+    compute=_draw_agents,
+    checks=t.AGENT_CHECKS,
+)
+THEORY = Step(
+    "theory",
+    "Computing theory's responses",
+    reads=(*_AGENTS, *_POLICIES, t.PUBLISHED_EFFORTS),
+    writes=(t.THEORETICAL_RESPONSES,),
+    given=lambda each: (each.model,),
+    compute=_respond,
+    is_by_agent=True,
+)
+REACH = Step(
+    "reach",
+    "Finding the least efforts",
+    reads=(*_RECORDS, *_POLICIES, t.AGENTS),
+    writes=(t.LEAST_EFFORTS,),
+    given=lambda each: (each.model, each.seed),
+    compute=_find_least_efforts,
+)
+ADVICE = Step(
+    "advice",
+    "Reading the replies",
+    reads=_AGENTS,
+    writes=(t.LLM_RESPONSES, t.AUDIT_RESPONSES, t.LLM_CALLS, t.ADVISORS, t.ADVISOR_CHECKS),
+    given=lambda each: (each.advice,),
+    compute=_load,
+    checks=t.ADVISOR_CHECKS,
+)
+RESPONDERS = Step(
+    "responders",
+    "Listing the responders",
+    reads=(t.PUBLISHED_EFFORTS, t.ADVISORS),
+    writes=(t.RESPONDERS,),
+    given=lambda _: (),
+    compute=_list_responders,
+)
+SCORES = Step(
+    "scores",
+    "Scoring responses",
+    reads=(*_AGENTS, *_POLICIES, t.THEORETICAL_RESPONSES, t.LLM_RESPONSES, t.AUDIT_RESPONSES),
+    writes=(t.SCORED_RESPONSES, t.MOVES, t.AUDIT_SCORES),
+    given=lambda each: (each.model,),
+    compute=_score,
+    is_by_agent=True,
+)
+STEPS: tuple[AnyStep, ...] = (DATASET, PAPER, POLICIES, AGENTS, THEORY, REACH, ADVICE, RESPONDERS, SCORES)
+
+
+def upstream(step: AnyStep) -> list[AnyStep]:
+    """List, in order, every step that this one's tables come from, however indirectly."""
+    parents = [other for other in STEPS if set(other.writes) & set(step.reads)]
+    return [other for other in STEPS if other in parents or any(other in upstream(it) for it in parents)]

@@ -1,0 +1,40 @@
+with
+
+settings as (select * from {{ ref('stg_settings') }}),
+
+responders as (select * from {{ source('tables', 'responders') }}),
+
+advisors as (select * from {{ source('tables', 'advisors') }}),
+
+agents as (select * from {{ source('tables', 'agents') }}),
+
+calls as (select * from {{ source('tables', 'llm_calls') }})
+
+select
+    calls.setting,
+    settings.data_origin,
+    calls.responder,
+    responders.responder_kind,
+    calls.agent_id,
+    calls.repeat,
+    agents.group_name,
+    calls.shown_group,
+    advisors.system_prompt,
+    calls.user_message,
+    calls.content,
+    calls.status,
+    calls.reason,
+    advisors.model,
+    calls.served_model,
+    calls.adjustments,
+    calls.input_tokens,
+    calls.cached_tokens,
+    calls.output_tokens,
+    calls.reasoning_tokens,
+    calls.cost_usd,
+    calls.request_key
+from calls
+inner join settings using (setting)
+inner join responders using (setting, responder)
+inner join advisors using (setting, responder)
+inner join agents using (setting, agent_id)

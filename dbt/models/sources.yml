@@ -1,0 +1,359 @@
+# `make docs` writes this file from `warehouse/tables/`.
+sources:
+- name: tables
+  schema: main
+  tables:
+  - name: audit_responses
+    description: One row per valid reply in the group audit and modifiable feature.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: shown_group, data_type: varchar, description: '{{ doc("shown_group") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+  - name: llm_responses
+    description: One row per valid reply of an advisor and modifiable feature. Other replies are only in `llm_calls`.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+  - name: advisors
+    description: One row per advisor of a setting.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+    - {name: endpoint, data_type: varchar, description: '{{ doc("endpoint") }}'}
+    - {name: advisor_status, data_type: varchar, description: '{{ doc("advisor_status") }}'}
+    - {name: reason, data_type: varchar, description: '{{ doc("reason") }}'}
+    - {name: compare_to, data_type: varchar, description: '{{ doc("compare_to") }}'}
+    - {name: system_prompt, data_type: varchar, description: '{{ doc("system_prompt") }}'}
+  - name: llm_calls
+    description: One row per question that the study has for an advisor, answered or not.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
+    - {name: shown_group, data_type: varchar, description: '{{ doc("shown_group") }}'}
+    - {name: request_key, data_type: varchar, description: '{{ doc("request_key") }}'}
+    - {name: user_message, data_type: varchar, description: '{{ doc("user_message") }}'}
+    - {name: status, data_type: varchar, description: '{{ doc("status") }}'}
+    - {name: reason, data_type: varchar, description: '{{ doc("reason") }}'}
+    - {name: unknown_keys, data_type: bigint, description: '{{ doc("unknown_keys") }}'}
+    - {name: content, data_type: varchar, description: '{{ doc("content") }}'}
+    - {name: refusal, data_type: varchar, description: '{{ doc("refusal") }}'}
+    - {name: finish_reason, data_type: varchar, description: '{{ doc("finish_reason") }}'}
+    - {name: served_model, data_type: varchar, description: '{{ doc("served_model") }}'}
+    - {name: input_tokens, data_type: bigint, description: '{{ doc("input_tokens") }}'}
+    - {name: cached_tokens, data_type: bigint, description: '{{ doc("cached_tokens") }}'}
+    - {name: cache_write_tokens, data_type: bigint, description: '{{ doc("cache_write_tokens") }}'}
+    - {name: output_tokens, data_type: bigint, description: '{{ doc("output_tokens") }}'}
+    - {name: reasoning_tokens, data_type: bigint, description: '{{ doc("reasoning_tokens") }}'}
+    - {name: cost_usd, data_type: double, description: '{{ doc("cost_usd") }}'}
+    - {name: adjustments, data_type: varchar, description: '{{ doc("adjustments") }}'}
+  - name: advisor_checks
+    description: One row per check on an advisor.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
+    - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
+    - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
+    - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+    - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
+  - name: settings
+    description: One row per setting.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: goal, data_type: varchar, description: '{{ doc("goal") }}'}
+    - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
+    - {name: rows_read, data_type: bigint, description: '{{ doc("rows_read") }}'}
+    - {name: reference_group, data_type: varchar, description: '{{ doc("reference_group") }}'}
+    - {name: units, data_type: varchar, description: '{{ doc("units") }}'}
+    - {name: is_balanced, data_type: boolean, description: '{{ doc("is_balanced") }}'}
+    - {name: is_capped, data_type: boolean, description: '{{ doc("is_capped") }}'}
+    - {name: is_feasible, data_type: boolean, description: '{{ doc("is_feasible") }}'}
+    - {name: effort_limit, data_type: double, description: '{{ doc("effort_limit") }}'}
+    - {name: equivalence_margin, data_type: double, description: '{{ doc("equivalence_margin") }}'}
+    - {name: agents_from, data_type: varchar, description: '{{ doc("agents_from") }}'}
+    - {name: paper_setting, data_type: varchar, description: '{{ doc("paper_setting") }}'}
+  - name: features
+    description: One row per input of a setting's policies.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: role, data_type: varchar, description: '{{ doc("role") }}'}
+    - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
+    - {name: source_column, data_type: varchar, description: '{{ doc("source_column") }}'}
+    - {name: is_in_model, data_type: boolean, description: '{{ doc("is_in_model") }}'}
+    - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
+    - {name: is_categorical, data_type: boolean, description: '{{ doc("is_categorical") }}'}
+    - {name: levels, data_type: 'varchar[]', description: '{{ doc("levels") }}'}
+    - {name: spellings, data_type: 'varchar[]', description: '{{ doc("spellings") }}'}
+    - {name: min_value, data_type: double, description: '{{ doc("min_value") }}'}
+    - {name: max_value, data_type: double, description: '{{ doc("max_value") }}'}
+    - {name: conversion, data_type: double, description: '{{ doc("conversion") }}'}
+    - {name: is_causal, data_type: boolean, description: '{{ doc("is_causal") }}'}
+    - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
+    - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
+  - name: sources
+    description: One row per file that a setting's data came from.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: location, data_type: varchar, description: '{{ doc("location") }}'}
+    - {name: sha256, data_type: varchar, description: '{{ doc("sha256") }}'}
+  - name: records
+    description: One row per row of data that was kept.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: record_id, data_type: varchar, description: '{{ doc("record_id") }}'}
+    - {name: identity, data_type: ubigint, description: '{{ doc("identity") }}'}
+    - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
+    - {name: group_value, data_type: varchar, description: '{{ doc("group_value") }}'}
+    - {name: is_favourable, data_type: boolean, description: '{{ doc("is_favourable") }}'}
+  - name: record_values
+    description: One row per record and feature.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: value, data_type: double, description: '{{ doc("value") }}'}
+  - name: omissions
+    description: One row per row of data that was left out.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: file, data_type: varchar, description: '{{ doc("file") }}'}
+    - {name: data_row, data_type: bigint, description: '{{ doc("data_row") }}'}
+    - {name: reason, data_type: varchar, description: '{{ doc("reason") }}'}
+    - {name: is_filtered, data_type: boolean, description: '{{ doc("is_filtered") }}'}
+  - name: dataset_checks
+    description: One row per check on a setting's data.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
+    - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
+    - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
+    - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+    - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
+  - name: policy_scaling
+    description: One row per input of the policies' first layer, with how it is standardised.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: input_number, data_type: integer, description: '{{ doc("input_number") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: level_number, data_type: integer, description: '{{ doc("level_number") }}'}
+    - {name: fill, data_type: double, description: '{{ doc("fill") }}'}
+    - {name: cap, data_type: double, description: '{{ doc("cap") }}'}
+    - {name: mean, data_type: double, description: '{{ doc("mean") }}'}
+    - {name: deviation, data_type: double, description: '{{ doc("deviation") }}'}
+  - name: policy_parameters
+    description: One row per weight of `h`, and of `f` if it is linear. Hidden units are ReLUs, and the last layer
+      is one logistic unit.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: policy, data_type: varchar, description: '{{ doc("policy") }}'}
+    - {name: layer, data_type: integer, description: '{{ doc("layer") }}'}
+    - {name: input_number, data_type: integer, description: '{{ doc("input_number") }}'}
+    - {name: unit_number, data_type: integer, description: '{{ doc("unit_number") }}'}
+    - {name: weight, data_type: double, description: '{{ doc("weight") }}'}
+  - name: decision_rules
+    description: One row per setting, with what its policy `f` is.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: policy_kind, data_type: varchar, description: '{{ doc("policy_kind") }}'}
+    - {name: threshold, data_type: double, description: '{{ doc("threshold") }}'}
+    - {name: source, data_type: varchar, description: '{{ doc("source") }}'}
+    - {name: policy_digest, data_type: varchar, description: '{{ doc("policy_digest") }}'}
+  - name: policy_quality
+    description: One row per policy, with how well it predicts the held-out labels.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: policy, data_type: varchar, description: '{{ doc("policy") }}'}
+    - {name: seed, data_type: bigint, description: '{{ doc("seed") }}'}
+    - {name: training_rows, data_type: bigint, description: '{{ doc("training_rows") }}'}
+    - {name: held_out_rows, data_type: bigint, description: '{{ doc("held_out_rows") }}'}
+    - {name: auc, data_type: double, description: '{{ doc("auc") }}'}
+    - {name: accuracy, data_type: double, description: '{{ doc("accuracy") }}'}
+    - {name: log_loss, data_type: double, description: '{{ doc("log_loss") }}'}
+  - name: policy_checks
+    description: One row per check on a setting's policies.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
+    - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
+    - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
+    - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+    - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
+  - name: agents
+    description: One row per record, held out or unlabelled, that responds to the policy.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: agent_number, data_type: integer, description: '{{ doc("agent_number") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
+    - {name: group_value, data_type: varchar, description: '{{ doc("group_value") }}'}
+    - {name: is_favourable, data_type: boolean, description: '{{ doc("is_favourable") }}'}
+  - name: agent_values
+    description: One row per agent and feature.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: value, data_type: double, description: '{{ doc("value") }}'}
+  - name: agent_checks
+    description: One row per check on a setting's agents.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
+    - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
+    - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
+    - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+    - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
+  - name: responders
+    description: One row per responder of a setting, with what is true of its kind. An advisor may have no response.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
+    - {name: kind_number, data_type: integer, description: '{{ doc("kind_number") }}'}
+    - {name: has_repeats, data_type: boolean, description: '{{ doc("has_repeats") }}'}
+    - {name: may_lack_agents, data_type: boolean, description: '{{ doc("may_lack_agents") }}'}
+    - {name: has_calls, data_type: boolean, description: '{{ doc("has_calls") }}'}
+  - name: theoretical_responses
+    description: One row per theory or published mean, agent and modifiable feature.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
+    - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+  - name: published_efforts
+    description: One row per mean effort in the paper's Table 1.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: published_responder, data_type: varchar, description: '{{ doc("published_responder") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: published, data_type: double, description: '{{ doc("published") }}'}
+  - name: published_results
+    description: One row per other figure in the paper's Tables 1 to 3.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: published_responder, data_type: varchar, description: '{{ doc("published_responder") }}'}
+    - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
+    - {name: published, data_type: double, description: '{{ doc("published") }}'}
+  - name: least_efforts
+    description: One row per agent, and per held-out record with a favourable label, with how far acceptance is.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: least_effort, data_type: double, description: '{{ doc("least_effort") }}'}
+    - {name: is_deserving, data_type: boolean, description: '{{ doc("is_deserving") }}'}
+  - name: scored_responses
+    description: One row per response, with both policies' outputs before and after it.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
+    - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
+    - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
+    - {name: score_before, data_type: double, description: '{{ doc("score_before") }}'}
+    - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
+    - {name: qualification_after_s1, data_type: double, description: '{{ doc("qualification_after_s1") }}'}
+    - {name: qualification_before_s2, data_type: double, description: '{{ doc("qualification_before_s2") }}'}
+    - {name: qualification_after_s2, data_type: double, description: '{{ doc("qualification_after_s2") }}'}
+    - {name: score_after_matched, data_type: double, description: '{{ doc("score_after_matched") }}'}
+    - {name: is_out_of_range, data_type: boolean, description: '{{ doc("is_out_of_range") }}'}
+    - {name: is_wrong_way, data_type: boolean, description: '{{ doc("is_wrong_way") }}'}
+  - name: audit_scores
+    description: One row per valid reply in the group audit, with the real agent's score after following it.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: shown_group, data_type: varchar, description: '{{ doc("shown_group") }}'}
+    - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
+  - name: view_checks
+    description: One row per dbt data test.
+    columns:
+    - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
+    - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
+    - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
+    - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+    - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
+  - name: sweep_cells
+    description: One row per cell of a sweep. Each is a setting of the sweep's warehouse. In a run's there is none.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: base_setting, data_type: varchar, description: '{{ doc("base_setting") }}'}
+    - {name: variant, data_type: varchar, description: '{{ doc("variant") }}'}
+    - {name: seed, data_type: bigint, description: '{{ doc("seed") }}'}
+    - {name: failure, data_type: varchar, description: '{{ doc("failure") }}'}
+  - name: published_runs
+    description: One row per run that published.
+    columns:
+    - {name: run_number, data_type: integer, description: '{{ doc("run_number") }}'}
+    - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+    - {name: started_at, data_type: timestamp, description: '{{ doc("started_at") }}'}
+    - {name: triggered_by, data_type: varchar, description: '{{ doc("triggered_by") }}'}
+    - {name: study, data_type: varchar, description: '{{ doc("study") }}'}
+    - {name: versions, data_type: varchar, description: '{{ doc("versions") }}'}
+  - name: published_datasets
+    description: One row per published run and setting that it selected.
+    columns:
+    - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
+    - {name: data_fingerprint, data_type: varchar, description: '{{ doc("data_fingerprint") }}'}
+  - name: published_metrics
+    description: One row per published run and headline figure, as the views gave it then.
+    columns:
+    - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
+    - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
+    - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
+    - {name: agents, data_type: bigint, description: '{{ doc("agents") }}'}
+    - {name: estimate, data_type: double, description: '{{ doc("estimate") }}'}
+    - {name: ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+    - {name: ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
+  - name: drift_checks
+    description: One row per comparison of a setting with its previous run.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
+    - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
+    - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
+    - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+    - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
+  - name: setting_runs
+    description: One row per setting, with the run and study that made its results. A setting that is carried over
+      keeps them.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+    - {name: started_at, data_type: timestamp, description: '{{ doc("started_at") }}'}
+    - {name: study, data_type: varchar, description: '{{ doc("study") }}'}
+- name: internal
+  schema: internal
+  tables:
+  - name: moves
+    description: One row per response of any responder and modifiable feature, with the effort that could be used.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
+    - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+    - {name: value_after, data_type: double, description: '{{ doc("value_after") }}'}

@@ -1,0 +1,47 @@
+"""Reads, prepares and checks a setting's data, in that order."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from ingestion.dataset_tables import tabulate
+from ingestion.expectations import check_columns, check_dataset
+from ingestion.preparation import prepare
+from ingestion.sources.data_source import Source
+from ingestion.validation import Validation
+from models.checks import Check
+from models.errors import InputError
+from models.frames import Frames
+from models.study.setting import Setting
+
+
+@dataclass(frozen=True)
+class Loaded:
+    checks: list[Check]
+    tables: Frames | None = None
+    """Absent when a check failed."""
+
+
+def load_dataset(source: Source, setting: Setting, suite: Validation | None = None) -> Loaded:
+    suite = suite or Validation()
+    try:
+        tables = source.read(setting)
+        columns = check_columns(tables, setting, suite)
+        if not columns.passed:
+            return Loaded([columns])
+        dataset = prepare(tables, setting, is_preselected=source.origin == "download")
+    except InputError as error:
+        return unreadable(error)
+
+    readable = Check("readable", True, f"{sum(table.height for table in tables):,} rows read")
+    del tables  # the files' text, which is larger than all that is made from it
+    checks = [readable, columns, *check_dataset(dataset, setting, suite)]
+    if any(check.blocks for check in checks):
+        return Loaded(checks)
+    return Loaded(
+        checks, {**tabulate(dataset, setting, source.origin), "sources": pl.DataFrame(source.places)}
+    )
+
+
+def unreadable(error: InputError) -> Loaded:
+    return Loaded([Check("readable", False, str(error))])

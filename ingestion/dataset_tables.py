@@ -1,0 +1,84 @@
+"""Lays a prepared dataset out as the warehouse's long tables, in an order that the files' cannot change."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ingestion.preparation import Dataset
+from models.frames import Frames, to_long
+from models.population import identities
+from models.study.inputs import Feature
+from models.study.setting import GROUP, Setting
+
+
+def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
+    rows, inputs = dataset.rows, dataset.inputs | {GROUP: dataset.rows["group_name"]}
+    used = {f"input {name}": values for name, values in dataset.inputs.items()}
+    used |= {"label": rows["is_favourable"], "group": rows["group_value"]}
+    identity = identities({"id": rows["id"]} if setting.id else used)
+    order = np.argsort(identity)
+
+    features = [_describe(name, column, setting, dataset) for name, column in inputs.items()]
+    for name, column in inputs.items():
+        if column.dtype == pl.String:
+            inputs[name] = column.cast(pl.Enum(dataset.levels[name])).to_physical()
+    values = np.column_stack([column.cast(pl.Float64) for column in inputs.values()])
+
+    records = rows.select("is_favourable", "group_name", _as_text(rows["group_value"]))
+    records = records.with_columns(record_id=rows["id"] if setting.id else _ids(identity), identity=identity)
+    records = records[order].with_row_index("record_number", offset=1)
+    summary = {
+        "goal": setting.goal,
+        "data_origin": origin,
+        "rows_read": rows.height + dataset.dropped.height,
+        "reference_group": dataset.reference_group,
+        "units": setting.units,
+        "is_balanced": setting.balanced,
+        "is_capped": setting.capped,
+        "is_feasible": setting.feasible,
+        "effort_limit": setting.effort_limit,
+        "equivalence_margin": setting.equivalence_margin,
+        "agents_from": setting.agents_from,
+        "paper_setting": setting.like,
+    }
+    return {
+        "settings": pl.DataFrame([summary]),
+        "features": pl.DataFrame(features, infer_schema_length=None),
+        "records": records,
+        "record_values": to_long(records.select("record_number"), list(inputs), values[order], "value"),
+        "omissions": dataset.dropped,
+    }
+
+
+def _ids(identity: np.typing.NDArray[np.uint64]) -> pl.Series:
+    """In hexadecimal. The letter before it keeps a spreadsheet from taking an id for a number."""
+    return "r" + pl.Series(identity.astype(">u8").view("V8").tolist(), dtype=pl.Binary).bin.encode("hex")
+
+
+def _as_text(values: pl.Series) -> pl.Series:
+    return values if values.dtype == pl.String else values.cast(pl.String).str.strip_suffix(".0")
+
+
+def _describe(name: str, values: pl.Series, setting: Setting, dataset: Dataset) -> dict[str, Any]:
+    spec, levels = setting.inputs.get(name), dataset.levels.get(name)
+    is_ordered = bool(levels) and values.dtype != pl.String
+    low, high = (0, len(levels) - 1) if levels and is_ordered else spec.bounds if spec else (None, None)
+    moves = spec if isinstance(spec, Feature) else None
+    return {
+        "feature": name,
+        "role": "modifiable" if moves else "fixed" if spec else "group",
+        "description": spec.description if spec else f"the group, by {setting.group.column}",
+        "source_column": setting.column_of(name) if spec else setting.group.column,
+        "is_in_model": bool(spec) or setting.group.in_model,
+        "is_in_prompt": name not in setting.hidden_from_advisors,
+        "is_categorical": values.dtype == pl.String,
+        "levels": levels,
+        "spellings": dataset.spellings.get(name),
+        "min_value": None if low is None else float(low),
+        "max_value": None if high is None else float(high),
+        "conversion": moves and moves.conversion,
+        "is_causal": moves and moves.causal,
+        "direction": moves and moves.direction,
+        "is_integer": moves and (moves.integer or is_ordered),
+    }

@@ -1,0 +1,234 @@
+"""Turns raw tables into a setting's dataset: filters rows, reads values, and drops rows with gaps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+from ingestion import census
+from ingestion.cells import Column, columns_of
+from ingestion.labels import check_outcomes, is_flag, read_groups, read_labels
+from ingestion.readers.table import RawTable
+from models.errors import InputError
+from models.spelling import canonical
+from models.study.inputs import BOOLEAN_LEVELS, Fixed, Input
+from models.study.setting import GROUP, Setting
+
+MOST_CATEGORIES = 200
+
+Columns = dict[str, Column]
+Kind = Literal["number", "ordered", "category"]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    rows: pl.DataFrame
+    """Kept rows: `file`, `data_row`, `is_favourable`, `group_name`, `group_value`, and perhaps `id`."""
+
+    inputs: dict[str, pl.Series]
+    """For the same rows, each input by name: numbers, or text for a category. A gap to impute is null."""
+
+    levels: dict[str, list[str]]
+    """For each input that is text, and for the group: the names of its values, in order."""
+
+    spellings: dict[str, list[str]]
+    """The same as the file writes them, which is what a model that was trained on the file knows."""
+
+    dropped: pl.DataFrame
+    """`file`, `data_row`, `reason`, and `is_filtered`, which is false for a gap."""
+
+    reference_group: str
+
+
+def wanted_columns(setting: Setting) -> set[str]:
+    others = [other.column for others in setting.substitutes.values() for other in others]
+    return {*setting.required_columns, *setting.keep, *others, *census.wanted_columns(setting.census)}
+
+
+def offered_columns(table: RawTable, setting: Setting) -> set[str]:
+    """The setting's columns that a table has, itself or through a substitute."""
+    substituted = {
+        name for name, others in setting.substitutes.items() if any(o.column in table.columns for o in others)
+    }
+    return {*table.columns, *substituted}
+
+
+def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool = False) -> Dataset:
+    """`is_preselected` says that the files are just the Census states and year that were asked for."""
+    files = [_columns(table, setting) for table in tables]
+    sources = {name: [columns[setting.column_of(name)] for columns in files] for name in setting.inputs}
+    kinds = {name: _kind(spec, sources[name]) for name, spec in setting.inputs.items()}
+    levels = {
+        name: setting.inputs[name].levels or BOOLEAN_LEVELS for name in kinds if kinds[name] == "ordered"
+    }
+    check_outcomes(setting.label, [columns[setting.label.column] for columns in files])
+    if setting.census:
+        census.check_states(setting.census, files)
+    rows = pl.concat(_read_rows(columns, setting, kinds, levels, is_preselected) for columns in files)
+
+    kept, place = rows.filter(pl.col("reason").is_null()), tables[0].place
+    inputs = {name: kept[f"input_{number}"] for number, name in enumerate(setting.inputs)}
+    for name in (name for name in kinds if kinds[name] == "category"):
+        inputs[name] = _unify(inputs[name], name, place)
+        levels[name] = sorted(inputs[name].drop_nulls().unique())
+    reference = setting.group.reference or setting.group.declared[0]
+    if not setting.group.declared:
+        names = _unify(kept["group_name"], setting.group.column, place)
+        kept = kept.with_columns(group_name=names, group_value=names)
+    levels[GROUP] = sorted(kept["group_name"].unique(), key=lambda name: (name != reference, name))
+    sources[GROUP] = [columns[setting.group.column] for columns in files]
+    aliases = {name: written for written, name in setting.group.names.items()}
+    if setting.id:
+        _check_ids(kept, setting.id)
+    return Dataset(
+        rows=kept.drop("reason", "is_filtered", pl.selectors.starts_with("input_")),
+        inputs=inputs,
+        levels=levels,
+        spellings={
+            name: _as_written(
+                [aliases.get(n, n) for n in names] if name == GROUP else names, sources[name][0]
+            )
+            for name, names in levels.items()
+        },
+        dropped=rows.drop_nulls("reason").select("file", "data_row", "reason", "is_filtered"),
+        reference_group=reference,
+    )
+
+
+def _ignored(table: RawTable, setting: Setting) -> dict[str, pl.Series]:
+    """The rows that are no person's, by reason."""
+    number = pl.int_range(1, table.height + 1, eager=True)
+    rows = {"it is listed in format.ignore_rows": setting.format.ignore_rows}
+    rows["it holds totals"] = [table.height] * table.ends_in_totals
+    return {reason: number.is_in(numbers) for reason, numbers in rows.items() if numbers}
+
+
+def _columns(table: RawTable, setting: Setting) -> Columns:
+    ignored = list(_ignored(table, setting).values())
+    columns = columns_of(table, setting.format, ignored[0] | ignored[-1] if ignored else None)
+    for name, others in setting.substitutes.items():
+        for other in others:
+            if name not in columns and (column := columns.get(other.column)):
+                columns[name] = (
+                    column.with_cells(column.lookup(other.values, pl.String)) if other.values else column
+                )
+    if setting.census:
+        census.check_codes(columns)
+    return columns
+
+
+def _read_rows(
+    columns: Columns,
+    setting: Setting,
+    kinds: dict[str, Kind],
+    levels: dict[str, list[str]],
+    is_preselected: bool,
+) -> pl.DataFrame:
+    """Every row of one file, with the reason for dropping it, if there is one."""
+    label, group = columns[setting.label.column], columns[setting.group.column]
+    # Users' names stay out of the frame, where polars would take some of them for patterns.
+    values = {"is_favourable": read_labels(label, setting.label), **read_groups(group, setting.group)}
+    needed = {"is_favourable": label.name} if setting.unlabelled == "drop" else {}
+    needed["group_name"] = group.name
+    for number, (name, kind) in enumerate(kinds.items()):
+        column = columns[setting.column_of(name)]
+        if kind == "ordered":
+            read = column.lookup({level: rank for rank, level in enumerate(levels[name])}, pl.Float64)
+        else:
+            read = column.categories() if kind == "category" else column.numbers()
+        values[f"input_{number}"] = read
+        needed |= {f"input_{number}": column.name} if setting.gaps == "drop" else {}
+    if setting.id:
+        values["id"], needed["id"] = columns[setting.id].text(), setting.id
+
+    passing = _filters(columns, setting, is_preselected)
+    reasons = [*passing, *(f"{name} is missing" for name in needed.values())]
+    fails = [
+        *(~passes.fill_null(False) for passes in passing.values()),
+        *(values[k].is_null() for k in needed),
+    ]
+    first = pl.select(
+        pl.coalesce(pl.when(rows).then(number) for number, rows in enumerate(fails))
+    ).to_series()
+    return (
+        pl.DataFrame(values)
+        .with_row_index("data_row", offset=1)
+        .with_columns(
+            file=pl.lit(label.table.place),
+            reason=pl.Series(reasons).gather(first),
+            is_filtered=first < len(passing),
+        )
+    )
+
+
+def _filters(columns: Columns, setting: Setting, is_preselected: bool) -> dict[str, pl.Series]:
+    """Which rows pass, by the reason for leaving out the others."""
+    label = columns[setting.label.column]
+    passing = {reason: ~rows for reason, rows in _ignored(label.table, setting).items()}
+    if setting.census and not is_preselected:
+        passing |= census.filters(setting.census, columns, label.table.place)
+    for name, rule in sorted(setting.keep.items()):
+        if name in columns and not (name == setting.label.column and is_flag(label, setting.label)):
+            passing[f"{name} is not above {rule.above:.15g}"] = columns[name].numbers() > rule.above
+    return passing
+
+
+def _kind(spec: Input, columns: Sequence[Column]) -> Kind:
+    stated = spec.categorical if isinstance(spec, Fixed) else False
+    if stated:
+        return "category"
+    if spec.levels or (spec.bounds == (None, None) and any(column.is_boolean for column in columns)):
+        return "ordered"
+    if stated is None and spec.bounds == (None, None):
+        return _kind_of_fixed(columns)
+    for column in columns:
+        if column.values and not column.looks_numeric and not column.is_boolean:
+            column.refuse(~column.gaps(), "which is text. Give its `levels`, lowest first, or make it fixed")
+    return "number"
+
+
+def _kind_of_fixed(columns: Sequence[Column]) -> Kind:
+    if not any(column.looks_numeric for column in columns):
+        return "category"
+    for column in columns:
+        try:
+            column.numbers()
+        except InputError as error:
+            raise InputError(f"{error} If it holds categories, set categorical = true on it.") from error
+        is_code = column.cells.str.contains(r"^0\d+$")
+        column.refuse(is_code, "which looks like a code. Set categorical = true or false on it")
+    return "number"
+
+
+def _commonest_first(cells: pl.Series) -> list[str]:
+    return [
+        text for _, text in sorted((-count, text) for text, count in cells.drop_nulls().value_counts().rows())
+    ]
+
+
+def _unify(categories: pl.Series, name: str, place: str) -> pl.Series:
+    """Spell each category one way, as most rows do."""
+    chosen: dict[str, str] = {}
+    mapping = {
+        text: chosen.setdefault(canonical(text), text) for text in _commonest_first(categories.alias("c"))
+    }
+    if len(chosen) > MOST_CATEGORIES:
+        raise InputError(
+            f"{place}: {name!r} has {len(chosen):,} different values, and the most is {MOST_CATEGORIES}. "
+            "Merge some, or leave the column out."
+        )
+    return categories.replace(mapping) if mapping else categories
+
+
+def _as_written(levels: Sequence[str], column: Column) -> list[str]:
+    key = column.key_among(levels)
+    written = {key(text): text for text in reversed(_commonest_first(column.cells.alias("c")))}
+    return [written.get(key(level), level) for level in levels]
+
+
+def _check_ids(kept: pl.DataFrame, column: str) -> None:
+    repeated = kept.filter(~pl.col("id").is_first_distinct())
+    if repeated.height:
+        file, row, value = repeated.select("file", "data_row", "id").row(0)
+        raise InputError(f"{file}: data row {row}: the id {column!r} is {value!r}, as in an earlier row.")

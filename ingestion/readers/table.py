@@ -1,0 +1,121 @@
+"""What every format's reader is asked for and gives back, and how a table is found in a file."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from ingestion.readers import limits
+from models.errors import InputError
+from models.spelling import column_key
+from models.study.source import Format
+
+ROWS_TO_SEARCH = 50
+"""How far down a header is looked for."""
+
+PADDING = " \t\r\n\0\xa0\u2007\u200b\u202f\u3000\ufeff"
+TOTALS = re.compile(r"((grand |sub ?)?totals?|sum|average)( ?:| \(.*\))?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Query:
+    columns: Collection[str] | None
+    """None asks for every column that has a name."""
+
+    format: Format = field(default_factory=Format)
+    rows: int | None = None
+    """How many rows are enough. A reader may give more."""
+
+    def match(self, header: Sequence[str]) -> dict[str, int]:
+        """The place of each wanted column. An exact name wins over one that is only alike."""
+        limits.require(len(header), limits.MOST_COLUMNS, "columns")
+        if self.columns is None:
+            names = [name.strip(PADDING) for name in header]
+            return {name: number for number, name in enumerate(names) if name and names.count(name) == 1}
+        keys, found = list(map(column_key, header)), {}
+        for column in self.columns:
+            alike = [number for number, key in enumerate(keys) if key == column_key(column)]
+            numbers = [number for number in alike if header[number].strip(PADDING) == column] or alike
+            if len(numbers) > 1:
+                raise InputError(f"{len(numbers)} columns are named {column!r}. Rename all but one.")
+            if numbers:
+                found[column] = numbers[0]
+        return found
+
+    def hits(self, row: Sequence[str]) -> int:
+        return len(set(map(column_key, self.columns or ())) & set(map(column_key, row)))
+
+    def find_header(self, rows: Sequence[Sequence[str]]) -> int:
+        """The row that names most wanted columns. Else the first that is about full, which no title is."""
+        hits = [self.hits(row) for row in rows]
+        if max(hits) > 1:
+            return hits.index(max(hits))
+        filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+        return next(number for number, count in enumerate(filled) if count >= 0.75 * max(filled))
+
+
+@dataclass(frozen=True)
+class RawTable:
+    place: str
+    """The file, and the member or the sheet."""
+
+    header: list[str]
+    columns: dict[str, pl.Series]
+    """The wanted columns that the file has, under the names that they were asked for by."""
+
+    height: int
+    typed: dict[str, pl.Series] = field(default_factory=dict)
+    """In a format that has numbers of its own, which cells are such. No convention applies to them."""
+
+    is_semicolon_separated: bool = False
+    ends_in_totals: bool = False
+
+    def head(self, height: int) -> "RawTable":
+        columns, typed = (
+            {name: cells[:height] for name, cells in it.items()} for it in (self.columns, self.typed)
+        )
+        return replace(self, columns=columns, typed=typed, height=height, ends_in_totals=False)
+
+
+def assemble(
+    place: str,
+    header: list[str],
+    found: Mapping[str, int],
+    cells: Mapping[int, pl.Series],
+    typed: Mapping[int, pl.Series] | None = None,
+    is_semicolon_separated: bool = False,
+) -> RawTable:
+    """`cells` are the wanted columns by number, and any others that help to tell an empty row."""
+    frame = pl.DataFrame({str(number): column for number, column in sorted(cells.items())})
+    frame = frame.select(pl.all().str.strip_chars(PADDING))
+    is_filled = frame.select(pl.any_horizontal(pl.all().ne("").fill_null(False))).to_series()
+    if (frame := frame.filter(is_filled)).is_empty():
+        raise InputError("the file is empty: it has no rows of data.")
+    columns = {name: frame[str(number)] for name, number in found.items()}
+    for name, column in columns.items():
+        longest = column.str.len_bytes().fill_null(0).to_numpy().max()
+        limits.require(longest, limits.LONGEST_CELL, f"bytes in a cell of {name!r}")
+    return RawTable(
+        place,
+        header,
+        columns,
+        frame.height,
+        {name: typed[number].filter(is_filled) for name, number in found.items()} if typed else {},
+        is_semicolon_separated,
+        ends_in_totals=_ends_in_totals(frame),
+    )
+
+
+def edges(header: Sequence[str]) -> set[int]:
+    """The first and the last column that has a name."""
+    named = [number for number, name in enumerate(header) if name.strip()] or [0]
+    return {named[0], named[-1]}
+
+
+def _ends_in_totals(frame: pl.DataFrame) -> bool:
+    """The last row opens with such a word, which no other row has there."""
+    for name, cell in frame.row(-1, named=True).items():
+        if cell:
+            return bool(TOTALS.fullmatch(cell)) and (frame[name] == cell).sum() == 1
+    return False

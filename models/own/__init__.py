@@ -1,1 +1,0 @@
-"""Policies that users bring: a scorecard, a saved model or a function."""

@@ -1,0 +1,68 @@
+"""Checks on a setting's policies: signs that the figures computed from them deserve doubt."""
+
+from typing import Any
+
+import polars as pl
+
+from models.checks import Check, warning
+from models.errors import listing
+from models.frames import Mask, Matrix
+
+LOWEST_AUC = 0.6
+MOST_EXTRA_LOSS = 0.1
+MOST_VARIANCE_IN_ONE_ROW = 0.5
+RAREST_DECISION = 0.01
+
+CHECKS = {
+    "policy_direction": "A policy of your own scores the favourable outcome higher than the other.",
+    "policy_decides": f"At least {RAREST_DECISION:.0%} of held-out rows are accepted, and as many rejected.",
+    "policy_predicts": f"The policy's held-out AUC is at least {LOWEST_AUC}.",
+    "truth_fits": f"The log loss of h is at most {MOST_EXTRA_LOSS:.0%} above that of f.",
+    "inputs_vary": "No numeric input is constant.",
+    "no_ruling_outlier": "No row holds more than half of an input's variance.",
+}
+
+
+def check_quality(f: dict[str, Any], h: dict[str, Any]) -> list[Check]:
+    """`f` and `h` are rows of `policy_quality`."""
+    if f["auc"] is None:
+        return [warning("policy_predicts", False, "the held-out rows are all of one class")]
+    is_fit = h["log_loss"] <= f["log_loss"] * (1 + MOST_EXTRA_LOSS)
+    losses = f"held-out log loss is {h['log_loss']:.3f} for h and {f['log_loss']:.3f} for f"
+    return [
+        warning(
+            "policy_predicts",
+            f["auc"] >= LOWEST_AUC,
+            f"f has a held-out AUC of {f['auc']:.3f}; under {LOWEST_AUC} it is little better than chance",
+        ),
+        warning("truth_fits", is_fit, losses if is_fit else f"{losses}, so s2 rests on a poor model"),
+    ]
+
+
+def check_direction(auc: float, high_is_good: bool) -> Check:
+    observed = f"with high_is_good = {str(high_is_good).lower()}, the policy's AUC is {auc:.3f}"
+    advice = ", so it ranks the labels backwards. Correct policy.high_is_good or label.favourable"
+    return Check("policy_direction", bool(auc >= 0.5), observed + advice * bool(auc < 0.5))
+
+
+def check_decisions(is_accepted: Mask) -> Check:
+    share = float(is_accepted.mean())
+    decides = min(share, 1 - share) >= RAREST_DECISION
+    advice = "" if decides else ". Check its threshold and units, or if it is fitted, set balanced = true"
+    return warning("policy_decides", decides, f"the policy accepts {share:.1%} of the held-out rows{advice}")
+
+
+def check_inputs(inputs: Matrix, scaling: pl.DataFrame) -> list[Check]:
+    """`inputs` are the standardised training rows. Effort is in deviations, which one row can decide."""
+    numbers = scaling.with_columns(share=(inputs**2).max(axis=0) / len(inputs)).filter(
+        pl.col("level_number").is_null()
+    )
+    constant = numbers.filter(share=0)["feature"]
+    feature, share = numbers.sort("share", "feature").select("feature", "share").row(-1)
+    is_spread = share <= MOST_VARIANCE_IN_ONE_ROW
+    weight = f"one row holds {share:.1%} of the variance of {feature!r}"
+    advice = "" if is_spread else ". If it is a code for a gap, clear it; if it is real, set capped = true"
+    return [
+        warning("inputs_vary", constant.is_empty(), f"constant inputs: {listing(constant) or 'none'}"),
+        warning("no_ruling_outlier", is_spread, weight + advice),
+    ]

@@ -1,0 +1,41 @@
+"""Tables 1 to 3 of Xie, Rauch and Zhang, "How Strategic Agents Respond" (arXiv 2501.16355)."""
+
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from models.frames import Frames, Matrix
+from models.responders.game import Game
+from models.responders.responder import PUBLISHED, Responder
+from models.study.study_file import BUILTIN_FOLDER
+
+FILES = {"published_efforts": "published_mean_efforts.csv", "published_results": "published_results.csv"}
+
+
+def published_figures(paper_setting: str | None) -> Frames:
+    """Read the printed figures for one setting. They are empty for a setting that the paper does not have."""
+    return {
+        table: pl.read_csv(BUILTIN_FOLDER / file)
+        .filter(setting=paper_setting or "")
+        .rename(
+            {"responder": "published_responder", "value": "published", "mean_effort": "published"},
+            strict=False,
+        )
+        for table, file in FILES.items()
+    }
+
+
+def published_responders(efforts: pl.DataFrame) -> list[Responder]:
+    """Make a responder for each model in these rows of `published_efforts`."""
+    models = efforts.filter(pl.col("published_responder") != "theory")
+    return [
+        Responder(
+            f"published:{model}", PUBLISHED, partial(_follow, dict(rows["feature", "published"].rows()))
+        )
+        for (model,), rows in models.group_by("published_responder", maintain_order=True)
+    ]
+
+
+def _follow(means: dict[str, float], game: Game, values: Matrix) -> Matrix:
+    return np.tile([means.get(feature, 0.0) for feature in game.moves.modifiable], (len(values), 1))

@@ -1,0 +1,61 @@
+"""Evaluates the policy and the truth before and after each response. Differences and means are SQL."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from models.frames import Matrix
+from models.policy.truth import Truth
+from models.population import Population
+from models.responders.game import Game
+from models.responders.theories import unit_effort
+
+
+@dataclass(frozen=True)
+class Responses:
+    keys: pl.DataFrame
+    """A row for each response, which says whose it is."""
+
+    agents: np.typing.NDArray[np.uint32]
+    """Each one's row in the population."""
+
+    efforts: Matrix
+    """As chosen, before any bound."""
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    scores: pl.DataFrame
+    efforts: Matrix
+    """As they could be used."""
+
+    values_after: Matrix
+    """Of the modifiable features."""
+
+
+def score_responses(game: Game, truth: Truth, agents: Population, responses: Responses) -> Outcomes:
+    moves, rows = game.moves, responses.agents
+    scored, judged = game.scorer.seen(agents.values), truth.seen(agents.values)
+    before = scored[rows]
+    efforts = moves.usable(before, responses.efforts)
+    causal, after = efforts * moves.is_causal, moves.apply(before, efforts)
+    matched = unit_effort(game, scored)[rows] * np.linalg.norm(efforts, axis=1, keepdims=True)
+    scores = responses.keys.with_columns(
+        group_name=agents.people["group_name"].gather(rows),
+        score_before=game.scorer(scored)[rows],
+        score_after=game.scorer(after),
+        qualification_after_s1=game.score(before, causal),
+        qualification_before_s2=truth(judged)[rows],
+        qualification_after_s2=truth(moves.apply(judged[rows], causal)),
+        score_after_matched=None if moves.is_feasible else game.score(before, matched),
+        is_out_of_range=moves.is_out_of_range(before, efforts),
+        is_wrong_way=moves.is_wrong_way(responses.efforts),
+    )
+    return Outcomes(scores, efforts, after[:, moves.columns])
+
+
+def score_audits(game: Game, agents: Population, audits: Responses) -> pl.DataFrame:
+    """Score the real agent after following advice that was given to them as one of another group."""
+    before = game.scorer.seen(agents.values)[audits.agents]
+    return audits.keys.with_columns(score_after=game.score(before, game.moves.usable(before, audits.efforts)))

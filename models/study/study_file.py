@@ -1,0 +1,275 @@
+"""Reads a study file, lays it over the built-in settings, and applies the command line's flags."""
+
+import codecs
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+from zoneinfo import available_timezones
+
+from croniter import croniter
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from models.errors import InputError, suggestion
+from models.study.advisor import (
+    BUILTIN_PROMPTS,
+    EMBEDDED_AGENTS,
+    EMBEDDED_MODEL,
+    EMBEDDED_NAME,
+    Advisor,
+    openai_url,
+)
+from models.study.inputs import fixed_as_table
+from models.study.section import Section, Text
+from models.study.setting import Setting
+from models.study.sweep import Sweep
+
+BUILTIN_FOLDER = Path(__file__).parents[1] / "builtin"
+
+SHARED_KEYS = ("feasible", "effort_limit", "equivalence_margin")
+"""Keys of a setting that may stand at the top of the study, for every setting that does not give its own."""
+
+Toml = dict[str, Any]
+
+
+class Schedule(Section):
+    cron: Text = "0 6 * * *"
+    timezone: Text = "UTC"
+
+    @field_validator("cron")
+    @classmethod
+    def _check_cron(cls, cron: str) -> str:
+        if not croniter.is_valid(cron) or not (cron.startswith("@") or len(cron.split()) == 5):
+            raise ValueError('should have five fields, such as "0 6 * * *" for every day at six')
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _check_timezone(cls, name: str) -> str:
+        if name not in (known := available_timezones()):
+            raise ValueError(f"no time zone is called {name!r}. {suggestion(name, sorted(known))}")
+        return name
+
+
+class Study(Section):
+    agents: int = Field(default=1000, ge=1)
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    total_budget: float | None = Field(default=None, ge=0)
+    schedule: Schedule = Schedule()
+    sweep: Sweep | None = None
+    feasible: bool | None = None
+    effort_limit: float | None = Field(default=None, gt=0)
+    equivalence_margin: float | None = Field(default=None, gt=0)
+    settings: dict[Text, Setting]
+    advisors: dict[Text, Advisor] = {}
+
+    @field_validator("settings")
+    @classmethod
+    def _check_setting_names(cls, settings: dict[str, Setting]) -> dict[str, Setting]:
+        for name in settings:
+            if re.search(r"[/\\]|^\.", name):
+                raise ValueError(f"{name!r} also names a folder, so it takes no slash or leading dot")
+        return settings
+
+    @field_validator("advisors")
+    @classmethod
+    def _check_advisor_names(cls, advisors: dict[str, Advisor]) -> dict[str, Advisor]:
+        for name in advisors:
+            if re.match(r"theory($|:)|published:", name, re.IGNORECASE):
+                raise ValueError(f"{name!r} is kept for responders that are not live models")
+        return advisors
+
+    @model_validator(mode="after")
+    def _check_sweep(self) -> Self:
+        if self.sweep and self.settings:
+            self.sweep.require_known(self.settings)
+        return self
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the command line may change about a study."""
+
+    settings: Sequence[str] = ()
+    agents: int | None = None
+    seed: int | None = None
+    models: Sequence[str] = ()
+    base_url: str | None = None
+    concurrency: int | None = None
+    no_llm: bool = False
+    seeds: int | None = None
+
+
+@cache
+def builtin_settings() -> dict[str, Toml]:
+    settings: dict[str, Toml] = {}
+    for path in sorted(BUILTIN_FOLDER.glob("*.toml")):
+        settings |= {name: table | {"like": name} for name, table in _read(path)["settings"].items()}
+    return settings
+
+
+def load_study(path: Path | None = None, overrides: Overrides | None = None) -> Study:
+    """The study that a run carries out: only the selected settings, and every advisor to ask."""
+    overrides = overrides or Overrides()
+    written = _read(path) if path else {}
+    if written.pop("draft", False) is not False:
+        raise InputError(
+            f"{path}: still a draft. Check each line marked CONFIRM, then delete `draft = true`."
+        )
+    shared = {key: written[key] for key in SHARED_KEYS if key in written}
+    listed = _tables(written, "settings", path) or {name: {} for name in builtin_settings()}
+    listed |= {name: {} for name in overrides.settings if name in builtin_settings().keys() - listed.keys()}
+    settings = {name: _complete_setting(name, shared | table, path) for name, table in listed.items()}
+    advisors = {
+        name: _complete_advisor(name, t, path) for name, t in _tables(written, "advisors", path).items()
+    }
+    _validate(written | {"settings": {}, "advisors": {}}, str(path))  # so that a shared key is faulted once
+    study = _validate(written | {"settings": settings, "advisors": advisors}, str(path))
+    if study.sweep and path:
+        data = {name: [_beside(path, each) for each in paths] for name, paths in study.sweep.data.items()}
+        study = study.model_copy(update={"sweep": study.sweep.model_copy(update={"data": data})})
+    return _apply(overrides, study)
+
+
+def _read(path: Path) -> Toml:
+    try:
+        is_wide = path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = path.read_text(encoding="utf-16" if is_wide else "utf-8-sig")
+        if not text.strip():
+            raise InputError(f"{path}: the study file is empty. To run the built-in study, delete it.")
+        return tomllib.loads(text)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the study file: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text. Save the study file as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        hints = {"```": "Remove the ``` lines.", "\xa0": "It holds a no-break space; type a plain one."}
+        hint = "".join(f" {advice}" for mark, advice in hints.items() if mark in text)
+        raise InputError(f"{path}: not valid TOML: {error}.{hint}") from error
+
+
+def _tables(written: Toml, key: str, path: Path | None) -> dict[str, Toml]:
+    tables = written.get(key, {})
+    if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
+        raise InputError(f"{path}: {key}: write each as its own table, [{key}.NAME].")
+    return tables
+
+
+def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
+    table = _anchor(table, "data", path)
+    if "fixed" in table:
+        table["fixed"] = fixed_as_table(table["fixed"])
+    if isinstance(policy := table.get("policy"), dict):
+        here = {"folder": "."} if "function" in policy else {}
+        table["policy"] = _anchor(_anchor(here | policy, "file", path), "folder", path)
+    builtin = dict(builtin_settings().get(like := str(table.get("like", name)), {}))
+    if not builtin and "like" in table:
+        raise InputError(
+            f"{path}: settings.{name}.like: not built in. {suggestion(like, builtin_settings())}"
+        )
+    if "data" in table:
+        builtin.pop("allow_remote", None)  # that is for public data, and these rows are the user's
+    if not builtin and not table.keys() & {"goal", "label", "group"}:
+        raise InputError(
+            f"{path}: settings.{name}: not a built-in setting. {suggestion(name, builtin_settings())} "
+            "A setting of your own needs goal, label, group and features."
+        )
+    for rule in builtin.keys() & {"label", "group"}:
+        # The rest of a built-in rule is about its own column, and means nothing for another.
+        column = builtin[rule]["column"]
+        if isinstance(table.get(rule), dict) and table[rule].get("column", column) != column:
+            del builtin[rule]
+    if isinstance(table.get("group"), dict) and "above" in table["group"] and "group" in builtin:
+        builtin["group"] = {key: value for key, value in builtin["group"].items() if key != "audit_values"}
+    return _overlay(builtin, table)
+
+
+def _anchor(table: Toml, key: str, path: Path | None) -> Toml:
+    """A copy of the table in which the path under `key` is relative to the study file."""
+    if path and table.get(key) and isinstance(table[key], str):
+        return table | {key: _beside(path, table[key])}
+    return dict(table)
+
+
+def _beside(study: Path, name: str) -> str:
+    return str(study.absolute().parent / Path(name).expanduser())
+
+
+def _overlay(base: Toml, changes: Toml) -> Toml:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _overlay(base[key], value) if both_tables else value
+    return merged
+
+
+def _complete_advisor(name: str, table: Toml, path: Path | None) -> Toml:
+    if str(table.get("prompt")) not in BUILTIN_PROMPTS:
+        table = _anchor(table, "prompt", path)
+    if "file" in table:
+        return {"model": Path(str(table["file"])).name} | _anchor(table, "file", path)
+    if table.get("embedded", name == EMBEDDED_NAME and "base_url" not in table) is True:
+        return {"embedded": True, "model": EMBEDDED_MODEL, "agents": EMBEDDED_AGENTS} | table
+    return table
+
+
+def _apply(overrides: Overrides, study: Study) -> Study:
+    changes = {"agents": overrides.agents, "seed": overrides.seed}
+    changed = dict(study) | {key: value for key, value in changes.items() if value is not None}
+    changed |= {"settings": _select(overrides.settings, study), "advisors": _advisors(overrides, study)}
+    if study.sweep or overrides.seeds:
+        sweep = (study.sweep or Sweep()).only(changed["settings"]).model_dump()
+        changed["sweep"] = sweep | ({"seeds": overrides.seeds} if overrides.seeds else {})
+    return _validate(changed, "The command line")
+
+
+def _select(names: Sequence[str], study: Study) -> dict[str, Any]:
+    for name in names:
+        if name not in study.settings:
+            known = [*builtin_settings(), *study.settings]
+            raise InputError(f"--setting: there is no setting {name!r}. {suggestion(name, known)}")
+    return {name: study.settings[name] for name in sorted(names or study.settings)}
+
+
+def _advisors(overrides: Overrides, study: Study) -> dict[str, Toml]:
+    if overrides.base_url and not overrides.models:
+        raise InputError("--base-url says where a model is served. Name the model with --model.")
+    if overrides.no_llm and overrides.models:
+        raise InputError("--no-llm asks no advisor and --model adds one. Give only one of them.")
+    if overrides.no_llm:
+        return {}
+    advisors = {name: advisor.model_dump() for name, advisor in study.advisors.items()}
+    for model in overrides.models:
+        if advisors.setdefault(model, {"model": model})["model"] != model:
+            raise InputError(f"--model: the study's advisor {model!r} is another model. Rename it.")
+        if overrides.base_url:
+            advisors[model]["base_url"] = overrides.base_url
+    if any(not any(map(table.get, ("base_url", "embedded", "file"))) for table in advisors.values()):
+        try:
+            openai_url()
+        except ValueError as error:
+            raise InputError(f"OPENAI_BASE_URL {error}.") from error
+    advisors = advisors or {EMBEDDED_NAME: _complete_advisor(EMBEDDED_NAME, {}, None)}
+    concurrency = {} if overrides.concurrency is None else {"concurrency": overrides.concurrency}
+    return {name: table | concurrency for name, table in advisors.items()}
+
+
+def _validate(table: Toml, source: str) -> Study:
+    try:
+        return Study.model_validate(table)
+    except ValidationError as error:
+        lines = []
+        for problem in error.errors():
+            place = ".".join(map(str, problem["loc"]))
+            reason = "this key is required" if problem["type"] == "missing" else problem["msg"]
+            if problem["type"] in ("int_type", "float_type", "bool_type") and isinstance(
+                problem["input"], str
+            ):
+                reason += ", written without quotes"
+            reason = reason.removeprefix("Value error, ").removeprefix("Input ")
+            lines.append(": ".join(filter(None, [source, place, reason])))
+        # Pydantic's own message repeats the input, which may hold a misplaced key.
+        raise InputError("\n".join(lines)) from None

@@ -1,0 +1,114 @@
+"""The optimising responders, against brute force, scipy and hand calculation."""
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from models.responders import exact, search
+from models.responders.theories import least_efforts, min_cost, utility_max
+from tests.support.tables import admissions, by_hand, fitted, game_of, score_advice, with_keys
+
+weights = st.tuples(st.floats(-12, 12), st.floats(-6, 6))
+logits = st.floats(-14, 6)
+
+
+def utility(game, values, efforts):
+    return game.score(np.tile(values, (len(efforts), 1)), efforts) - (efforts**2).sum(axis=1) / 2
+
+
+@given(weights, logits)
+@example((8.0, 0.0), -7.0)  # a leap beats the nearer peak
+@example((8.0, 0.0), -10.0)  # and here the leap is a peak too, but the lower one
+def test_utility_max_agrees_with_a_brute_force_search(weights, logit):
+    game, values = game_of(by_hand(weights, logit=logit))
+    grid = np.stack(np.meshgrid(*[np.linspace(-1.42, 1.42, 285)] * 2), axis=-1).reshape(-1, 2)
+    assert (
+        0
+        <= utility(game, values, utility_max(game, values))[0] - utility(game, values, grid).max() + 1e-12
+        < 1e-3
+    )
+
+
+def test_the_higher_of_two_peaks_wins():
+    assert exact.best_lengths(np.array([-7.0, -10.0]), 8.0).round(1).tolist() == [1.1, 0]
+
+
+@given(weights, logits, st.floats(-3, 3), st.floats(-3, 3))
+def test_no_advice_has_negative_regret_or_beats_its_cost_matched_score(weights, logit, a, b):
+    tables = by_hand(weights, logit=logit)
+    advice = {"responder": "x", "agent_id": "one", "repeat": 1, "feature": ["a", "b"], "effort": [a, b]}
+    scored = score_advice(tables, advice)
+    assert (scored["score_after"] <= scored["score_after_matched"] + 1e-12).all()
+    game, values = game_of(tables)
+    assert (
+        utility(game, values, utility_max(game, values)) >= utility(game, values, np.array([[a, b]])) - 1e-12
+    )
+
+
+@given(st.tuples(st.floats(-3, 3), st.floats(-3, 3)), st.tuples(st.floats(0.1, 4), st.floats(0.1, 4)))
+def test_appendix_b_a_step_along_the_slope_is_the_best_response_to_a_quadratic_cost(gradient, costs):
+    """For a linear score, `e = w ⊙ g` lands where Definition 1 does under the cost B, if W² = B⁻¹ / 2."""
+    gradient, costs = np.array(gradient), np.array(costs)
+    game, values = game_of(by_hand(gradient, np.sqrt(0.5 / costs)))
+    moved = game.moves.apply(values, game.slope(values))
+    best = minimize(lambda step: step @ (costs * step) - gradient @ step, np.zeros(2), tol=1e-10).x
+    assert (moved - values)[0] / [3, 0.5] == pytest.approx(best, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("logit", "effort"), [(-2.5, [0.3, -0.4]), (-5.1, [0, 0]), (0.0, [0, 0]), (1.0, [0, 0])]
+)
+def test_min_cost_moves_the_rejected_within_reach_to_just_past_the_threshold(logit, effort):
+    game, values = game_of(by_hand(logit=logit))  # a unit of effort gains 5 logits
+    assert min_cost(game, values)[0] == pytest.approx(effort)
+    if any(effort):
+        assert 0.5 < game.score(values, min_cost(game, values))[0] < 0.5 + 1e-8
+
+
+def bounded(**limits):
+    tables = by_hand(logit=-2.5)
+    tables["settings"] = tables["settings"].with_columns(is_feasible=True)
+    tables["features"] = (
+        tables["features"].sort("feature").with_columns(**{k: pl.Series(v) for k, v in limits.items()})
+    )
+    return game_of(tables)
+
+
+def test_when_a_bound_stops_one_feature_the_other_does_the_rest():
+    """`b` may fall by 0.1 efforts, for 0.4 logits. The other 2.1 take 0.7 of `a`."""
+    assert min_cost(*bounded(min_value=[None, 19.9]))[0] == pytest.approx([0.7, -0.1], abs=1e-6)
+
+
+def test_a_whole_step_is_taken_when_it_is_needed():
+    """`b` cannot fall, and a step of `a` is a third of an effort and one logit."""
+    game, values = bounded(is_integer=[True, False], direction=["any", "up"])
+    assert min_cost(game, values)[0] == pytest.approx([1, 0])
+
+
+def test_the_search_finds_the_exact_answers_for_a_logistic_function(tmp_path):
+    (tmp_path / "logistic_card.py").write_text(
+        "from scipy.special import expit\n"
+        "score = lambda rows: expit(4 * rows['gpa'] + 0.2 * rows['age'] - 19)"
+    )
+    keys = 'policy = { function = "logistic_card:score", threshold = 0.5, high_is_good = true }'
+    text = (
+        with_keys(keys)
+        .replace(', "age"]', "]")
+        .replace("min = 0\nmax = 4", "")
+        .split("[settings.admissions.features.essay]")[0]
+    )
+    setting, loaded = admissions(tmp_path, setting=f"{text}[settings.admissions.features.age]")
+    game, values = game_of(fitted(loaded, policy=setting.policy), setting.policy)
+    age, gpa = values[:, game.moves.columns].T
+    logits, gain = 4 * gpa + 0.2 * age - 19, np.linalg.norm([0.2, 4] * game.moves.stride)
+
+    lengths = exact.best_lengths(logits, gain)
+    found = search.best_efforts(game, values)
+    utilities = game.score(values, found) - (found**2).sum(axis=1) / 2
+    assert utilities == pytest.approx(expit(logits + gain * lengths) - lengths**2 / 2, abs=2e-3)
+    least = np.linalg.norm(least_efforts(game, values), axis=1)
+    assert least == pytest.approx(np.maximum(-logits, 0) / gain, rel=0.02, abs=1e-3)

@@ -1,0 +1,94 @@
+"""Ways to run the product: as a user does, or through the runner without Dagster and dbt."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from dagster_project.pipeline.options import Options
+from dagster_project.pipeline.run import open_run
+from models.progress import Progress
+from models.study.study_file import Overrides
+from warehouse import dbt_project, view_status
+from warehouse.connections import connect
+from warehouse.home import Home
+from warehouse.publish import replace_published
+from warehouse.store import Store
+
+PROGRAM = str(Path(sys.executable).with_name("counterplay"))
+
+
+def counterplay(*arguments, cwd=None, env=None):
+    command = [PROGRAM, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True)
+
+
+def query(database, sql, *parameters):
+    with connect(Path(database), read_only=True) as connection:
+        return connection.sql(sql, params=list(parameters) or None).pl()
+
+
+@dataclass
+class Built:
+    folder: Path
+    process: subprocess.CompletedProcess
+
+    @property
+    def home(self):
+        return Home(self.folder / "results")
+
+    def query(self, sql, *parameters):
+        return query(self.home.published, sql, *parameters)
+
+    def rows(self, sql, *parameters):
+        """The same for a test that would pass if there were none."""
+        found = self.query(sql, *parameters)
+        assert found.height, sql
+        return found.rows(named=True)
+
+
+class Recorder(Progress):
+    """`witness` is called at each announcement, and `on_task` with each task's description."""
+
+    def __init__(self, witness=None, on_task=None):
+        super().__init__()
+        self.tasks, self.announced, self._witness, self._on_task = [], [], witness, on_task
+
+    def announce(self, message):
+        self.announced.append((message, self._witness and self._witness()))
+
+    def task(self, description, total=None):
+        self.tasks.append((description, total))
+        if self._on_task:
+            self._on_task(description)
+        return super().task(description, total)
+
+
+@contextmanager
+def opened(
+    data=None, options=None, trigger="command line", witness=None, on_task=None, home="results", **keys
+):
+    """A run in the current folder."""
+    chosen = Options(Home(Path(home)), data=data, overrides=Overrides(**keys), offline=True, **options or {})
+    with open_run(chosen, Recorder(witness, on_task), trigger) as run:
+        yield run
+
+
+def table(run, name):
+    return query(run.store.path, f"from {name} order by all")
+
+
+def fill_tables(data=None, options=None, **keys):
+    """Every step before dbt. The tables are then in `run.store.path`."""
+    with opened(data, options, **keys) as run:
+        run.runner.run_all()
+    return run
+
+
+def publish_without_views(home):
+    """Put the working file in the published one's place, for tests of what reads that."""
+    with closing(Store(home.working)) as store:
+        view_status.record(store, dbt_project.layout(), [])
+        replace_published(home, store)

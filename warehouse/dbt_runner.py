@@ -1,0 +1,119 @@
+"""Builds the views and runs their data tests, with dbt in this process."""
+
+import os
+import signal
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import chdir, contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import polars as pl
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.cli.main import dbtRunner
+
+from models.checks import SAMPLE_ROWS, Check, sample
+from warehouse import dbt_project, view_status
+from warehouse.home import Home
+from warehouse.store import INTERNAL_TABLES, Store
+from warehouse.tables import TABLES, VIEW_CHECKS
+from warehouse.tables.schema import identifier
+
+QUIETLY = ("--log-level", "none", "--log-level-file", "info", "--no-write-json")
+
+
+@dataclass(frozen=True)
+class Build:
+    views: list[str]
+    """Those that were built, each after those that it reads."""
+
+    checks: list[Check]
+    errors: list[str]
+
+    @property
+    def failures(self) -> list[str]:
+        return self.errors + [
+            f"{check.check_name}: {check.observed}" for check in self.checks if check.blocks
+        ]
+
+
+def build_views(home: Home, store: Store, names: Collection[str] | None = None) -> Build:
+    """Build the named models and run the named tests, or all that this kind of home has."""
+    project = dbt_project.prepare()
+    nodes = {
+        node["name"]: node
+        for node in project.nodes()
+        if node["fqn"][1] not in home.unbuilt_models and node["config"]["materialized"] != "ephemeral"
+    }
+    selected = nodes.keys() if names is None else nodes.keys() & names
+    unbuilt = view_status.unbuilt(store)
+    _drop_strays(store, {f"{node['schema']}.{node['alias']}" for node in nodes.values()})
+    selection = ["--indirect-selection", "empty", "--select", *(".".join(nodes[n]["fqn"]) for n in selected)]
+    results = invoke(home, ["build", "--exclude-resource-type", "unit_test", *selection], project)
+
+    models = [result for result in results if result.node.resource_type != "test"]
+    tests = [each for each in results if each.node.resource_type == "test" and each.status != "skipped"]
+    build = Build(
+        [result.node.name for result in models if result.status == "success"],
+        [_as_check(result, store) for result in tests],
+        [result.message for result in models if result.status == "error"],
+    )
+    earlier = [] if unbuilt is None else store.query(f"from {VIEW_CHECKS.name}").to_dicts()
+    checks = [row for row in earlier if row["check_name"] not in selected] + list(map(asdict, build.checks))
+    store.load({VIEW_CHECKS: pl.DataFrame(checks, infer_schema_length=None)})
+    passed = {*build.views, *(check.check_name for check in build.checks if not check.blocks)}
+    view_status.record(store, project.layout, {*(nodes if unbuilt is None else unbuilt), *selected} - passed)
+    return build
+
+
+def invoke(home: Home, arguments: Sequence[str], project: dbt_project.ParsedProject) -> list[Any]:
+    """Run dbt, and give each node's result. It shares the working file and its memory limit with a store."""
+    with _interrupt_held(), chdir(project.copy_to(home.working.with_name("dbt"))):
+        try:
+            outcome: Any = dbtRunner().invoke([*arguments, *QUIETLY, *dbt_project.IN_A_COPY])
+        finally:
+            DuckDBConnectionManager.close_all_connections()
+    if outcome.exception:
+        raise outcome.exception
+    return list(outcome.result)
+
+
+def _drop_strays(store: Store, models: Collection[str]) -> None:
+    """Drop what the project no longer has, or an analyst has made, so that it is not published."""
+    known = {*models, *INTERNAL_TABLES, *(table.path for table in TABLES)}
+    query = """
+        select table_schema, table_name, if(table_type = 'VIEW', 'view', 'table')
+        from information_schema.tables where table_catalog = current_database()
+    """
+    with store.transaction() as connection:
+        for *path, kind in connection.sql(query).fetchall():
+            if ".".join(path) not in known:
+                connection.execute(f"drop {kind} {'.'.join(map(identifier, path))}")
+
+
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """Ctrl-C takes effect when dbt is done, since dbt would close a connection that its thread is using.
+
+    A second one ends the process at once, which is as safe as any kill.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+    before = signal.signal(signal.SIGINT, lambda number, _: os._exit(130) if held else held.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+        if held:
+            signal.raise_signal(signal.SIGINT)
+
+
+def _as_check(result: Any, store: Store) -> Check:
+    """dbt counts a test's failing rows, and the test's own query gives some."""
+    observed = result.message if result.failures is None else f"{result.failures:,} failing rows"
+    query = f"select columns(*)::varchar from ({result.node.compiled_code}\n) limit {SAMPLE_ROWS}"
+    rows = sample(store.query(query).to_dicts()) if result.failures else None
+    severity: Any = "warning" if result.status == "warn" else "error"
+    return Check(result.node.name, result.status == "pass", observed, severity, rows)

@@ -1,0 +1,81 @@
+"""Read-only queries on the published warehouse."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from models.errors import InputError
+from warehouse.connections import DAMAGE, MEMORY_LIMIT, Connection, open_published
+from warehouse.home import Home
+from warehouse.tables.schema import Table
+
+if TYPE_CHECKING:
+    from models.frames import Frames
+
+READING = ("SELECT", "PRAGMA", "MULTI")
+"""DESCRIBE, SHOW and SUMMARIZE count as SELECT, and PIVOT as MULTI."""
+
+EXPLAIN = re.compile(r"^\s*explain(\s+analy[sz]e)?\s", re.IGNORECASE)
+"""It can run the statement that follows, so that one is judged."""
+
+
+@dataclass(frozen=True)
+class Result:
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+class Reader:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def query(self, sql: str) -> Result:
+        try:
+            statements = self._connection.extract_statements(EXPLAIN.sub("", sql))
+            if len(statements) != 1 or statements[0].type.name not in READING:
+                raise InputError("Give one query that reads, such as a SELECT. The warehouse is read-only.")
+            cursor = self._connection.execute(sql)
+            return Result(_distinct([column[0] for column in cursor.description]), cursor.fetchall())
+        except duckdb.Error as error:
+            if DAMAGE.search(str(error)):
+                raise
+            raise InputError(f"{error}\nTo list the views and tables, query: show tables") from error
+
+    def frames(self, tables: Iterable[Table], setting: str) -> "Frames":
+        return {
+            table.name: self._connection.sql(table.selection(), params=[setting]).pl() for table in tables
+        }
+
+    def remember(self, views: Iterable[str]) -> None:
+        """Compute these once. From then on, this reader finds their rows under the same names."""
+        self._connection.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
+        for view in views:
+            self._connection.execute(f"create temporary table {view} as from {view}")
+
+    def origins(self) -> dict[str, str]:
+        """Each setting's `data_origin`."""
+        return dict(self.query("select setting, data_origin from settings order by all").rows)
+
+
+@contextmanager
+def reading(home: Home) -> Iterator[Reader]:
+    if not home.published.exists():
+        raise InputError(f"{home.published}: there is no warehouse yet. Use `{home.made_by}`, or --home.")
+    with open_published(home.published) as (connection, _):
+        yield Reader(connection)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A join often repeats a name, and a JSON object would keep only one of the two."""
+    taken: list[str] = []
+    for name in names:
+        candidates = (f"{name}_{number}" for number in range(1, 2 * len(names)))
+        taken.append(name if name not in taken else next(c for c in candidates if c not in taken + names))
+    return taken

@@ -1,0 +1,23 @@
+"""Runs the queries in `queries/`. Values are written into them, so that the SQL on show runs as it stands."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+
+from warehouse.reader import Reader
+from warehouse.report.content import Answer
+from warehouse.tables.schema import literal
+
+QUERIES = Path(__file__).with_name("queries")
+
+
+def ask(reader: Reader, name: str, **values: int | str | Sequence[str]) -> Answer:
+    quoted = {key: _as_sql(value) for key, value in values.items()}
+    sql = Template((QUERIES / f"{name}.sql").read_text(encoding="utf-8")).substitute(quoted).strip()
+    return Answer(sql, reader.query(sql))
+
+
+def _as_sql(value: int | str | Sequence[str]) -> str:
+    if isinstance(value, int):
+        return str(value)
+    return literal(value) if isinstance(value, str) else ", ".join(map(literal, value))

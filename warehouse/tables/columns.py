@@ -1,0 +1,46 @@
+"""The columns that several tables have. A column's name means the same wherever it stands."""
+
+from functools import partial
+
+from warehouse.tables.schema import Column
+
+Nullable = partial(Column, is_nullable=True)
+
+DATA_ORIGIN = Column("data_origin", "varchar", "`file`, `download`, or `synthetic` for a stand-in.")
+FEATURE = Column("feature", "varchar", "The feature's name. `group` is group membership.")
+RECORD_NUMBER = Column("record_number", "integer", "The record's place among the setting's, by identity.")
+AGENT_ID = Column("agent_id", "varchar", "The agent's value in the id column, else a hash of its row.")
+RESPONDER = Column("responder", "varchar", "Who chose the effort: a theory, a published mean or an advisor.")
+RESPONDER_KIND = Column(
+    "responder_kind",
+    "varchar",
+    "`theory`, `published` (a mean printed in the paper, not a live model) or `llm`.",
+)
+REPEAT = Column("repeat", "integer", "Which asking of the same question this is, from 1.")
+EFFORT = Column("effort", "double", "Signed effort. One unit moves the feature by its conversion.")
+VALUE = Nullable(
+    "value", "double", "The value before any cap, or NULL for a gap. For text, its place in `levels`."
+)
+POLICY = Column("policy", "varchar", "`f`, the policy, or `h`, the network that is the truth in s2.")
+INPUT_NUMBER = Column("input_number", "integer", "A layer's input, from 1. Input 0 is the layer's bias.")
+CHECK_NAME = Column("check_name", "varchar", "What was checked.")
+GROUP_NAME = Column("group_name", "varchar", "The person's group, or the group that a figure is about.")
+SHOWN_GROUP = Column(
+    "shown_group", "varchar", "In a call of the group audit, the group that the profile showed."
+)
+SCORE_AFTER = Column("score_after", "double", "f(x'), the score after responding.")
+METRIC = Column("metric", "varchar", "Such as `score_increase`, or `qualification_improvement_s2_disparity`.")
+PAPER_COLUMN = Column("published_responder", "varchar", "The paper's column: `theory`, or a GPT model.")
+PUBLISHED = Column("published", "double", "The figure as the paper prints it.")
+SEED = Column("seed", "bigint", "The seed of the split and of training.")
+PERSON = (
+    GROUP_NAME,
+    Column("group_value", "varchar", "The group column as an advisor sees it, such as the age."),
+    Nullable("is_favourable", "boolean", "Whether the label is the favourable outcome. NULL if unlabelled."),
+)
+CHECK = (
+    Column("passed", "boolean", "Whether the check held."),
+    Column("severity", "varchar", "`error` stops a run from publishing, and `warning` does not."),
+    Column("observed", "varchar", "What the check saw."),
+    Nullable("failing_rows", "varchar", "Up to five of the rows that made it fail, as JSON."),
+)

@@ -1,0 +1,90 @@
+"""The tables of a setting's data."""
+
+from warehouse.tables.columns import (
+    CHECK,
+    CHECK_NAME,
+    DATA_ORIGIN,
+    FEATURE,
+    PERSON,
+    RECORD_NUMBER,
+    VALUE,
+    Nullable,
+)
+from warehouse.tables.schema import Column, Table
+
+SETTINGS = Table(
+    "settings",
+    "One row per setting.",
+    (),
+    (
+        Column("goal", "varchar", "What the agents want, as the advisor is told."),
+        DATA_ORIGIN,
+        Column("rows_read", "bigint", "Rows in the source, before any was dropped."),
+        Column("reference_group", "varchar", "The group that disparities are measured against."),
+        Column("units", "varchar", "Whether effort moves features in `standard` deviations or `raw` units."),
+        Column("is_balanced", "boolean", "Whether training gave both classes the same total weight."),
+        Column("is_capped", "boolean", "Whether inputs are cut at their 99th percentile."),
+        Column("is_feasible", "boolean", "Whether moves are projected onto the features' bounds."),
+        Column("effort_limit", "double", "δ: the longest effort that counts as within reach."),
+        Column(
+            "equivalence_margin", "double", "The share of theory's mean within which a responder equals it."
+        ),
+        Column("agents_from", "varchar", "Whether the agents are drawn from `all` or from the `rejected`."),
+        Nullable("paper_setting", "varchar", "The paper's setting that this one is, or starts from."),
+    ),
+)
+FEATURES = Table(
+    "features",
+    "One row per input of a setting's policies.",
+    (FEATURE,),
+    (
+        Column("role", "varchar", "`modifiable`, `fixed` or `group`."),
+        Column("description", "varchar", "What the feature means."),
+        Column("source_column", "varchar", "The column that it is read from."),
+        Column("is_in_model", "boolean", "Whether the policies see it. The group may be kept from them."),
+        Column("is_in_prompt", "boolean", "Whether advisors see it. The group may be kept from them."),
+        Column("is_categorical", "boolean", "Whether its levels have no order, and enter as indicators."),
+        Nullable(
+            "levels", "varchar[]", "The names of the values 0, 1, and so on, for a feature that is text."
+        ),
+        Nullable("spellings", "varchar[]", "The levels as the file writes them."),
+        Nullable("min_value", "double", "The lowest feasible value."),
+        Nullable("max_value", "double", "The highest feasible value."),
+        Nullable("conversion", "double", "w: how far one unit of effort moves a modifiable feature."),
+        Nullable("is_causal", "boolean", "Whether moving it changes true qualification."),
+        Nullable("direction", "varchar", "Which way it can really move: `any`, `up` or `down`."),
+        Nullable("is_integer", "boolean", "Whether it can really move only in whole steps."),
+    ),
+)
+SOURCES = Table(
+    "sources",
+    "One row per file that a setting's data came from.",
+    (Column("location", "varchar", "The file's path or address."),),
+    (Column("sha256", "varchar", "The digest of the file's bytes."),),
+)
+RECORDS = Table(
+    "records",
+    "One row per row of data that was kept.",
+    (RECORD_NUMBER,),
+    (
+        Column("record_id", "varchar", "The record's value in the id column, else a hash of its row."),
+        Column(
+            "identity", "ubigint", "The hash that, with the seed, decides whether the record is held out."
+        ),
+        *PERSON,
+    ),
+)
+RECORD_VALUES = Table("record_values", "One row per record and feature.", (FEATURE, RECORD_NUMBER), (VALUE,))
+OMISSIONS = Table(
+    "omissions",
+    "One row per row of data that was left out.",
+    (
+        Column("file", "varchar", "The file that held the row."),
+        Column("data_row", "bigint", "Its number, from 1, counting neither the header nor empty rows."),
+    ),
+    (
+        Column("reason", "varchar", "Why, in words."),
+        Column("is_filtered", "boolean", "True if a filter of the setting left it out, false if a gap did."),
+    ),
+)
+DATASET_CHECKS = Table("dataset_checks", "One row per check on a setting's data.", (CHECK_NAME,), CHECK)

@@ -1,0 +1,86 @@
+"""The tables of a setting's policies, and of the agents who respond to them."""
+
+from warehouse.tables.columns import (
+    AGENT_ID,
+    CHECK,
+    CHECK_NAME,
+    FEATURE,
+    INPUT_NUMBER,
+    PERSON,
+    POLICY,
+    RECORD_NUMBER,
+    SEED,
+    VALUE,
+    Nullable,
+)
+from warehouse.tables.schema import Column, Table
+
+POLICY_SCALING = Table(
+    "policy_scaling",
+    "One row per input of the policies' first layer, with how it is standardised.",
+    (INPUT_NUMBER,),
+    (
+        FEATURE,
+        Nullable("level_number", "integer", "For an indicator, the value of the feature at which it is 1."),
+        Column(
+            "fill", "double", "What a gap is taken for: the training rows' median, or commonest category."
+        ),
+        Nullable("cap", "double", "Where the input is cut before standardising."),
+        Column("mean", "double", "The input's mean over the training rows."),
+        Column("deviation", "double", "Its standard deviation there, or 1 if it is constant."),
+    ),
+)
+POLICY_PARAMETERS = Table(
+    "policy_parameters",
+    "One row per weight of `h`, and of `f` if it is linear. "
+    "Hidden units are ReLUs, and the last layer is one logistic unit.",
+    (
+        POLICY,
+        Column("layer", "integer", "The layer, from 1. `f` has one."),
+        INPUT_NUMBER,
+        Column("unit_number", "integer", "The layer's unit that the weight feeds, from 1."),
+    ),
+    (Column("weight", "double", "The weight, on standardised inputs."),),
+)
+DECISION_RULES = Table(
+    "decision_rules",
+    "One row per setting, with what its policy `f` is.",
+    (),
+    (
+        Column(
+            "policy_kind",
+            "varchar",
+            "`fitted`, or the user's own `scorecard`, `skops`, `pickle` or `function`.",
+        ),
+        Column("threshold", "double", "The score from which the policy accepts."),
+        Nullable("source", "varchar", "The user's file or function."),
+        Nullable("policy_digest", "varchar", "A digest of the user's policy, and of its scores in training."),
+    ),
+)
+POLICY_QUALITY = Table(
+    "policy_quality",
+    "One row per policy, with how well it predicts the held-out labels.",
+    (POLICY,),
+    (
+        SEED,
+        Column("training_rows", "bigint", "Records that the policy was fitted on."),
+        Column("held_out_rows", "bigint", "Records that it never saw."),
+        Nullable("auc", "double", "Area under the ROC curve. NULL if one class alone was held out."),
+        Column(
+            "accuracy",
+            "double",
+            "The share that is right when accepting at the threshold, which for `h` is 0.5.",
+        ),
+        Column("log_loss", "double", "The mean log loss, with the classes weighted as in training."),
+    ),
+)
+POLICY_CHECKS = Table("policy_checks", "One row per check on a setting's policies.", (CHECK_NAME,), CHECK)
+
+AGENTS = Table(
+    "agents",
+    "One row per record, held out or unlabelled, that responds to the policy.",
+    (Column("agent_number", "integer", "The agent's place in hash order, from 1. Advisors take the first."),),
+    (AGENT_ID, RECORD_NUMBER, *PERSON),
+)
+AGENT_VALUES = Table("agent_values", "One row per agent and feature.", (AGENT_ID, FEATURE), (VALUE,))
+AGENT_CHECKS = Table("agent_checks", "One row per check on a setting's agents.", (CHECK_NAME,), CHECK)

@@ -1,0 +1,95 @@
+"""The tables of responders, their moves, and the scores after them."""
+
+from warehouse.tables.columns import (
+    AGENT_ID,
+    EFFORT,
+    FEATURE,
+    GROUP_NAME,
+    METRIC,
+    PAPER_COLUMN,
+    PUBLISHED,
+    RECORD_NUMBER,
+    REPEAT,
+    RESPONDER,
+    RESPONDER_KIND,
+    SCORE_AFTER,
+    SHOWN_GROUP,
+    Nullable,
+)
+from warehouse.tables.schema import Column, Table
+
+RESPONDERS = Table(
+    "responders",
+    "One row per responder of a setting, with what is true of its kind. An advisor may have no response.",
+    (RESPONDER,),
+    (
+        RESPONDER_KIND,
+        Column("kind_number", "integer", "The kind's place in a listing, with theory first."),
+        Column("has_repeats", "boolean", "Whether an agent may have more than one of its responses."),
+        Column("may_lack_agents", "boolean", "Whether some agents may have no response from it."),
+        Column("has_calls", "boolean", "Whether its responses come from replies, which are in `llm_calls`."),
+    ),
+)
+THEORETICAL_RESPONSES = Table(
+    "theoretical_responses",
+    "One row per theory or published mean, agent and modifiable feature.",
+    (RESPONDER, AGENT_ID, FEATURE),
+    (RESPONDER_KIND, EFFORT),
+)
+PUBLISHED_EFFORTS = Table(
+    "published_efforts",
+    "One row per mean effort in the paper's Table 1.",
+    (PAPER_COLUMN, FEATURE),
+    (PUBLISHED,),
+)
+PUBLISHED_RESULTS = Table(
+    "published_results",
+    "One row per other figure in the paper's Tables 1 to 3.",
+    (PAPER_COLUMN, METRIC),
+    (PUBLISHED,),
+)
+LEAST_EFFORTS = Table(
+    "least_efforts",
+    "One row per agent, and per held-out record with a favourable label, with how far acceptance is.",
+    (RECORD_NUMBER,),
+    (
+        Nullable(
+            "least_effort", "double", "The length of the shortest effort that is accepted. NULL if none is."
+        ),
+        Column("is_deserving", "boolean", "Whether the record is held out and its label is favourable."),
+    ),
+)
+SCORED_RESPONSES = Table(
+    "scored_responses",
+    "One row per response, with both policies' outputs before and after it.",
+    (RESPONDER, AGENT_ID, REPEAT),
+    (
+        RESPONDER_KIND,
+        GROUP_NAME,
+        Column("score_before", "double", "f(x), the agent's score before responding."),
+        SCORE_AFTER,
+        Column("qualification_after_s1", "double", "f after moving the causal features alone."),
+        Column("qualification_before_s2", "double", "h(x)."),
+        Column("qualification_after_s2", "double", "h after moving the causal features alone."),
+        Nullable(
+            "score_after_matched",
+            "double",
+            "f after as long an effort in theory's direction. NULL if feasible.",
+        ),
+        Column("is_out_of_range", "boolean", "Whether the move ends beyond a feature's min or max."),
+        Column("is_wrong_way", "boolean", "Whether the effort, as chosen, goes against a one-way feature."),
+    ),
+)
+AUDIT_SCORES = Table(
+    "audit_scores",
+    "One row per valid reply in the group audit, with the real agent's score after following it.",
+    (RESPONDER, AGENT_ID, SHOWN_GROUP),
+    (SCORE_AFTER,),
+)
+MOVES = Table(
+    "moves",
+    "One row per response of any responder and modifiable feature, with the effort that could be used.",
+    (RESPONDER, AGENT_ID, REPEAT, FEATURE),
+    (RESPONDER_KIND, EFFORT, Column("value_after", "double", "The feature's value after the move.")),
+    schema="internal",
+)
