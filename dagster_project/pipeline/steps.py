@@ -192,5 +192,9 @@ STEPS: tuple[AnyStep, ...] = (DATASET, PAPER, POLICIES, AGENTS, THEORY, REACH, A
 
 def upstream(step: AnyStep) -> list[AnyStep]:
     """List, in order, every step that this one's tables come from, however indirectly."""
-    parents = [other for other in STEPS if set(other.writes) & set(step.reads)]
-    return [other for other in STEPS if other in parents or any(other in upstream(it) for it in parents)]
+    needed, found = set(step.reads), []
+    for other in reversed(STEPS):
+        if needed & set(other.writes):
+            needed |= set(other.reads)
+            found.append(other)
+    return found[::-1]
