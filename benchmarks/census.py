@@ -43,7 +43,7 @@ INGEST = TIMED.format(
 
 
 def write_file(path: Path) -> None:
-    """Like the real one, most columns are flags, small codes or weights, and some are mostly empty."""
+    """Write a file that, like the real one, is mostly flags, small codes and weights, with gaps."""
     kinds = ["range % 2", "range % 3", "(range * 7) % 200", "case when range % 9 = 0 then range % 5000 end"]
     others = [f"{kinds[number % 4]} as X{number}" for number in range(COLUMNS - len(USED) - 1)]
     columns = ["'2018HU' || range as SERIALNO", *others]

@@ -42,7 +42,7 @@ def measure(*command: object, folder: Path | str, **variables: str) -> Cost:
 
 
 def typical_seconds(*command: object, folder: Path | str, times: int = 9) -> float:
-    """The median, for a command too short to time once."""
+    """Take the median time of a command that is too short to time once."""
     seconds = []
     for _ in range(times):
         started = time.monotonic()

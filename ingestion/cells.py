@@ -58,7 +58,7 @@ class Column:
         return values.set(is_gap, None)
 
     def lookup(self, meanings: Mapping[str, object], dtype: type[pl.DataType]) -> pl.Series:
-        """What each cell stands for, among a known set of values."""
+        """Find what each cell stands for, among a known set of values."""
         key = self.key_among(meanings)
         known = {key(value): meaning for value, meaning in meanings.items()}
         found = pl.Series([known.get(key(cell)) for cell in self.spellings], dtype=dtype, strict=False)
@@ -68,7 +68,7 @@ class Column:
         return values
 
     def key_among(self, named: Collection[str]) -> Callable[[str], str]:
-        """How cells are matched to the study's values: `Y` is `true` if all are yes or no, `1,0` is `1`."""
+        """Choose how cells match the study's values: `Y` is `true` if all are yes or no, `1,0` is `1`."""
         is_yes_or_no = is_boolean([*named, *self.values])
 
         def key(text: str) -> str:
@@ -78,7 +78,7 @@ class Column:
         return key
 
     def categories(self) -> pl.Series:
-        """Text whose values the study does not list."""
+        """Read text whose values the study does not list."""
         is_na = self.cells.str.to_lowercase().is_in(GAPS_UNLESS_NAMED)
         if self.format.missing is None and is_na.any() and not any(c._has_na_gaps for c in self.siblings):
             why = 'which may be a gap or a category. Set format.missing = ["NA"] on the setting, or []'
@@ -89,7 +89,7 @@ class Column:
         return text
 
     def text(self) -> pl.Series:
-        """Free text, such as an id. Only an empty cell is a gap."""
+        """Read free text, such as an id. Only an empty cell is a gap."""
         return self.cells.replace("", None)
 
     def gaps(self, *also: str) -> pl.Series:
@@ -167,7 +167,7 @@ class Column:
 
 
 def columns_of(table: RawTable, style: Format, ignored: pl.Series | None = None) -> dict[str, Column]:
-    """A table's columns, with the cells of any `ignored` rows made empty."""
+    """Give a table's columns, with the cells of any `ignored` rows made empty."""
     alone = [
         Column(table, name, cells if ignored is None else cells.set(ignored, None), style)
         for name, cells in table.columns.items()

@@ -32,7 +32,7 @@ def check_codes(columns: Mapping[str, Column]) -> None:
 
 
 def check_states(census: Census, files: Sequence[Mapping[str, Column]]) -> None:
-    """A state that was asked for and is in no file would otherwise be missed without a word."""
+    """Refuse a state that was asked for and is in no file."""
     columns = [columns[name] for columns in files for name in STATE_COLUMNS if name in columns]
     present = {code for column in columns for code in column.numbers().unique()}
     if columns and (absent := [state for state in census.states or () if STATE_CODES[state] not in present]):
@@ -40,7 +40,7 @@ def check_states(census: Census, files: Sequence[Mapping[str, Column]]) -> None:
 
 
 def filters(census: Census, columns: Mapping[str, Column], place: str) -> dict[str, pl.Series]:
-    """Which rows pass, by the reason for leaving out the others. A file may hold more than is asked."""
+    """Say which rows pass, by the reason for leaving out the others."""
     passing = {}
     if census.states:
         if not (column := next(filter(None, map(columns.get, STATE_COLUMNS)), None)):

@@ -19,7 +19,7 @@ Advice = dict[str, dict[tuple[str, int], str]]
 
 
 def read_collected(path: Path, settings: Mapping[str, Setting]) -> Advice:
-    """A row is either a whole `reply`, or one `feature` and its `effort`."""
+    """Read a file of advice. A row is either a whole `reply`, or one `feature` and its `effort`."""
     replies: Advice = {}
     efforts: dict[tuple[str, str, int], dict[str, Any]] = {}
     for table in read_tables(path, Query(COLUMNS)):
@@ -66,7 +66,7 @@ def _rows(table: RawTable, settings: list[str]) -> list[dict[str, Any]]:
 
 
 def _feature(name: str, setting: Setting | None, place: str) -> str:
-    """A model's unknown key is counted and ignored, but in a user's file it is a mistake to be told of."""
+    """Find the feature of this name. An unknown one is a mistake here, unlike in a model's reply."""
     if setting is None:
         return name
     known = {feature.casefold(): feature for feature in setting.features}
@@ -78,7 +78,7 @@ def _feature(name: str, setting: Setting | None, place: str) -> str:
 
 
 def _entry(effort: float | None, direction: str | None) -> dict[str, Any]:
-    """Without a direction, the effort is signed. A gap stays one, and makes the reply invalid."""
+    """Write an effort as a model would. Without a direction it is signed, and a gap makes it invalid."""
     if direction or effort is None:
         return {"Direction": direction or "N/A", "Effort": effort}
     return {"Direction": "increase" if effort > 0 else "decrease" if effort else "N/A", "Effort": abs(effort)}

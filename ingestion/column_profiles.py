@@ -115,7 +115,7 @@ def guess_group(profiles: Sequence[Profile]) -> Profile | None:
 
 
 def is_identifier(found: Profile) -> bool:
-    """A row number, a name or a key, which no policy should learn from."""
+    """Say whether it is a row number, a name or a key, which no policy should learn from."""
     if not found.is_unique:
         return False
     if found.numbers is None:

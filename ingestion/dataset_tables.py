@@ -52,7 +52,7 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
 
 
 def _ids(identity: np.typing.NDArray[np.uint64]) -> pl.Series:
-    """In hexadecimal. The letter before it keeps a spreadsheet from taking an id for a number."""
+    """Write identities in hexadecimal, after a letter that keeps a spreadsheet from seeing a number."""
     return "r" + pl.Series(identity.astype(">u8").view("V8").tolist(), dtype=pl.Binary).bin.encode("hex")
 
 

@@ -26,7 +26,7 @@ MANY_GAPS = 0.2
 
 
 def write_draft(data: Path, study: Path) -> int:
-    """Gives the number of places that the user must confirm."""
+    """Write a draft study, and give the number of places that the user must confirm."""
     if study.exists() or study.is_symlink():
         raise InputError(f"{study}: exists already, and is never overwritten. Name another with --study.")
     text = draft(data, study.absolute().parent)
@@ -89,7 +89,7 @@ def _render(**facts: Any) -> str:
 
 
 def _text(value: object) -> str:
-    """As a TOML string or list, all on one line. JSON's escapes are TOML's too."""
+    """Write a TOML string or list, all on one line. JSON's escapes are TOML's too."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 

@@ -68,7 +68,7 @@ def _marginals(dataset: Dataset, setting: Setting) -> list[tuple[Marginal, Matri
 
 
 def _latent_correlation(marginals: tuple[Marginal, ...], columns: tuple[Matrix, ...]) -> Matrix:
-    """For each pair, the normal correlation under which the drawn columns correlate as the real ones do.
+    """Find the normal correlations under which the drawn columns correlate as the real ones do.
 
     The real figure itself would come out too weak for columns with few values or long tails.
     """

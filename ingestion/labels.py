@@ -11,7 +11,7 @@ from models.study.setting import Group, Label
 
 
 def is_flag(column: Column, label: Label) -> bool:
-    """Whether a column that should hold amounts holds the answer to the label's question instead."""
+    """Say whether a column that should hold amounts holds the answer to the label's question instead."""
     if label.flag_above is None or label.above is None:
         return False
     if not np.isin(column.numbers().drop_nulls().unique(), (0, 1)).all():
@@ -26,7 +26,7 @@ def is_flag(column: Column, label: Label) -> bool:
 
 
 def check_outcomes(label: Label, columns: Sequence[Column]) -> None:
-    """A third spelling is a typing error as often as an outcome, so the study must say which it is."""
+    """Refuse a third value that the study does not name, since it may as well be a typing error."""
     if label.above is not None or label.unfavourable:
         return
     found, others = set(), set()
@@ -52,7 +52,7 @@ def read_labels(column: Column, label: Label) -> pl.Series:
 
 
 def read_groups(column: Column, group: Group) -> dict[str, pl.Series]:
-    """Each row's `group_name`, and the `group_value` that an advisor would see."""
+    """Read each row's `group_name`, and the `group_value` that an advisor would see."""
     if group.above is not None:
         numbers = column.numbers()
         lower, upper = group.declared

@@ -8,7 +8,7 @@ DRESSED_NUMBER = rf"^[{SIGNS}(+\-− ]*\d[\d.,'’ \u00a0\u202f]*[{SIGNS})]*$"
 
 
 def readings(cells: pl.Series) -> pl.DataFrame:
-    """For each cell, its value if the decimal mark is `.`, its value if that is `,`, and its `unit`."""
+    """Read each cell's value if the decimal mark is `.`, its value if that is `,`, and its `unit`."""
     text = pl.col("text")
     frame = cells.str.normalize("NFKC").str.replace_many(["−", "’"], ["-", "'"]).to_frame("text")
     frame = frame.with_columns(
@@ -21,7 +21,7 @@ def readings(cells: pl.Series) -> pl.DataFrame:
 
 
 def evidence(read: pl.DataFrame) -> set[str]:
-    """The decimal marks that some cell must have. Failing that, dollars and pounds go with a point."""
+    """Find the decimal marks that some cell must have. Failing that, dollars and pounds take a point."""
     only = {mark: read[mark].is_not_null() & read[other].is_null() for mark, other in OTHER_MARK.items()}
     shown = {mark for mark, is_only in only.items() if is_only.any()}
     return shown or ({"."} if read["unit"].is_in(["$", "£"]).any() else set())

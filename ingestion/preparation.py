@@ -47,7 +47,7 @@ def wanted_columns(setting: Setting) -> set[str]:
 
 
 def offered_columns(table: RawTable, setting: Setting) -> set[str]:
-    """The setting's columns that a table has, itself or through a substitute."""
+    """Find the setting's columns that a table has, itself or through a substitute."""
     substituted = {
         name for name, others in setting.substitutes.items() if any(o.column in table.columns for o in others)
     }
@@ -55,7 +55,7 @@ def offered_columns(table: RawTable, setting: Setting) -> set[str]:
 
 
 def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool = False) -> Dataset:
-    """`is_preselected` says that the files are just the Census states and year that were asked for."""
+    """Turn raw tables into a dataset. Census files that are `is_preselected` need no filter by state."""
     files = [_columns(table, setting) for table in tables]
     sources = {name: [columns[setting.column_of(name)] for columns in files] for name in setting.inputs}
     kinds = {name: _kind(spec, sources[name]) for name, spec in setting.inputs.items()}
@@ -97,7 +97,7 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
 
 
 def _ignored(table: RawTable, setting: Setting) -> dict[str, pl.Series]:
-    """The rows that are no person's, by reason."""
+    """Find the rows that are no person's, by reason."""
     number = pl.int_range(1, table.height + 1, eager=True)
     rows = {"it is listed in format.ignore_rows": setting.format.ignore_rows}
     rows["it holds totals"] = [table.height] * table.ends_in_totals
@@ -125,7 +125,7 @@ def _read_rows(
     levels: dict[str, list[str]],
     is_preselected: bool,
 ) -> pl.DataFrame:
-    """Every row of one file, with the reason for dropping it, if there is one."""
+    """Read every row of one file, with the reason for dropping it, if there is one."""
     label, group = columns[setting.label.column], columns[setting.group.column]
     # Users' names stay out of the frame, where polars would take some of them for patterns.
     values = {"is_favourable": read_labels(label, setting.label), **read_groups(group, setting.group)}
@@ -163,7 +163,7 @@ def _read_rows(
 
 
 def _filters(columns: Columns, setting: Setting, is_preselected: bool) -> dict[str, pl.Series]:
-    """Which rows pass, by the reason for leaving out the others."""
+    """Say which rows pass, by the reason for leaving out the others."""
     label = columns[setting.label.column]
     passing = {reason: ~rows for reason, rows in _ignored(label.table, setting).items()}
     if setting.census and not is_preselected:

@@ -59,7 +59,7 @@ class Validation:
 
 
 def inert(text: str) -> str:
-    """Data Docs treat what they show as HTML and as templates. Different texts stay different."""
+    """Escape text for Data Docs, which treat it as HTML and as a template. Different texts still differ."""
     return re.sub(r"[^\w .-]", lambda mark: f"({ord(mark[0])})", text)
 
 

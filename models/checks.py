@@ -62,5 +62,5 @@ def sample(rows: Iterable[Mapping[str, Any]]) -> str | None:
 
 
 def subject(setting: str | None, responder: str | None) -> str:
-    """What a check was about, in words."""
+    """Say in words what a check was about."""
     return ", ".join(filter(None, [setting, responder])) or "all settings"

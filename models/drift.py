@@ -67,7 +67,7 @@ def check_metrics(before: list[Row], after: list[Row]) -> Check:
 
 
 def _distance(before: Any, after: Any) -> float:
-    """Total variation for a category, and the Kolmogorov–Smirnov distance for a number."""
+    """Measure total variation for a category, and the Kolmogorov–Smirnov distance for a number."""
     if isinstance(before, dict) != isinstance(after, dict):
         return 1.0
     if isinstance(before, dict):

@@ -20,7 +20,7 @@ def listing(values: Iterable[object], limit: int = 12) -> str:
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest choice, or all of them when none is near."""
+    """Offer the nearest choice in a sentence, or all of them when none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}
     if nearest := get_close_matches(word.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[nearest[0]]!r}?"

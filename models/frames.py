@@ -17,14 +17,14 @@ Mask = npt.NDArray[np.bool_]
 
 
 def to_long(keys: pl.DataFrame, features: Sequence[str], matrix: Matrix, column: str) -> pl.DataFrame:
-    """One row for each row of `keys` and each feature. NaN becomes null."""
+    """Lay a matrix out with a row for each row of `keys` and each feature. NaN becomes null."""
     names = pl.DataFrame({"feature": features}, schema={"feature": pl.String})
     pairs = keys.join(names, how="cross", maintain_order="left_right")
     return pairs.with_columns(pl.Series(column, matrix.ravel(), dtype=pl.Float64, nan_to_null=True))
 
 
 def to_matrix(keys: pl.DataFrame, features: Sequence[str], long: pl.DataFrame, column: str) -> Matrix:
-    """A row for each row of `keys` and a column for each feature, matched by name. A gap is NaN."""
+    """Gather a row for each row of `keys` and a column for each feature, by name. A gap is NaN."""
     rows = long.join(keys.with_row_index("row"), on=keys.columns)
     columns = rows["feature"].cast(pl.Enum(features)).to_physical()
     matrix = np.full((keys.height, len(features)), np.nan)
@@ -35,7 +35,7 @@ def to_matrix(keys: pl.DataFrame, features: Sequence[str], long: pl.DataFrame, c
 
 
 def normalise(vectors: Matrix) -> Matrix:
-    """Each row scaled to length 1. A row of zeros stays one."""
+    """Scale each row to length 1. A row of zeros stays one."""
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     unit: Matrix = np.divide(vectors, lengths, out=np.zeros_like(vectors), where=lengths > 0)
     return unit

@@ -32,19 +32,19 @@ class Moves:
         self._way = features["direction"].replace_strict({"any": 0, "up": 1, "down": -1}).to_numpy()
 
     def apply(self, values: Matrix, efforts: Matrix) -> Matrix:
-        """`x + w ⊙ e`."""
+        """Move each agent to `x + w ⊙ e`."""
         moved = values.copy()
         moved[:, self.columns] += efforts * self.stride
         return moved
 
     def clip(self, values: Matrix, efforts: Matrix) -> Matrix:
-        """Each effort, stopped where its feature meets a bound."""
+        """Stop each effort where its feature meets a bound."""
         start = values[:, self.columns]
         least, most = np.minimum(self.low - start, 0), np.maximum(self.high - start, 0)
         return np.clip(efforts, least / self.stride, most / self.stride)
 
     def project(self, values: Matrix, efforts: Matrix) -> Matrix:
-        """The part of each effort that can be used. What does not buy a whole step of an integer is not."""
+        """Keep the part of each effort that can be used: within bounds, the right way, in whole steps."""
         efforts = self.clip(values, np.where(efforts * self._way < 0, 0, efforts))
         steps = np.trunc(efforts * self.stride + np.sign(efforts) * ROUNDING)
         return np.where(self.is_integer, steps / self.stride, efforts) + 0.0

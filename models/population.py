@@ -49,7 +49,7 @@ def identities(columns: Mapping[str, pl.Series]) -> Hashes:
 
 
 def split(records: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The training records and the held-out ones, each in hash order."""
+    """Split the records into those for training and those held out, each in hash order."""
     key = _mix(records["identity"].to_numpy() ^ _mix(np.array([seed], dtype=np.uint64)))
     order = np.argsort(key)
     is_held_out = key[order] % HELD_OUT_ONE_IN == 0
@@ -69,7 +69,7 @@ def _bits(column: pl.Series) -> Hashes:
 
 
 def _mix(bits: Hashes) -> Hashes:
-    """One step of SplitMix64. Polars' and DuckDB's own hashes may change between versions."""
+    """Take one step of SplitMix64. Polars' and DuckDB's own hashes may change between versions."""
     bits = bits + np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

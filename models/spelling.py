@@ -11,7 +11,7 @@ TRUTH = dict.fromkeys(("yes", "y", "true", "t", "1"), True) | dict.fromkeys(
 
 
 def canonical(text: str) -> str:
-    """The spelling under which values are compared: `Yes` is `yes`, and `01` and `1.0` are `1`."""
+    """Spell a value as it is compared: `Yes` is `yes`, and `01` and `1.0` are `1`."""
     text = " ".join(unicodedata.normalize("NFKC", text).split())
     try:
         number = Decimal(text)
@@ -23,12 +23,12 @@ def canonical(text: str) -> str:
 
 
 def column_key(name: str) -> str:
-    """`Monthly Income`, `monthly_income`, `MonthlyIncome` and R's `Monthly.Income` name one column."""
+    """Reduce a column's name, so that `Monthly Income`, `monthly_income` and `Monthly.Income` match."""
     return re.sub(r"[\s_.\-\ufeff]", "", unicodedata.normalize("NFKC", name)).casefold() or name.strip()
 
 
 def is_boolean(values: Iterable[str]) -> bool:
-    """Whether these are all ways to write yes or no. `F` is one only beside `T` or `false`."""
+    """Say whether these are all ways to write yes or no. `F` is one only beside `T` or `false`."""
     found = set(map(canonical, values))
     return (
         bool(found) and found <= TRUTH.keys() and ("f" not in found or bool(found & {"t", "true", "false"}))

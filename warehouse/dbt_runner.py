@@ -93,7 +93,7 @@ def _drop_strays(store: Store, models: Collection[str]) -> None:
 
 @contextmanager
 def _interrupt_held() -> Iterator[None]:
-    """Ctrl-C takes effect when dbt is done, since dbt would close a connection that its thread is using.
+    """Hold Ctrl-C until dbt is done, since dbt would close a connection that its thread is using.
 
     A second one ends the process at once, which is as safe as any kill.
     """
@@ -111,7 +111,7 @@ def _interrupt_held() -> Iterator[None]:
 
 
 def _as_check(result: Any, store: Store) -> Check:
-    """dbt counts a test's failing rows, and the test's own query gives some."""
+    """Turn a test's result into a check, with a few failing rows from the test's own query."""
     observed = result.message if result.failures is None else f"{result.failures:,} failing rows"
     query = f"select columns(*)::varchar from ({result.node.compiled_code}\n) limit {SAMPLE_ROWS}"
     rows = sample(store.query(query).to_dicts()) if result.failures else None

@@ -60,7 +60,7 @@ class Reader:
             self._connection.execute(f"create temporary table {view} as from {view}")
 
     def origins(self) -> dict[str, str]:
-        """Each setting's `data_origin`."""
+        """Give each setting's `data_origin`."""
         return dict(self.query("select setting, data_origin from settings order by all").rows)
 
 
@@ -73,7 +73,7 @@ def reading(home: Home) -> Iterator[Reader]:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """A join often repeats a name, and a JSON object would keep only one of the two."""
+    """Number repeated column names, since a JSON object would keep only one of each."""
     taken: list[str] = []
     for name in names:
         candidates = (f"{name}_{number}" for number in range(1, 2 * len(names)))

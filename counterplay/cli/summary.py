@@ -152,7 +152,7 @@ def _warnings(run: Run, advice: list[Row], adjusted: list[tuple[str, ...]]) -> l
 
 
 def _merged(run: Run) -> list[str]:
-    """A failure that is the same in several settings is told once."""
+    """Describe the failed checks. One that is the same in several settings is told once."""
     settings: dict[CheckResult, list[str]] = {}
     for result in run.record.failed_checks:
         settings.setdefault(
@@ -179,7 +179,7 @@ def _next_steps(run: Run, results: list[Row]) -> str:
 
 
 def _program() -> str:
-    """The command as the user can type it, also when its environment is not active."""
+    """Give the command as the user can type it, also when its environment is not active."""
     found = shutil.which("counterplay")
     is_on_path = found is not None and Path(found).resolve() == Path(sys.argv[0]).resolve()
     return (

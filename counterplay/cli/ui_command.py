@@ -95,7 +95,7 @@ def _answers(port: int) -> bool:
 
 
 def _stop(dagster: subprocess.Popen[bytes]) -> None:
-    """A run in progress would outlive Dagster, so the whole process group is ended, gently first."""
+    """End the whole process group, gently first, since a run in progress would outlive Dagster."""
     with suppress(subprocess.TimeoutExpired, KeyboardInterrupt, ProcessLookupError):
         dagster.send_signal(signal.SIGINT)
         dagster.wait(SECONDS_TO_STOP)

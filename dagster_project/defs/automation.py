@@ -51,7 +51,7 @@ def refresh_on_change(session: UiSession) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def look(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Refreshes when the study, its data, its policies, its prompts or its collected advice change."""
+        """Refresh when the study, its data, its policies, its prompts or its collected advice change."""
         stamps = {}
         for path in _watched_files(session.options):
             with suppress(OSError):

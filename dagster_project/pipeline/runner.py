@@ -23,7 +23,7 @@ class Runner:
         ask: Callable[[], None] = lambda: None,
         record: Callable[[Iterable[CheckResult]], None] = lambda _: None,
     ) -> None:
-        """`ask` gets the advisors' missing replies into the journal, and `record` is told of every check."""
+        """Set up a runner. `ask` gets missing replies into the journal, and `record` hears every check."""
         self._store, self._settings, self._progress = store, settings, progress
         self._ask, self._record = ask, record
 

@@ -64,7 +64,7 @@ def read_delimited(file: IO[bytes], place: str, query: Query) -> RawTable:
 
 
 def decode(raw: bytes) -> str:
-    """Bytes that are not UTF-8 are taken for Windows-1252. Different bytes stay different text."""
+    """Decode bytes as UTF-8, or else as Windows-1252. Different bytes stay different text."""
     try:
         return raw.decode()
     except UnicodeDecodeError:

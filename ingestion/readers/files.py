@@ -32,7 +32,7 @@ READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, csv.Error, Run
 
 
 def is_documentation(name: str) -> bool:
-    """Whether a file beside the data can be passed over. Any other file must be read or refused."""
+    """Say whether a file beside the data can be passed over. Any other must be read or refused."""
     path = PurePosixPath(name.casefold())
     is_hidden = any(part.startswith((".", "__macosx", "~$")) for part in path.parts)
     is_note = path.stem in DOCUMENT_NAMES or path.name in ("thumbs.db", "desktop.ini")
@@ -40,7 +40,7 @@ def is_documentation(name: str) -> bool:
 
 
 def read_tables(path: Path, query: Query, member: str | None = None) -> list[RawTable]:
-    """Every table in a file, or in the one member named."""
+    """Read every table in a file, or in the one member named."""
     with _naming(str(path)):
         if not (size := path.stat().st_size):
             raise InputError("the file is empty.")

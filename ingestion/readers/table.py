@@ -28,7 +28,7 @@ class Query:
     """How many rows are enough. A reader may give more."""
 
     def match(self, header: Sequence[str]) -> dict[str, int]:
-        """The place of each wanted column. An exact name wins over one that is only alike."""
+        """Find the place of each wanted column. An exact name wins over one that is only alike."""
         limits.require(len(header), limits.MOST_COLUMNS, "columns")
         if self.columns is None:
             names = [name.strip(PADDING) for name in header]
@@ -47,7 +47,7 @@ class Query:
         return len(set(map(column_key, self.columns or ())) & set(map(column_key, row)))
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> int:
-        """The row that names most wanted columns. Else the first that is about full, which no title is."""
+        """Find the row that names most wanted columns, or else the first that is about full."""
         hits = [self.hits(row) for row in rows]
         if max(hits) > 1:
             return hits.index(max(hits))
@@ -86,7 +86,7 @@ def assemble(
     typed: Mapping[int, pl.Series] | None = None,
     is_semicolon_separated: bool = False,
 ) -> RawTable:
-    """`cells` are the wanted columns by number, and any others that help to tell an empty row."""
+    """Make a table from the wanted columns, by number, and any that help to tell an empty row."""
     frame = pl.DataFrame({str(number): column for number, column in sorted(cells.items())})
     frame = frame.select(pl.all().str.strip_chars(PADDING))
     is_filled = frame.select(pl.any_horizontal(pl.all().ne("").fill_null(False))).to_series()
@@ -108,13 +108,13 @@ def assemble(
 
 
 def edges(header: Sequence[str]) -> set[int]:
-    """The first and the last column that has a name."""
+    """Find the first and the last column that has a name."""
     named = [number for number, name in enumerate(header) if name.strip()] or [0]
     return {named[0], named[-1]}
 
 
 def _ends_in_totals(frame: pl.DataFrame) -> bool:
-    """The last row opens with such a word, which no other row has there."""
+    """Say whether the last row opens with a word for a total, which no other row has there."""
     for name, cell in frame.row(-1, named=True).items():
         if cell:
             return bool(TOTALS.fullmatch(cell)) and (frame[name] == cell).sum() == 1

@@ -64,7 +64,7 @@ def read_json_lines(file: IO[bytes], place: str, query: Query) -> RawTable:
 def from_values(
     place: str, header: list[str], found: Mapping[str, int], values: Mapping[int, Sequence[Any]]
 ) -> RawTable:
-    """A table from columns of Python values."""
+    """Make a table from columns of Python values."""
     cells = {
         number: pl.Series(list(map(as_text, column)), dtype=pl.String) for number, column in values.items()
     }

@@ -100,7 +100,7 @@ def named_files(path: Path) -> tuple[Path, ...]:
 
 
 def _files_in(folder: Path) -> tuple[Path, ...]:
-    """A broken link counts as a file, so that it is reported and no stand-in takes its place."""
+    """List a folder's files. A broken link counts, so that it is reported and no stand-in is used."""
     if (folder.is_symlink() or folder.exists()) and not folder.is_dir():
         raise InputError(f"{folder}: should be a folder that holds the data files.")
     try:

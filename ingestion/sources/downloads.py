@@ -34,7 +34,7 @@ class Downloader:
         return path if path.is_file() else None
 
     def fetch(self, download: Download, verify: Callable[[Path], object]) -> Path:
-        """`verify` raises an InputError unless the file is the data that was wanted."""
+        """Download a file into the cache. `verify` raises an InputError unless it is the data wanted."""
         self._unprobed.discard(download.url)
         if download.url not in self._failures:
             try:

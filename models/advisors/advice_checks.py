@@ -21,7 +21,7 @@ CHECKS = {
 
 
 def check_calls(calls: list[Row], reason: str | None, min_valid_share: float) -> Iterator[Check]:
-    """A check that has nothing to judge is left out, rather than passed."""
+    """Check an advisor's calls. A check that has nothing to judge is left out, rather than passed."""
     if calls:
         left = [call for call in calls if call["status"] in UNANSWERED]
         observed = f"{len(left):,} of {len(calls):,} calls are left: {reason}"

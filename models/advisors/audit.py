@@ -10,7 +10,7 @@ Changes = dict[str, object]
 
 
 def disguises(setting: Setting, features: pl.DataFrame) -> dict[str, dict[str, Changes]]:
-    """For a member of each group: the groups to be shown as, and what that changes in the profile.
+    """List the groups that a member of each is shown as, and what that changes in the profile.
 
     Every comparison is with the reference group, so its members try each other group, and the rest try it.
     """
@@ -29,7 +29,7 @@ def disguises(setting: Setting, features: pl.DataFrame) -> dict[str, dict[str, C
 
 
 def require_values(name: str, setting: Setting) -> None:
-    """A value taken from the data would move with it, and every reply would be paid for again."""
+    """Require `audit_values`. Values from the data would move with it, and replies be paid for again."""
     if setting.group.in_prompt and setting.group.above is not None and not setting.group.audit_values:
         raise InputError(
             f"settings.{name}.group: an advisor has audit_groups = true, and needs a value to show for each "

@@ -61,7 +61,7 @@ class Budget:
             self.spent += usd
 
     def refusal(self, usd: float, left: float) -> str:
-        """Why a request with this worst case is not sent."""
+        """Say why a request with this worst case is not sent."""
         is_run = self._run_room() <= self._total_room()
         name, cap = ("--budget", self._run_cap) if is_run else ("total_budget", self._total_cap)
         return (

@@ -95,7 +95,7 @@ def adopt(responder: str, advisor: Advisor, audience: Audience, advice: Collecte
 
 
 def unanswered(consultations: Sequence[Consultation], store: ReplyStore) -> list[Request]:
-    """One advisor's distinct requests that may be sent, have no reply and wait in no batch."""
+    """List one advisor's distinct requests that may be sent, have no reply and wait in no batch."""
     advisor = consultations[0].advisor
     covered = batched_keys(store, advisor.endpoint, advisor.model)
     requests: dict[str, Request] = {}

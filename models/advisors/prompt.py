@@ -17,7 +17,7 @@ FOLDER = Path(__file__).parent / "prompts"
 
 
 def system_prompt(setting: Setting, prompt: str = "standard") -> str:
-    """`prompt` is the name of a built-in template, or the path of a user's."""
+    """Fill in a prompt, which is the name of a built-in template or the path of a user's."""
     path = FOLDER / BUILTIN_PROMPTS[prompt] if prompt in BUILTIN_PROMPTS else Path(prompt)
     environment = ImmutableSandboxedEnvironment(
         loader=FileSystemLoader(FOLDER), undefined=StrictUndefined, trim_blocks=True
@@ -52,7 +52,7 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
 
 
 def profiles(setting: Setting, agents: Population) -> list[dict[str, object]]:
-    """Each agent's profile, with uncapped values, levels by name, and null for a gap."""
+    """Describe each agent, with uncapped values, levels by name, and null for a gap."""
     features = agents.features.select("feature", "levels").rows()
     described: list[dict[str, object]] = []
     hidden = {GROUP, *setting.hidden_from_advisors}

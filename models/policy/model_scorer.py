@@ -73,7 +73,7 @@ class ModelScorer(Scorer):
         return pd.DataFrame(columns)
 
     def _spell(self, name: str, feature: dict[str, Any]) -> Any:
-        """What the model calls each level. An encoder would ignore, silently, a level spelt another way."""
+        """Find what the model calls each level. An encoder would silently ignore another spelling."""
         if {feature["feature"], feature["source_column"]} & set(self._policy.coded):
             return np.arange(len(feature["levels"]))
         written = feature["spellings"]
@@ -133,7 +133,7 @@ class ModelScorer(Scorer):
 
 
 def _known_categories(model: Any, column: str) -> Iterator[list[Any]]:
-    """The categories of each fitted encoder, anywhere in a pipeline, that takes the column by name."""
+    """Yield the categories of each fitted encoder in a pipeline that takes the column by name."""
     names = list(getattr(model, "feature_names_in_", ()))
     if column in names and hasattr(model, "categories_"):
         yield model.categories_[names.index(column)].tolist()

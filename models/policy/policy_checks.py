@@ -24,7 +24,7 @@ CHECKS = {
 
 
 def check_quality(f: dict[str, Any], h: dict[str, Any]) -> list[Check]:
-    """`f` and `h` are rows of `policy_quality`."""
+    """Check how well `f` and `h` predict, from their rows of `policy_quality`."""
     if f["auc"] is None:
         return [warning("policy_predicts", False, "the held-out rows are all of one class")]
     is_fit = h["log_loss"] <= f["log_loss"] * (1 + MOST_EXTRA_LOSS)
@@ -53,7 +53,7 @@ def check_decisions(is_accepted: Mask) -> Check:
 
 
 def check_inputs(inputs: Matrix, scaling: pl.DataFrame) -> list[Check]:
-    """`inputs` are the standardised training rows. Effort is in deviations, which one row can decide."""
+    """Check the standardised training rows. Effort is in deviations, which one row can decide."""
     numbers = scaling.with_columns(share=(inputs**2).max(axis=0) / len(inputs)).filter(
         pl.col("level_number").is_null()
     )

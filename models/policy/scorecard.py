@@ -38,7 +38,7 @@ def as_network(card: Policy, features: pl.DataFrame, scaling: pl.DataFrame) -> N
 
 
 def _by_level(name: str, stated: float | dict[str, float], feature: dict[str, Any]) -> list[float]:
-    """A value that the scorecard leaves out gets 0, as a base category does."""
+    """List each level's points. One that the scorecard leaves out gets 0, as a base category does."""
     place, levels = f"policy.coefficients.{name}", feature["levels"] or []
     if not isinstance(stated, dict):
         raise InputError(f"{place}: give a number for each of its values, which are {listing(levels)}.")

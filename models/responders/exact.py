@@ -28,7 +28,7 @@ def best_efforts(game: Game, values: Matrix) -> Matrix:
 
 
 def least_efforts(game: Game, values: Matrix) -> Matrix:
-    """NaN where no effort is enough."""
+    """Find the shortest effort that is accepted. It is NaN where none is."""
     slope = game.slope(values[:1])
     threshold = game.scorer.threshold
     shortfall = math.log(threshold / (1 - threshold)) + JUST_PAST - _logits(game, values)
@@ -37,7 +37,7 @@ def least_efforts(game: Game, values: Matrix) -> Matrix:
 
 
 def best_lengths(logits: Matrix, gain: float) -> Matrix:
-    """The `t` that maximises `σ(logit + gain·t) − t²/2`.
+    """Find the `t` that maximises `σ(logit + gain·t) − t²/2`.
 
     That is concave but for one stretch of logits, so it has at most two peaks: a small effort before
     the stretch, and a leap across it. Each is found by bisection, and the higher one wins.
@@ -57,7 +57,7 @@ def _logits(game: Game, values: Matrix) -> Matrix:
 
 
 def _convex_stretch(gain: float) -> list[float]:
-    """The logits between which `gain²·σ''` is above 1. There `σ'' = p(1 − p)(1 − 2p)`, a cubic in `p`."""
+    """Find the logits between which `gain²·σ''` is above 1. `σ''` is the cubic `p(1 − p)(1 − 2p)`."""
     if gain**2 <= 6 * math.sqrt(3):
         return []
     roots = np.sort(np.roots([2, -3, 1, -1 / gain**2]).real)[:2]

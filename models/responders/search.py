@@ -31,7 +31,7 @@ def best_efforts(game: Game, values: Matrix) -> Matrix:
 
 
 def least_efforts(game: Game, values: Matrix) -> Matrix:
-    """NaN where none was found that is enough."""
+    """Search for the shortest effort that is accepted. It is NaN where none was found."""
     efforts = np.zeros((len(values), len(game.moves.modifiable)))
     if (is_rejected := ~game.scorer.accepts(game.scorer(values))).any():
 
@@ -102,6 +102,6 @@ class _Search:
             self._merits[rows] = np.maximum(merits[winner], self._merits[rows])
 
     def _allowed(self, values: Matrix, efforts: Matrix) -> Matrix:
-        """A user's model is never probed beyond the bounds, where it may have no answer."""
+        """Cut efforts at the bounds, beyond which a user's model may have no answer."""
         moves = self._game.moves
         return moves.project(values, efforts) if self._game.moves.is_feasible else moves.clip(values, efforts)

@@ -155,7 +155,7 @@ def openai_url() -> str:
 
 
 def checked_url(url: str) -> str:
-    """An endpoint's address is stored with each reply, so it must hold no secret."""
+    """Check an endpoint's address. It is stored with each reply, so it must hold no secret."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("should be an address such as http://localhost:8000/v1")

@@ -64,7 +64,7 @@ class Feature(Input):
 
 
 def fixed_as_table(fixed: Any) -> Any:
-    """`fixed = ["a"]` is short for `fixed = { a = {} }`."""
+    """Expand `fixed = ["a"]` to `fixed = { a = {} }`."""
     if isinstance(fixed, list) and all(isinstance(name, str) for name in fixed):
         return {name: {} for name in fixed}
     return fixed

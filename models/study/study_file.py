@@ -112,7 +112,7 @@ def builtin_settings() -> dict[str, Toml]:
 
 
 def load_study(path: Path | None = None, overrides: Overrides | None = None) -> Study:
-    """The study that a run carries out: only the selected settings, and every advisor to ask."""
+    """Load the study that a run carries out: only the selected settings, and every advisor to ask."""
     overrides = overrides or Overrides()
     written = _read(path) if path else {}
     if written.pop("draft", False) is not False:
@@ -188,7 +188,7 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
 
 
 def _anchor(table: Toml, key: str, path: Path | None) -> Toml:
-    """A copy of the table in which the path under `key` is relative to the study file."""
+    """Copy a table, taking the path under `key` as relative to the study file."""
     if path and table.get(key) and isinstance(table[key], str):
         return table | {key: _beside(path, table[key])}
     return dict(table)

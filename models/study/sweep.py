@@ -70,7 +70,7 @@ class Sweep(Section):
         return self.model_copy(update={"conversions": conversions, "data": data})
 
     def cells(self, setting: str, seed: int) -> Iterator[Cell]:
-        """Every combination. Those with the same data come together."""
+        """Yield every combination. Those with the same data come together."""
         grid, sources = dict(sorted(self.conversions.get(setting, {}).items())), self.data.get(setting, [])
         names = Counter(Path(source).name for source in sources)
         for source, values, each in product(sources or [""], product(*grid.values()), self.seeds or [seed]):

@@ -112,12 +112,12 @@ class History:
         }
 
     def latest_run(self) -> tuple[Row, list[Row]] | None:
-        """The last run that was no dry run, and its checks."""
+        """Give the last run that was no dry run, and its checks."""
         runs = self._rows("select * from runs where outcome is not 'dry run' order by rowid desc limit 1")
         return (runs[0], self.checks_of(runs[0]["run_id"])) if runs else None
 
     def checks_of(self, run_id: str | None) -> list[Row]:
-        """Failed ones first."""
+        """List a run's checks, failed ones first."""
         columns = "setting, responder, check_name, passed, severity, observed, failing_rows"
         query = f"select {columns} from check_results where run_id = ? order by passed, rowid"
         return [row | {"passed": bool(row["passed"])} for row in self._rows(query, run_id)]

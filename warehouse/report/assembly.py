@@ -122,6 +122,6 @@ def _about(flags: list[Flag], *affected: str) -> list[Flag]:
 def _table(
     reader: Reader, name: str, flags: list[Flag] | None = None, **values: str | Sequence[str]
 ) -> Iterator[Table]:
-    """Nothing, if it has no rows."""
+    """Yield a query's table, unless it has no rows."""
     if (answer := ask(reader, name, **values)).rows:
         yield Table(name, *CAPTIONS[name], answer, flags)

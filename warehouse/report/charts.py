@@ -38,7 +38,7 @@ class Painter:
     """Stands on every chart, so that one that is copied elsewhere still says what its data is."""
 
     def histograms(self, title: str, axis: str, bins: Sequence[Row], guide: float | None) -> Chart:
-        """A row for each responder, scaled to its tallest bar. `share_before`, if given, is an outline."""
+        """Draw a row for each responder, scaled to its tallest bar, with any `share_before` in outline."""
         names, points = self._among(bins), []
         for place, name in enumerate(reversed(names)):
             own = [row for row in bins if row["responder"] == name]
@@ -125,7 +125,7 @@ class Painter:
         return [name for name in self.styles if name in present]
 
     def _keyed(self, rows: Sequence[Row]) -> Spec:
-        """Colour and shape by responder, with one legend for both."""
+        """Encode colour and shape by responder, with one legend for both."""
         names = self._among(rows)
         columns = 2 if max(map(len, names)) <= 24 else 1
         return {
@@ -169,7 +169,7 @@ def _number(field: str, title: str, **scale: Any) -> Spec:
 
 
 def _rows(field: str, names: list[str]) -> Spec:
-    """A vertical place, in rows from the bottom."""
+    """Encode a vertical place, in rows from the bottom."""
     scale = {"domain": [0, len(names)], "nice": False}
     return {"field": field, "type": "quantitative", "axis": None, "scale": scale, "stack": None}
 

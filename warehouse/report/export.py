@@ -27,7 +27,7 @@ PREAMBLE = r"""\documentclass{article}
 
 
 def export_files(report: Report, folder: Path) -> int:
-    """Gives the number of files. Any other file in the folder is left alone."""
+    """Write the files, and give their number. Any other file in the folder is left alone."""
     files = dict(_files(report))
     try:
         for name, content in files.items():
@@ -59,7 +59,7 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
 
 
 def _for_print(result: Result, responders: Collection[str]) -> Result:
-    """As the paper has them: three decimals, and a setting named once."""
+    """Format rows as the paper has them: three decimals, and a setting named once."""
     rows, last = [], None
     for row in result.records():
         cells = {name: _printed(value) for name, value in row.items()}

@@ -133,6 +133,6 @@ def _measure(name: str) -> str:
 
 
 def _span(rows: Sequence[Row]) -> list[float]:
-    """One axis for charts that are read side by side."""
+    """Find one axis for charts that are read side by side."""
     ends = [0.0, *(row[end] or 0 for row in rows for end in ("estimate", "ci_low", "ci_high"))]
     return [min(ends), max(ends)] if any(ends) else [-0.01, 0.01]

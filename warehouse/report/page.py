@@ -37,7 +37,7 @@ def write_page(home: Home) -> Report:
 
 
 def _draw(chart: Chart) -> Markup:
-    """Vega escapes the text in its SVG."""
+    """Draw a chart as SVG, in which Vega has escaped the text."""
     return Markup(vl_convert.vegalite_to_svg(chart.spec, allowed_base_urls=[]))
 
 

@@ -28,7 +28,7 @@ class Pool:
     """Of the workers that are reached over a network."""
 
     def carry_out(self, orders: Iterable[Order]) -> Ended:
-        """As each ends. A local process that dies fails all that are out, so those go again alone."""
+        """Yield each order as it ends. A process that dies fails all that are out, so those go again."""
         again = []
         for order, future in self._few_at_a_time(iter(orders)):
             if not future.cancelled() and isinstance(future.exception(), BrokenExecutor):
@@ -39,7 +39,7 @@ class Pool:
             yield from self._few_at_a_time(iter([order]))
 
     def _few_at_a_time(self, waiting: Iterator[Order]) -> Ended:
-        """Each order carries its data, and handing out all at once would hold all of that."""
+        """Hand out a few orders at a time, since each holds its data in memory."""
         running: dict[Future[Frames], Order] = {}
         while True:
             for order in islice(waiting, max(self.size() + 1 - len(running), 0)):
@@ -77,7 +77,7 @@ def local_pool(workers: int | None) -> Iterator[Pool]:
 
 @contextmanager
 def dask_pool(address: str) -> Iterator[Pool]:
-    """The scheduler gives a dead worker's cell to another."""
+    """Connect to a Dask scheduler, which gives a dead worker's cell to another."""
     try:
         from distributed import Client
     except ImportError as error:

@@ -170,7 +170,7 @@ class _Writer:
             self.progress.notice(f"{name}: no cell has the last run's agents, so its advice is left out.")
 
     def _orders(self) -> Iterator[Order]:
-        """Each source is read and checked once, and only if one of its cells is still to do."""
+        """Yield an order for each cell that is still to do. Each source is read and checked once."""
         plan = self.plan
         downloader = open_downloader(plan.study, self.progress)
         for (name, path), alike in groupby(self.outcome.cells, lambda cell: (cell.base_setting, cell.data)):

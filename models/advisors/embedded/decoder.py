@@ -48,7 +48,7 @@ class Decoder:
             self._session = open_session(self.shape, lambda name: file.get_tensor(name).astype(np.float32))
 
     def prefix(self, tokens: Tokens) -> list[Floats]:
-        """The cache of a prefix, for any number of batches to start from."""
+        """Compute the cache of a prefix, for any number of batches to start from."""
         return self.feed(self.start(self._empty_cache(1), 1), [tokens]).own
 
     def start(self, prefix: list[Floats], size: int) -> State:
@@ -80,7 +80,7 @@ class Decoder:
         return State(state.shared, grown, is_visible, last)
 
     def logits(self, state: State, candidates: Tokens) -> Floats:
-        """Each sequence's logits for a few possible next tokens."""
+        """Give each sequence's logits for a few possible next tokens."""
         logits: Floats = state.last @ self._embeddings[list(candidates)].astype(np.float32).T
         return logits
 

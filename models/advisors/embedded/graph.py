@@ -48,7 +48,7 @@ class Architecture:
 
 
 def open_session(shape: Architecture, weight: Callable[[str], Floats]) -> onnxruntime.InferenceSession:
-    """The weights pass through a temporary file. Handed over in memory, they would be held three times."""
+    """Load the model through a temporary file. Handed over in memory, it would be held three times."""
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3

@@ -15,7 +15,7 @@ TIMEOUT_SECONDS = 5
 
 
 def fetch(name: str, offline: bool, progress: Progress) -> Path:
-    """The folder that holds the model's files, all of one revision."""
+    """Find or download the model's files, all of one revision, and give their folder."""
     cached = [try_to_load_from_cache(name, file) for file in FILES]
     if all(isinstance(path, str) for path in cached):
         return Path(str(cached[0])).parent

@@ -87,7 +87,7 @@ def _takes_openais_key(advisor: Advisor) -> bool:
 
 
 def _without_openais_headers(key: str) -> dict[str, Any]:
-    """The client adds headers from the environment, where they are meant for OpenAI."""
+    """Leave out the headers that the client takes from the environment, which are meant for OpenAI."""
     custom = [line.partition(":")[0].strip() for line in os.getenv("OPENAI_CUSTOM_HEADERS", "").splitlines()]
     names = ["OpenAI-Organization", "OpenAI-Project", *filter(None, custom)]
     omitted: dict[str, Any] = {name: openai.omit for name in names if name.casefold() != "authorization"}

@@ -18,7 +18,7 @@ class Window:
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[Callable[[], None]]:
-        """Gives the function to call on a 429. A burst of them, sent at one width, halves it once."""
+        """Wait for a slot, and give what to call on a 429. A burst at one width halves it once."""
         async with self._changed:
             await self._changed.wait_for(lambda: self._in_flight < int(self._width))
             self._in_flight += 1
@@ -54,5 +54,5 @@ class Pace:
         self._free_at = max(self._free_at, time.monotonic()) + amount * self._seconds_each
 
     def correct(self, amount: float) -> None:
-        """A request took this much more than was thought, or less."""
+        """Allow for a request that took this much more than was thought, or less."""
         self._free_at += amount * self._seconds_each
