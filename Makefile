@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-TWO_CORES := --numprocesses 2 --dist loadfile
+# Two test processes fill two cores, and further threads would only wait for each other.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Real data for the tests that need it: a folder with `data/` and `layouts/` in it. They skip without.
 export COUNTERPLAY_TEST_DATA ?= ../shared
@@ -15,10 +16,10 @@ ui: $(INSTALLED)  ## Serve the Dagster UI. It takes the same ARGS.
 	@$(BIN)/counterplay ui $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(TWO_CORES) -m "not system" $(ARGS)
+	$(PYTEST) -m "not system" $(ARGS)
 
 test-system: $(INSTALLED)
-	$(BIN)/pytest $(TWO_CORES) -m system $(ARGS)
+	$(PYTEST) -m system $(ARGS)
 
 bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an environment of their own.
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/rivals

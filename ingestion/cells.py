@@ -32,6 +32,13 @@ class Column:
     siblings: list["Column"] = field(default_factory=list, repr=False)
     """The file's used columns. They show its conventions where this one cannot."""
 
+    padded: pl.Series | None = None
+
+    @property
+    def written(self) -> pl.Series:
+        """The cells with any spaces around them, as pandas would read them."""
+        return (self.cells if self.padded is None else self.padded).fill_null("")
+
     @cached_property
     def spellings(self) -> pl.Series:
         return self.cells.drop_nulls().unique(maintain_order=True)
@@ -45,7 +52,7 @@ class Column:
         if self.is_boolean:
             return self.lookup({"no": 0, "yes": 1}, pl.Float64)
         read, mark = self._readings, self._decimal_mark()
-        values = self._spread(self._written, read[mark], pl.Float64)
+        values = self._spread(self._chosen_spellings, read[mark], pl.Float64)
         if (typed := self.table.typed.get(self.name)) is not None:
             native = self.cells.cast(pl.Float64, strict=False)
             values = native.set(~native.is_finite().fill_null(True), None).zip_with(typed, values)
@@ -53,7 +60,7 @@ class Column:
         self.refuse(values.is_null() & ~is_gap, f"which is not a number{self._why_not_a_number()}")
         units = read.filter(read[mark].is_not_null())["unit"].unique(maintain_order=True)
         if units.drop_nulls().len() > 1 or (units.len() > 1 and "%" in units):
-            is_odd = self._spread(self._written, read["unit"].ne_missing(units[0]), pl.Boolean)
+            is_odd = self._spread(self._chosen_spellings, read["unit"].ne_missing(units[0]), pl.Boolean)
             self.refuse(is_odd & ~is_gap, "which is in another unit than the rows before it")
         return values.set(is_gap, None)
 
@@ -115,7 +122,14 @@ class Column:
             raise InputError(f"{place}: {self.name!r} is {cell}, {why}.{others}")
 
     def with_cells(self, cells: pl.Series) -> "Column":
-        return replace(self, cells=cells)
+        return replace(self, cells=cells, padded=None)
+
+    def with_gap_codes(self, missing: list[str] | None) -> "Column":
+        return (
+            self
+            if missing is None
+            else replace(self, format=self.format.model_copy(update={"missing": missing}))
+        )
 
     def _is_gap(self, spellings: pl.Series, *also: str) -> pl.Series:
         is_gap = spellings.str.to_lowercase().is_in([*GAPS, *also])
@@ -127,7 +141,7 @@ class Column:
         return self.cells.replace_strict(spellings, meanings, default=None, return_dtype=dtype)
 
     @cached_property
-    def _written(self) -> pl.Series:
+    def _chosen_spellings(self) -> pl.Series:
         """The spellings that a person or a locale chose, rather than the format itself."""
         typed = self.table.typed.get(self.name)
         return (
@@ -138,7 +152,7 @@ class Column:
 
     @cached_property
     def _readings(self) -> pl.DataFrame:
-        return numbers.readings(self._written)
+        return numbers.readings(self._chosen_spellings)
 
     @property
     def _has_na_gaps(self) -> bool:
@@ -150,7 +164,7 @@ class Column:
         read = self._readings
         if shown := numbers.evidence(read):
             return max(sorted(shown), key=lambda mark: read[mark].count())
-        doubtful = self._written.filter(read["."] != read[","])
+        doubtful = self._chosen_spellings.filter(read["."] != read[","])
         if doubtful.is_empty():
             return "."
         elsewhere = {mark for column in self.siblings for mark in numbers.evidence(column._readings)}
@@ -169,7 +183,13 @@ class Column:
 def columns_of(table: RawTable, style: Format, ignored: pl.Series | None = None) -> dict[str, Column]:
     """Give a table's columns, with the cells of any `ignored` rows made empty."""
     alone = [
-        Column(table, name, cells if ignored is None else cells.set(ignored, None), style)
+        Column(
+            table,
+            name,
+            cells if ignored is None else cells.set(ignored, None),
+            style,
+            padded=table.padded.get(name),
+        )
         for name, cells in table.columns.items()
     ]
     # Copies, since columns that held each other would keep the file's text in memory after their use.

@@ -1,5 +1,6 @@
 """What holds for American Community Survey person records alone: their states, years and codes."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import polars as pl
@@ -11,16 +12,40 @@ from models.study.source import FIRST_CENSUS_YEAR, STATE_CODES, Census
 STATE_COLUMNS = ("ST", "STATE")
 SERIAL = "SERIALNO"
 SCHOOLING = "SCHL"
+ADJUSTMENT, INCOMES = "ADJINC", ("PINCP", "PAP")
+CODED = (SCHOOLING, "SEX", *STATE_COLUMNS)
 HIGHEST_OLD_CODE = 16
 ENOUGH_TO_TELL = 100
 """Among this many people, someone has been to college, which in today's codes is above 16."""
 
 
 def wanted_columns(census: Census | None) -> list[str]:
-    return [*STATE_COLUMNS, SERIAL] if census and census.is_chosen else []
+    return [ADJUSTMENT, *([*STATE_COLUMNS, SERIAL] if census.is_chosen else [])] if census else []
+
+
+def adjust_incomes(census: Census, files: Sequence[dict[str, Column]]) -> None:
+    """Multiply incomes by ADJINC if they are in the dollars of several years. One year's stay as they are."""
+    factors = [columns[ADJUSTMENT].numbers() for columns in files if ADJUSTMENT in columns]
+    if census.year or len({factor for each in factors for factor in each.drop_nulls().unique()}) < 2:
+        return
+    for columns in files:
+        if ADJUSTMENT not in columns:
+            place = next(iter(columns.values())).table.place
+            raise InputError(f"{place}: has no {ADJUSTMENT}, which incomes of several years need.")
+        factor = columns[ADJUSTMENT].numbers()
+        factor = (factor / 1e6).zip_with(factor > 10, factor)  # the Census implies six decimals
+        for name in columns.keys() & INCOMES:
+            adjusted = (columns[name].numbers() * factor).round().cast(pl.Int64).cast(pl.String)
+            columns[name] = columns[name].with_cells(adjusted)
 
 
 def check_codes(columns: Mapping[str, Column]) -> None:
+    for name in CODED:
+        if (column := columns.get(name)) and any(map(re.compile("[A-Za-z]{4}").search, column.values[:100])):
+            raise InputError(
+                f"{column.table.place}: {name} holds text labels, such as {column.values[0]!r}, and not the "
+                "Census's numeric codes. Use the Bureau's own CSV, or export it again without recoding."
+            )
     if not (column := columns.get(SCHOOLING)):
         return
     codes = column.numbers().drop_nulls()

@@ -1,7 +1,6 @@
 """Looks at each column of a user's file and guesses what it is for. The guesses go into a draft study."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,28 +8,13 @@ import polars as pl
 
 from ingestion.cells import Column
 from models.errors import InputError
-from models.spelling import TRUTH, canonical
+from models.spelling import canonical
 
 MOST_CATEGORIES = 30
 MOST_GROUPS = 8
 
 ID_WORDS = {"id", "number", "no", "ref", "reference", "key", "uuid", "index"}
-GOOD_WORDS = {
-    "accept",
-    "accepted",
-    "admit",
-    "admitted",
-    "approve",
-    "approved",
-    "eligible",
-    "employed",
-    "good",
-}
-GOOD_WORDS |= {"granted", "hire", "hired", "paid", "pass", "passed", "repaid", "selected", "success"}
-BAD_WORDS = {"bad", "declined", "default", "defaulted", "delinquent", "denied", "fail", "failed", "fraud"}
-BAD_WORDS |= {"charged", "dropout", "reject", "rejected", "serious"}
-LABEL_WORDS = {"class", "decision", "label", "outcome", "result", "status", "target", "y"}
-GROUP_WORDS = ("group", "race", "ethnicity", "sex", "gender", "age", "nationality", "religion")
+USUAL_GAP_CODES = {99, 999, 9999, 99999, 999999, 9999999}
 
 Kind = Literal["number", "boolean", "category", "other"]
 
@@ -55,6 +39,21 @@ class Profile:
     @property
     def is_whole(self) -> bool:
         return self.numbers is not None and (self.numbers % 1 == 0).all()
+
+    @property
+    def gap_codes(self) -> list[int]:
+        """Values that look like codes: a few whole negatives apart from the rest, or a far 999."""
+        if self.numbers is None:
+            return []
+        values = self.numbers.unique().sort()
+        below, rest = values.filter(values < 0), values.filter(values >= 0)
+        if len(rest) < 3:
+            return []
+        is_apart = (
+            0 < len(below) <= 3 and (below % 1 == 0).all() and below.to_list() not in ([-2, -1], [-3, -2, -1])
+        )
+        top = [rest[-1]] * (rest[-1] in USUAL_GAP_CODES and rest[-1] > 2 * rest[-2])
+        return [int(code) for code in (*(below if is_apart else ()), *top)]
 
 
 def words_in(text: str) -> set[str]:
@@ -82,36 +81,6 @@ def profile(column: Column) -> Profile:
             ):
                 return Profile(column.name, "number", *facts, fault=fault)
     return Profile(column.name, "category" if len(values) <= MOST_CATEGORIES else "other", *facts)
-
-
-def guess_label(profiles: Sequence[Profile]) -> Profile | None:
-    def likelihood(found: Profile) -> int:
-        said = set().union(*map(words_in, found.values))
-        is_named = bool(found.words & (LABEL_WORDS | GOOD_WORDS | BAD_WORDS))
-        return 2 * is_named + 2 * bool(said & (GOOD_WORDS | BAD_WORDS)) - bool(found.words & {*GROUP_WORDS})
-
-    binary = [found for found in profiles if len(found.values) == 2]
-    several = [found for found in profiles if 2 < len(found.values) <= MOST_GROUPS and likelihood(found) > 0]
-    return max(reversed([*several, *binary]), key=likelihood, default=None)
-
-
-def guess_favourable(label: Profile) -> str:
-    def goodness(value: str) -> int:
-        said = words_in(value)
-        stated = bool(said & GOOD_WORDS) - bool(said & BAD_WORDS)
-        is_yes = TRUTH.get(canonical(value), False)
-        return (-stated if "not" in said else stated) or int(is_yes != bool(label.words & BAD_WORDS))
-
-    return max(label.values, key=goodness)
-
-
-def guess_group(profiles: Sequence[Profile]) -> Profile | None:
-    few = [found for found in profiles if 2 <= len(found.values) <= MOST_GROUPS]
-    ages = [found for found in profiles if found.numbers is not None and "age" in found.words]
-    named = (found for word in GROUP_WORDS for found in (*few, *ages) if word in found.words)
-    texts = [found for found in few if found.kind == "category"]
-    numbers = [found for found in profiles if found.numbers is not None]
-    return next(named, None) or next(iter([*texts, *few, *numbers]), None)
 
 
 def is_identifier(found: Profile) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ingestion.file_cells import number_spellings
 from ingestion.preparation import Dataset
 from models.frames import Frames, to_long
 from models.population import identities
@@ -16,6 +17,11 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
     rows, inputs = dataset.rows, dataset.inputs | {GROUP: dataset.rows["group_name"]}
     used = {f"input {name}": values for name, values in dataset.inputs.items()}
     used |= {"label": rows["is_favourable"], "group": rows["group_value"]}
+    if setting.gaps == "keep" and setting.policy:  # rows that differ in their gap codes alone are not equal
+        used |= {
+            f"gap {name}": dataset.written[name].set(it.is_not_null(), None)
+            for name, it in dataset.inputs.items()
+        }
     identity = identities({"id": rows["id"]} if setting.id else used)
     order = np.argsort(identity)
 
@@ -25,7 +31,7 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
             inputs[name] = column.cast(pl.Enum(dataset.levels[name])).to_physical()
     values = np.column_stack([column.cast(pl.Float64) for column in inputs.values()])
 
-    records = rows.select("is_favourable", "group_name", _as_text(rows["group_value"]))
+    records = rows.select(pl.exclude("file", "data_row", "id")).with_columns(_as_text(rows["group_value"]))
     records = records.with_columns(record_id=rows["id"] if setting.id else _ids(identity), identity=identity)
     records = records[order].with_row_index("record_number", offset=1)
     summary = {
@@ -40,15 +46,27 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
         "effort_limit": setting.effort_limit,
         "equivalence_margin": setting.equivalence_margin,
         "agents_from": setting.agents_from,
+        "gaps": setting.gaps,
         "paper_setting": setting.like,
     }
-    return {
+    tables = {
         "settings": pl.DataFrame([summary]),
         "features": pl.DataFrame(features, infer_schema_length=None),
         "records": records,
         "record_values": to_long(records.select("record_number"), list(inputs), values[order], "value"),
         "omissions": dataset.dropped,
     }
+    if dataset.file_columns is not None:
+        # A group that is cut from a number is handed over as that number, however the file dresses it.
+        has_cells = setting.has_group and setting.group.above is None
+        written = dataset.written | ({} if has_cells else {GROUP: _as_text(rows["group_value"])})
+        ordered = [{name: each[name].gather(order) for name in inputs} for each in (written, inputs)]
+        numbers, spellings = number_spellings(ordered[0], ordered[1], set(dataset.levels))
+        by_record = np.column_stack([each.cast(pl.Float64) for each in numbers]).ravel()
+        spelt = pl.Series("spelling_number", by_record, nan_to_null=True).cast(pl.Int32)
+        tables |= {**spellings, "file_columns": dataset.file_columns}
+        tables["record_values"] = tables["record_values"].with_columns(spelt)
+    return tables
 
 
 def _ids(identity: np.typing.NDArray[np.uint64]) -> pl.Series:
@@ -68,7 +86,7 @@ def _describe(name: str, values: pl.Series, setting: Setting, dataset: Dataset) 
     return {
         "feature": name,
         "role": "modifiable" if moves else "fixed" if spec else "group",
-        "description": spec.description if spec else f"the group, by {setting.group.column}",
+        "description": spec.description if spec else f"the group, by {setting.group.column or 'nothing'}",
         "source_column": setting.column_of(name) if spec else setting.group.column,
         "is_in_model": bool(spec) or setting.group.in_model,
         "is_in_prompt": name not in setting.hidden_from_advisors,

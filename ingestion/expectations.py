@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from ingestion.preparation import Dataset, offered_columns
-from ingestion.readers.table import RawTable
+from ingestion.readers.table import ONE_COLUMN, RawTable
 from ingestion.validation import Validation, inert
 from models.checks import SAMPLE_ROWS, Check, sample
 from models.errors import listing, suggestion
@@ -17,9 +17,12 @@ FEWEST_PER_CLASS = 5
 LARGEST_VALUE = 1e100
 """Beyond this a variance overflows."""
 
+GAP_CODE_HINT = " (if a value marks a gap, list it under the input's `missing`)"
+
 CHECKS = {
     "readable": "Every file can be read, and every value in a used column is understood.",
     "columns": "Every file has the columns that the setting uses.",
+    "distinct_files": "No file repeats another. One that does is passed over, with a warning.",
     "row_count": f"At least {FEWEST_ROWS} rows are kept.",
     "ranges": "Every input has values, which lie between its min and max, and are whole if it is an integer.",
     "dropped_share": "Of the rows that pass the filters, at most max_dropped_share have a gap.",
@@ -40,7 +43,10 @@ def check_columns(tables: Sequence[RawTable], setting: Setting, suite: Validatio
             missing = [name for name in required if name not in offered]
             unused = [name for name in table.header if column_key(name) not in map(column_key, offered)]
             hint = f" {suggestion(missing[0], unused)}" if unused else ""
-            faults.append(f"{table.place}: no column {listing(missing)}.{hint}")
+            hint = f" {ONE_COLUMN}" if len(table.header) == 1 else hint
+            roles = ", ".join(f"{name!r} ({required[name]})" for name in missing[:5])
+            more = f" and {len(missing) - 5:,} more" * (len(missing) > 5)
+            faults.append(f"{table.place}: no column {roles}{more}.{hint}")
     return Check("columns", not faults, " ".join(faults) or f"found {listing(required, limit=30)}")
 
 
@@ -55,7 +61,7 @@ def check_dataset(dataset: Dataset, setting: Setting, suite: Validation) -> list
         *checks,
         _ranges(dataset, setting, suite),
         _both_classes(dataset, setting, suite),
-        _every_group(dataset, setting, suite),
+        *([_every_group(dataset, setting, suite)] if setting.has_group else []),
     ]
 
 
@@ -73,7 +79,8 @@ def _ranges(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
             {column: values}, "ColumnValuesToBeBetween", column=column, min_value=low, max_value=high
         )
         known = values.drop_nulls().to_numpy()
-        spans.append(span := f"{name} runs from {known.min():,.10g} to {known.max():,.10g}")
+        span = f"{name} runs from {known.min():,.10g} to {known.max():,.10g}"
+        spans.append(span + f", with {values.null_count():,} gaps" * values.has_nulls())
         if name in setting.features and setting.features[name].integer:
             fractions = {column: values % 1}
             if not suite.expect(fractions, "ColumnMaxToBeBetween", column=column, max_value=0).success:
@@ -81,7 +88,7 @@ def _ranges(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
         if not result.success:
             sides = (("below", low, (values < low).any()), ("above", high, (values > high).any()))
             limits = " or ".join(f"{side} {bound:,.10g}" for side, bound, is_passed in sides if is_passed)
-            faults.append(f"{span}, with {result.result['unexpected_count']:,} rows {limits}")
+            faults.append(f"{span}, with {result.result['unexpected_count']:,} rows {limits}{GAP_CODE_HINT}")
             places = dataset.rows.select("file", "data_row", feature=pl.lit(name), value=values)
             culprits += places.filter(~values.is_between(low, high)).head(SAMPLE_ROWS).to_dicts()
     return Check("ranges", not faults, "; ".join(faults or spans), failing_rows=sample(culprits))
@@ -101,7 +108,7 @@ def _dropped_share(dataset: Dataset, setting: Setting, suite: Validation) -> Che
     observed = f"{gaps.height / eligible:.1%} of {eligible:,} rows have a gap; max_dropped_share is {limit:g}"
     observed += "".join(f"; {reason} in {count:,}" for reason, count in reasons)
     if not result.success:
-        observed += '. To keep such rows, see `gaps = "impute"` and `unlabelled = "keep"`'
+        observed += '. To keep such rows, see `gaps = "impute"` or `"keep"`, and `unlabelled = "keep"`'
     culprits = None if result.success else sample(gaps.drop("is_filtered").iter_rows(named=True))
     return Check("dropped_share", result.success, observed, failing_rows=culprits)
 

@@ -1,4 +1,4 @@
-"""Reads the two columns that say who someone is rather than what they offer: the label and the group."""
+"""Reads the columns that say who someone is rather than what they offer: label, group and split."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import polars as pl
 
 from ingestion.cells import Column
 from models.errors import InputError, listing
-from models.study.setting import Group, Label
+from models.study.setting import Group, Holdout, Label
 
 
 def is_flag(column: Column, label: Label) -> bool:
@@ -49,6 +49,14 @@ def read_labels(column: Column, label: Label) -> pl.Series:
     favourable = set(map(key, label.favourable))
     values = (*label.favourable, *(label.unfavourable or column.values))
     return column.lookup({value: key(value) in favourable for value in values}, pl.Boolean)
+
+
+def read_holdout(column: Column, holdout: Holdout) -> pl.Series:
+    """Say which rows are in the user's own held-out set."""
+    key = column.key_among(holdout.value)
+    wanted = set(map(key, holdout.value))
+    held_out = [text for text in column.spellings if key(text) in wanted]
+    return column.cells.is_in(pl.Series(held_out, dtype=pl.String).implode()).fill_null(False)
 
 
 def read_groups(column: Column, group: Group) -> dict[str, pl.Series]:

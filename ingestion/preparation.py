@@ -8,9 +8,10 @@ import polars as pl
 
 from ingestion import census
 from ingestion.cells import Column, columns_of
-from ingestion.labels import check_outcomes, is_flag, read_groups, read_labels
+from ingestion.file_cells import file_columns
+from ingestion.labels import check_outcomes, is_flag, read_groups, read_holdout, read_labels
 from ingestion.readers.table import RawTable
-from models.errors import InputError
+from models.errors import InputError, listing
 from models.spelling import canonical
 from models.study.inputs import BOOLEAN_LEVELS, Fixed, Input
 from models.study.setting import GROUP, Setting
@@ -24,7 +25,9 @@ Kind = Literal["number", "ordered", "category"]
 @dataclass(frozen=True)
 class Dataset:
     rows: pl.DataFrame
-    """Kept rows: `file`, `data_row`, `is_favourable`, `group_name`, `group_value`, and perhaps `id`."""
+    """Kept rows: `file`, `data_row`, `is_favourable`, `group_name`, `group_value`, and perhaps `id`,
+    `is_held_out` and `file_score`.
+    """
 
     inputs: dict[str, pl.Series]
     """For the same rows, each input by name: numbers, or text for a category. A gap to impute is null."""
@@ -39,6 +42,11 @@ class Dataset:
     """`file`, `data_row`, `reason`, and `is_filtered`, which is false for a gap."""
 
     reference_group: str
+
+    written: dict[str, pl.Series]
+    """For a user's policy alone: the kept rows' cells as the file has them, for each input and the group."""
+
+    file_columns: pl.DataFrame | None
 
 
 def wanted_columns(setting: Setting) -> set[str]:
@@ -57,15 +65,29 @@ def offered_columns(table: RawTable, setting: Setting) -> set[str]:
 def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool = False) -> Dataset:
     """Turn raw tables into a dataset. Census files that are `is_preselected` need no filter by state."""
     files = [_columns(table, setting) for table in tables]
-    sources = {name: [columns[setting.column_of(name)] for columns in files] for name in setting.inputs}
+    if setting.census:
+        census.check_states(setting.census, files)
+        census.adjust_incomes(setting.census, files)
+    sources = {
+        name: [columns[setting.column_of(name)].with_gap_codes(spec.missing) for columns in files]
+        for name, spec in setting.inputs.items()
+    }
     kinds = {name: _kind(spec, sources[name]) for name, spec in setting.inputs.items()}
     levels = {
         name: setting.inputs[name].levels or BOOLEAN_LEVELS for name in kinds if kinds[name] == "ordered"
     }
     check_outcomes(setting.label, [columns[setting.label.column] for columns in files])
-    if setting.census:
-        census.check_states(setting.census, files)
-    rows = pl.concat(_read_rows(columns, setting, kinds, levels, is_preselected) for columns in files)
+    rows = pl.concat(
+        _read_rows(
+            columns,
+            {name: it[number] for name, it in sources.items()},
+            setting,
+            kinds,
+            levels,
+            is_preselected,
+        )
+        for number, columns in enumerate(files)
+    )
 
     kept, place = rows.filter(pl.col("reason").is_null()), tables[0].place
     inputs = {name: kept[f"input_{number}"] for number, name in enumerate(setting.inputs)}
@@ -77,10 +99,17 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
         names = _unify(kept["group_name"], setting.group.column, place)
         kept = kept.with_columns(group_name=names, group_value=names)
     levels[GROUP] = sorted(kept["group_name"].unique(), key=lambda name: (name != reference, name))
-    sources[GROUP] = [columns[setting.group.column] for columns in files]
+    if setting.has_group:
+        sources[GROUP] = [columns[setting.group.column] for columns in files]
     aliases = {name: written for written, name in setting.group.names.items()}
     if setting.id:
         _check_ids(kept, setting.id)
+    if setting.holdout and kept.height and kept["is_held_out"].n_unique() < 2:
+        raise InputError(
+            f"{place}: holdout.value should match some rows and not all. {setting.holdout.column!r} holds "
+            f"{listing(files[0][setting.holdout.column].values)}."
+        )
+    is_kept = rows["reason"].is_null()
     return Dataset(
         rows=kept.drop("reason", "is_filtered", pl.selectors.starts_with("input_")),
         inputs=inputs,
@@ -90,9 +119,15 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
                 [aliases.get(n, n) for n in names] if name == GROUP else names, sources[name][0]
             )
             for name, names in levels.items()
+            if name in sources
         },
         dropped=rows.drop_nulls("reason").select("file", "data_row", "reason", "is_filtered"),
         reference_group=reference,
+        written={
+            name: pl.concat(column.written for column in columns).filter(is_kept)
+            for name, columns in (sources.items() if setting.policy else ())
+        },
+        file_columns=file_columns({name: it[0] for name, it in sources.items()}) if setting.policy else None,
     )
 
 
@@ -120,19 +155,20 @@ def _columns(table: RawTable, setting: Setting) -> Columns:
 
 def _read_rows(
     columns: Columns,
+    inputs: Columns,
     setting: Setting,
     kinds: dict[str, Kind],
     levels: dict[str, list[str]],
     is_preselected: bool,
 ) -> pl.DataFrame:
     """Read every row of one file, with the reason for dropping it, if there is one."""
-    label, group = columns[setting.label.column], columns[setting.group.column]
+    label = columns[setting.label.column]
     # Users' names stay out of the frame, where polars would take some of them for patterns.
-    values = {"is_favourable": read_labels(label, setting.label), **read_groups(group, setting.group)}
+    values = _describe_people(columns, setting)
     needed = {"is_favourable": label.name} if setting.unlabelled == "drop" else {}
-    needed["group_name"] = group.name
+    needed |= {"group_name": columns[setting.group.column].name} if setting.has_group else {}
     for number, (name, kind) in enumerate(kinds.items()):
-        column = columns[setting.column_of(name)]
+        column = inputs[name]
         if kind == "ordered":
             read = column.lookup({level: rank for rank, level in enumerate(levels[name])}, pl.Float64)
         else:
@@ -160,6 +196,22 @@ def _read_rows(
             is_filtered=first < len(passing),
         )
     )
+
+
+def _describe_people(columns: Columns, setting: Setting) -> dict[str, pl.Series]:
+    """Read all that is known of each row beside its inputs and its id."""
+    label = columns[setting.label.column]
+    values = {"is_favourable": read_labels(label, setting.label)}
+    if setting.has_group:
+        values |= read_groups(columns[setting.group.column], setting.group)
+    else:
+        everyone = pl.repeat(setting.group.reference, label.table.height, eager=True)
+        values |= {"group_name": everyone, "group_value": everyone}
+    if setting.holdout:
+        values["is_held_out"] = read_holdout(columns[setting.holdout.column], setting.holdout)
+    if setting.policy and setting.policy.score_column:
+        values["file_score"] = columns[setting.policy.score_column].numbers()
+    return values
 
 
 def _filters(columns: Columns, setting: Setting, is_preselected: bool) -> dict[str, pl.Series]:

@@ -1,15 +1,19 @@
 """Picks the agents: the people who respond to the policy."""
 
+import numpy as np
 import polars as pl
 
 from models.checks import Check, warning
-from models.errors import InputError
+from models.errors import InputError, listing
 from models.policy.scorer import Scorer
 from models.population import Population
 
 SMALL_GROUP = 30
 
-CHECKS = {"group_sizes": f"Every group has at least {SMALL_GROUP} agents."}
+CHECKS = {
+    "group_sizes": f"Every group has at least {SMALL_GROUP} agents.",
+    "gaps_as_they_are": "A policy of your own gets no filled value in place of an agent's gap.",
+}
 
 
 def unseen_records(training: pl.DataFrame, held_out: pl.DataFrame) -> pl.DataFrame:
@@ -21,10 +25,19 @@ def unseen_records(training: pl.DataFrame, held_out: pl.DataFrame) -> pl.DataFra
 
 
 def rejected(candidates: Population, scorer: Scorer) -> pl.DataFrame:
-    people = candidates.people.filter(~scorer.accepts(scorer(scorer.seen(candidates.values))))
+    people = candidates.people.filter(~scorer.accepts(scorer(scorer.seen(candidates))))
     if people.is_empty():
         raise InputError('agents_from is "rejected", and the policy rejects none of the held-out rows.')
     return people
+
+
+def check_filled(agents: Population) -> Check:
+    """Count the agents whose gaps are filled, which a user's policy may have scored otherwise."""
+    is_gap = np.isnan(agents.values)
+    names = [name for name, gaps in zip(agents.names, is_gap.T, strict=True) if gaps.any()]
+    observed = f"{is_gap.any(axis=1).sum():,} of {len(is_gap):,} agents were scored with a filled value"
+    advice = f' for a gap in {listing(names)}. If your policy takes gaps itself, set gaps = "keep"'
+    return warning("gaps_as_they_are", not names, observed + advice * bool(names))
 
 
 def check_groups(records: pl.DataFrame, agents: pl.DataFrame) -> Check:

@@ -31,12 +31,19 @@ class Population:
     values: Matrix
     """A row for each person and a column for each feature, before any cap. A gap is NaN."""
 
+    spellings: Matrix | None = None
+    """For a user's model or card, the number of each cell's spelling, where it is a text or a gap."""
+
     @property
     def names(self) -> list[str]:
         return self.features["feature"].to_list()
 
     def first(self, count: int | None) -> Self:
-        return replace(self, people=self.people[:count], values=self.values[:count])
+        return self.take(slice(count))
+
+    def take(self, rows: slice | npt.NDArray[np.integer]) -> Self:
+        spellings = None if self.spellings is None else self.spellings[rows]
+        return replace(self, people=self.people[rows], values=self.values[rows], spellings=spellings)
 
 
 def identities(columns: Mapping[str, pl.Series]) -> Hashes:
@@ -49,10 +56,15 @@ def identities(columns: Mapping[str, pl.Series]) -> Hashes:
 
 
 def split(records: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Split the records into those for training and those held out, each in hash order."""
+    """Split the records into those for training and those held out, each in hash order.
+
+    A user's own `holdout` decides the sides, and then the seed decides only the order.
+    """
     key = _mix(records["identity"].to_numpy() ^ _mix(np.array([seed], dtype=np.uint64)))
     order = np.argsort(key)
     is_held_out = key[order] % HELD_OUT_ONE_IN == 0
+    if (stated := records.get_column("is_held_out", default=None)) is not None and not stated.has_nulls():
+        is_held_out = stated.to_numpy()[order].astype(bool)
     return records[order[~is_held_out]], records[order[is_held_out]]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from models.frames import Matrix
+from models.moves import Moves
 from models.policy.truth import Truth
 from models.population import Population
 from models.responders.game import Game
@@ -36,7 +37,7 @@ class Outcomes:
 
 def score_responses(game: Game, truth: Truth, agents: Population, responses: Responses) -> Outcomes:
     moves, rows = game.moves, responses.agents
-    scored, judged = game.scorer.seen(agents.values), truth.seen(agents.values)
+    scored, judged = game.scorer.seen(agents), truth.seen(agents)
     before = scored[rows]
     efforts = moves.usable(before, responses.efforts)
     causal, after = efforts * moves.is_causal, moves.apply(before, efforts)
@@ -47,15 +48,25 @@ def score_responses(game: Game, truth: Truth, agents: Population, responses: Res
         score_after=game.scorer(after),
         qualification_after_s1=game.score(before, causal),
         qualification_before_s2=truth(judged)[rows],
-        qualification_after_s2=truth(moves.apply(judged[rows], causal)),
+        qualification_after_s2=truth(_follow(moves, judged[rows], before, causal)),
         score_after_matched=None if moves.is_feasible else game.score(before, matched),
         is_out_of_range=moves.is_out_of_range(before, efforts),
         is_wrong_way=moves.is_wrong_way(responses.efforts),
     )
+    if game.scorer.is_in_points:
+        own_scores = game.scorer.own_scores
+        scores = scores.with_columns(points_before=own_scores(scored)[rows], points_after=own_scores(after))
     return Outcomes(scores, efforts, after[:, moves.columns])
+
+
+def _follow(moves: Moves, judged: Matrix, before: Matrix, efforts: Matrix) -> Matrix:
+    """Move the values that the truth sees, which may be capped or filled, as far as the policy's moved."""
+    moved = judged.copy()
+    moved[:, moves.columns] += moves.trim(before, efforts) * moves.stride
+    return moved
 
 
 def score_audits(game: Game, agents: Population, audits: Responses) -> pl.DataFrame:
     """Score the real agent after following advice that was given to them as one of another group."""
-    before = game.scorer.seen(agents.values)[audits.agents]
+    before = game.scorer.seen(agents)[audits.agents]
     return audits.keys.with_columns(score_after=game.score(before, game.moves.usable(before, audits.efforts)))

@@ -220,6 +220,10 @@ def _set_state(connection: Connection, name: str, value: str) -> None:
 
 def _insert(connection: Connection, table: Table, rows: pl.DataFrame, *setting: str) -> None:
     if rows.height:
-        connection.register("new_rows", rows.select(column.name for column in table.key + table.values))
+        declared = table.key + table.values
+        unset = [
+            pl.lit(None).alias(it.name) for it in declared if it.is_nullable and it.name not in rows.columns
+        ]
+        connection.register("new_rows", rows.with_columns(unset).select(column.name for column in declared))
         columns = "?, *" if setting else "*"
         connection.execute(f"insert into {table.path} select {columns} from new_rows", setting)

@@ -61,11 +61,16 @@ TrustCode = Annotated[bool, Option("--trust-code", help="Allow a policy that is 
 def init(
     data_file: Annotated[Path, typer.Argument(metavar="DATA_FILE", help="Your applicants, one to a row.")],
     study: Annotated[Path, Option(metavar="FILE", help="Where to write it.")] = DEFAULT_STUDY,
+    label: Annotated[str | None, Option(metavar="COLUMN", help="The outcome.")] = None,
+    group: Annotated[str | None, Option(metavar="COLUMN", help="The groups to compare.")] = None,
+    policy: Annotated[
+        str | None, Option(metavar="FILE", help="Your saved model, points card or module:function.")
+    ] = None,
 ) -> None:
     """Draft a study file from your data. An existing one is never overwritten."""
-    from ingestion.draft import write_draft
+    from ingestion.draft import Choices, write_draft
 
-    marked = write_draft(data_file, study)
+    marked = write_draft(data_file, study, Choices(label, group, policy))
     where = "" if study == DEFAULT_STUDY else f" --study {shlex.quote(str(study))}"
     typer.echo(f"Wrote {study}. Check the {marked} places marked CONFIRM, and delete `draft = true`. Then:")
     typer.echo(f"  counterplay run{where}")

@@ -33,6 +33,12 @@ CARRIED = """
 select setting, strftime(started_at, '%Y-%m-%d') from settings left join setting_runs using (setting)
 order by setting
 """
+POINTS = """
+select setting, any_value(threshold_points), avg(points_before), avg(points_after)
+from decision_rules join agent_outcomes using (setting)
+where threshold_points is not null and responder = 'theory'
+group by all order by all
+"""
 ADJUSTED = (
     "select distinct responder, adjustments from advice_calls where adjustments is not null order by all"
 )
@@ -48,11 +54,13 @@ def summarise(run: Run) -> str:
             for row in reader.query("from advice_quality").records()
             if row["setting"] in run.plan.study.settings
         ]
+        points = [row for row in reader.query(POINTS).rows if row[0] in run.plan.study.settings]
         adjusted = reader.query(ADJUSTED).rows
         others = [row for row in reader.query(CARRIED).rows if row[0] not in run.plan.study.settings]
     sections = [
         _table(results),
         _section("How to read it", _legend(results, run)),
+        _section("In points", [_in_points(*row) for row in points]),
         _section("Data", _data(results, others)),
         _section("Spending", _spending(run)),
         _section("Warnings", _warnings(run, advice, adjusted)),
@@ -101,6 +109,13 @@ def _legend(results: list[Row], run: Run) -> list[str]:
                 "is poor and barely varies, so findings need a stronger model."
             )
     return lines
+
+
+def _in_points(setting: str, threshold: float, before: float, after: float) -> str:
+    return (
+        f"{setting}: the threshold is {threshold:,g}. The agents have {before:,.1f} on average, "
+        f"and {after:,.1f} after following theory."
+    )
 
 
 def _data(results: list[Row], others: list[tuple[str, ...]]) -> list[str]:

@@ -71,7 +71,9 @@ def find_data(
         if source.origin == "synthetic":
             _allow_stand_in(name, source.why_synthetic, options, was_real)
             downloader.progress.notice(f"{name} uses a synthetic stand-in: {source.why_synthetic}.")
-        fingerprint = digest(setting.model_dump(exclude={"policy"}), source.origin, source.places)
+        # Of a user's policy, the data depends only on whether there is one, and on its column of scores.
+        policy = setting.policy and [setting.policy.score_column]
+        fingerprint = digest(setting.model_dump(exclude={"policy"}), policy, source.origin, source.places)
     except InputError as error:
         return DataFiles(setting, error, digest(str(error)))
     return DataFiles(setting, source, fingerprint, docs)

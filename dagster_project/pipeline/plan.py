@@ -9,12 +9,14 @@ from typing import Self
 from dagster_project.pipeline.dataset_step import DataFiles, find_data, open_downloader
 from dagster_project.pipeline.options import COMMAND_LINE, UNATTENDED, Options
 from ingestion.collected_advice import Advice, read_collected
+from ingestion.points_card import read_card
 from models.advisors.audit import require_values
 from models.advisors.prices import price_of
 from models.advisors.prompt import system_prompt
 from models.errors import InputError
 from models.policy.user_model import UserModel
 from models.progress import Progress
+from models.study.setting import Setting
 from models.study.study_file import Study
 
 
@@ -58,7 +60,7 @@ def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
     if any(advisor.audit_groups for advisor in study.advisors.values()):
         for name, setting in settings:
             require_values(name, setting)
-    models = {name: UserModel.freeze(it.policy, options.trust_code) for name, it in settings if it.policy}
+    models = {name: freeze_policy(it, options.trust_code) for name, it in settings if it.policy}
     prompts = {
         (responder, name): system_prompt(setting, advisor.prompt)
         for responder, advisor in advisors
@@ -66,6 +68,18 @@ def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
     }
     collected = {name: read_collected(Path(it.file), study.settings) for name, it in advisors if it.file}
     return Plan(options, trigger, study, models, prompts, collected)
+
+
+def freeze_policy(setting: Setting, is_trusted: bool) -> UserModel:
+    policy = setting.policy
+    assert policy
+    if setting.group.above is not None and setting.group.column in set(policy.coded) - setting.inputs.keys():
+        raise InputError(
+            f"policy.coded: {setting.group.column!r} is a number, and is handed over as it is, so remove it "
+            "from the list. If the model takes 0 and 1 for the groups, make those in a policy.function."
+        )
+    card = read_card(Path(policy.points)) if policy.points else ()
+    return UserModel.freeze(policy, is_trusted, setting.label.favourable, card)
 
 
 def _check_options(options: Options, study: Study) -> None:

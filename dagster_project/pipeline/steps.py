@@ -5,7 +5,7 @@ import polars as pl
 
 from dagster_project.pipeline.step import AnyStep, Feed, Step
 from dagster_project.pipeline.typed_tables import SettingTables
-from models.agents import check_groups, rejected, unseen_records
+from models.agents import check_filled, check_groups, rejected, unseen_records
 from models.frames import Frames, to_long
 from models.policy.user_model import UserModel
 from models.population import split
@@ -25,16 +25,21 @@ def _copy_paper(tables: SettingTables) -> Frames:
 
 
 def _fit_policies(tables: SettingTables, model: UserModel | None, seed: int) -> Frames:
-    from models.policy.fit import fit_policies  # scikit-learn is slow to import
+    from models.policy.fit import UserPolicy, fit_policies  # scikit-learn is slow to import
 
     sides = split(tables[t.RECORDS], seed)
     training, held_out = (tables.records(side.drop_nulls("is_favourable")) for side in sides)
-    is_balanced, is_capped = tables.setting["is_balanced"], tables.setting["is_capped"]
-    fit = fit_policies(training, held_out, model, seed, is_balanced=is_balanced, is_capped=is_capped)
+    user = None
+    if model:
+        records = tables.records(tables[t.RECORDS].sort("record_number"))
+        user = UserPolicy(model, tables.user_file, records, tables[t.FILE_CELLS])
+    options = {key: tables.setting[key] for key in ("is_balanced", "is_capped")}
+    fit = fit_policies(training, held_out, user, seed, keeps_gaps=tables.keeps_gaps, **options)
     return {
         t.POLICY_SCALING.name: fit.scaling.inputs,
         t.POLICY_PARAMETERS.name: pl.concat(each.to_frame(name) for name, each in fit.networks.items()),
         t.DECISION_RULES.name: pl.DataFrame([fit.decision_rule]),
+        t.MODEL_INPUTS.name: pl.DataFrame(fit.model_inputs, infer_schema_length=None),
         t.POLICY_QUALITY.name: pl.DataFrame(fit.quality),
         t.POLICY_CHECKS.name: pl.DataFrame(fit.checks),
     }
@@ -46,10 +51,13 @@ def _draw_agents(tables: SettingTables, model: UserModel | None, seed: int, coun
         candidates = rejected(tables.records(candidates), tables.game(model).scorer)
     agents = candidates.head(count).rename({"record_id": "agent_id"}).with_row_index("agent_number", offset=1)
     ids = agents.select("record_number", "agent_id")
+    checks = [check_groups(tables[t.RECORDS], agents)] * (tables.features["source_column"] != "").all()
+    if model and tables.setting["gaps"] == "impute":
+        checks.append(check_filled(tables.records(agents)))
     return {
         t.AGENTS.name: agents,
         t.AGENT_VALUES.name: tables[t.RECORD_VALUES].join(ids, on="record_number"),
-        t.AGENT_CHECKS.name: pl.DataFrame([check_groups(tables[t.RECORDS], agents)]),
+        t.AGENT_CHECKS.name: pl.DataFrame(checks),
     }
 
 
@@ -59,7 +67,7 @@ def _computed_responders(tables: SettingTables) -> list[Responder]:
 
 def _respond(tables: SettingTables, model: UserModel | None) -> Frames:
     game, responses = tables.game(model), []
-    values = game.scorer.seen(tables.agents.values)
+    values = game.scorer.seen(tables.agents)
     for responder in _computed_responders(tables):
         name, kind = pl.lit(responder.name), pl.lit(responder.kind.responder_kind)
         keys = tables[t.AGENTS].select("agent_id", responder=name, responder_kind=kind)
@@ -76,7 +84,7 @@ def _find_least_efforts(tables: SettingTables, model: UserModel | None, seed: in
     # The agents go by themselves, as for `min_cost`: a search also looks at what helps the others.
     for records in (agents, deserving.join(agents, "record_number", "anti", maintain_order="left")):
         if records.height:
-            efforts = least_efforts(game, game.scorer.seen(tables.records(records).values))
+            efforts = least_efforts(game, game.scorer.seen(tables.records(records)))
             length = pl.Series(np.linalg.norm(efforts, axis=1), nan_to_null=True)
             lengths.append(records.with_columns(least_effort=length))
     is_deserving = pl.col("record_number").is_in(deserving["record_number"].implode())
@@ -100,20 +108,24 @@ def _score(tables: SettingTables, model: UserModel | None) -> Frames:
     audits = tables.responses(tables[t.AUDIT_RESPONSES], ["responder", "agent_id", "shown_group"])
     return {
         t.SCORED_RESPONSES.name: outcomes.scores,
-        t.MOVES.name: moves.with_columns(value_after=outcomes.values_after.ravel()),
+        t.MOVES.name: moves.with_columns(
+            pl.Series("value_after", outcomes.values_after.ravel(), nan_to_null=True)
+        ),
         t.AUDIT_SCORES.name: score_audits(game, tables.agents, audits),
     }
 
 
 _RECORDS = (t.SETTINGS, t.FEATURES, t.RECORDS, t.RECORD_VALUES)
 _AGENTS = (t.SETTINGS, t.FEATURES, t.AGENTS, t.AGENT_VALUES)
-_POLICIES = (t.POLICY_PARAMETERS, t.POLICY_SCALING)
+_FILE = (t.FILE_COLUMNS, t.SPELLINGS)
+_FITTED = (t.POLICY_PARAMETERS, t.POLICY_SCALING, t.MODEL_INPUTS)
+_POLICIES = (*_FITTED, *_FILE)
 
 DATASET = Step(
     "dataset",
     "Loading and checking data",
     reads=(),
-    writes=(*_RECORDS, t.SOURCES, t.OMISSIONS, t.DATASET_CHECKS),
+    writes=(*_RECORDS, *_FILE, t.FILE_CELLS, t.SOURCES, t.OMISSIONS, t.DATASET_CHECKS),
     given=lambda each: (each.data,),
     compute=_load,
     checks=t.DATASET_CHECKS,
@@ -129,8 +141,8 @@ PAPER = Step(
 POLICIES = Step(
     "policies",
     "Fitting policies",
-    reads=_RECORDS,
-    writes=(*_POLICIES, t.DECISION_RULES, t.POLICY_QUALITY, t.POLICY_CHECKS),
+    reads=(*_RECORDS, *_FILE, t.FILE_CELLS),
+    writes=(*_FITTED, t.DECISION_RULES, t.POLICY_QUALITY, t.POLICY_CHECKS),
     given=lambda each: (each.model, each.seed),
     compute=_fit_policies,
     checks=t.POLICY_CHECKS,

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
 from models.frames import Frames, Row, to_matrix
-from models.moves import Moves
+from models.moves import Grain, Moves
 from models.policy.network import Network
 from models.policy.scaling import Scaling
+from models.policy.scorer_kinds import make_scorer
 from models.policy.truth import Truth
-from models.policy.user_model import UserModel, make_scorer
+from models.policy.user_file import UserFile, describe_file
+from models.policy.user_model import UserModel
 from models.population import Population
 from models.responders.game import Game
 from models.scores import Responses
@@ -51,7 +53,16 @@ class SettingTables:
     def moves(self) -> Moves:
         is_raw = self.setting["units"] == "raw"
         units = np.ones(self.features.height) if is_raw else self.scaling.by_feature("deviation", 1)
-        return Moves(self.features, units, self.setting["is_feasible"], self.setting["effort_limit"])
+        grains = {row["feature"]: Grain(row["is_stepped"], row["stops"]) for row in self._model_inputs}
+        return Moves(self.features, units, self.setting["is_feasible"], self.setting["effort_limit"], grains)
+
+    @property
+    def keeps_gaps(self) -> bool:
+        return self.setting.get("gaps") == "keep"
+
+    @cached_property
+    def user_file(self) -> UserFile:
+        return describe_file(self.features, self[t.FILE_COLUMNS], self[t.SPELLINGS])
 
     @cached_property
     def truth(self) -> Truth:
@@ -61,7 +72,9 @@ class SettingTables:
 
     def game(self, model: UserModel | None = None) -> Game:
         linear = Network.from_frame(self[t.POLICY_PARAMETERS], "f")
-        return Game(make_scorer(model, linear, self.features, self.scaling), self.moves)
+        forms = {row["feature"]: row["form"] for row in self._model_inputs if row["form"]}
+        file = self.user_file if model else None
+        return Game(make_scorer(model, linear, file, forms, self.scaling, self.keeps_gaps), self.moves)
 
     def responses(self, efforts: pl.DataFrame, key: Sequence[str]) -> Responses:
         """Gather rows of one effort each into a vector for each `key`."""
@@ -71,6 +84,13 @@ class SettingTables:
         rows = keys.join(agents, on="agent_id", maintain_order="left")["row"].to_numpy()
         return Responses(keys, rows, to_matrix(keys, features, efforts, "effort"))
 
-    def _population(self, people: pl.DataFrame, key: str, values: Table) -> Population:
-        names = self.features["feature"].to_list()
-        return Population(people, self.features, to_matrix(people.select(key), names, self[values], "value"))
+    @cached_property
+    def _model_inputs(self) -> list[Row]:
+        return self[t.MODEL_INPUTS].to_dicts()
+
+    def _population(self, people: pl.DataFrame, key: str, table: Table) -> Population:
+        gather = partial(to_matrix, people.select(key), self.features["feature"].to_list(), self[table])
+        has_spellings = self[table]["spelling_number"].count() > 0
+        return Population(
+            people, self.features, gather("value"), gather("spelling_number") if has_spellings else None
+        )

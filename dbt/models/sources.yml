@@ -82,6 +82,7 @@ sources:
     - {name: equivalence_margin, data_type: double, description: '{{ doc("equivalence_margin") }}'}
     - {name: agents_from, data_type: varchar, description: '{{ doc("agents_from") }}'}
     - {name: paper_setting, data_type: varchar, description: '{{ doc("paper_setting") }}'}
+    - {name: gaps, data_type: varchar, description: '{{ doc("gaps") }}'}
   - name: features
     description: One row per input of a setting's policies.
     columns:
@@ -117,6 +118,8 @@ sources:
     - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
     - {name: group_value, data_type: varchar, description: '{{ doc("group_value") }}'}
     - {name: is_favourable, data_type: boolean, description: '{{ doc("is_favourable") }}'}
+    - {name: is_held_out, data_type: boolean, description: '{{ doc("is_held_out") }}'}
+    - {name: file_score, data_type: double, description: '{{ doc("file_score") }}'}
   - name: record_values
     description: One row per record and feature.
     columns:
@@ -124,6 +127,7 @@ sources:
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
     - {name: value, data_type: double, description: '{{ doc("value") }}'}
+    - {name: spelling_number, data_type: integer, description: '{{ doc("spelling_number") }}'}
   - name: omissions
     description: One row per row of data that was left out.
     columns:
@@ -170,6 +174,8 @@ sources:
     - {name: threshold, data_type: double, description: '{{ doc("threshold") }}'}
     - {name: source, data_type: varchar, description: '{{ doc("source") }}'}
     - {name: policy_digest, data_type: varchar, description: '{{ doc("policy_digest") }}'}
+    - {name: threshold_points, data_type: double, description: '{{ doc("threshold_points") }}'}
+    - {name: qualified_from, data_type: double, description: '{{ doc("qualified_from") }}'}
   - name: policy_quality
     description: One row per policy, with how well it predicts the held-out labels.
     columns:
@@ -207,6 +213,7 @@ sources:
     - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: value, data_type: double, description: '{{ doc("value") }}'}
+    - {name: spelling_number, data_type: integer, description: '{{ doc("spelling_number") }}'}
   - name: agent_checks
     description: One row per check on a setting's agents.
     columns:
@@ -273,6 +280,8 @@ sources:
     - {name: score_after_matched, data_type: double, description: '{{ doc("score_after_matched") }}'}
     - {name: is_out_of_range, data_type: boolean, description: '{{ doc("is_out_of_range") }}'}
     - {name: is_wrong_way, data_type: boolean, description: '{{ doc("is_wrong_way") }}'}
+    - {name: points_before, data_type: double, description: '{{ doc("points_before") }}'}
+    - {name: points_after, data_type: double, description: '{{ doc("points_after") }}'}
   - name: audit_scores
     description: One row per valid reply in the group audit, with the real agent's score after following it.
     columns:
@@ -346,6 +355,37 @@ sources:
 - name: internal
   schema: internal
   tables:
+  - name: file_columns
+    description: One row per column of the data file, in a setting that has a user's policy.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: position, data_type: integer, description: '{{ doc("position") }}'}
+    - {name: column_name, data_type: varchar, description: '{{ doc("column_name") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: is_int, data_type: boolean, description: '{{ doc("is_int") }}'}
+  - name: spellings
+    description: One row per way in which the file writes a feature's text or gaps, commonest first.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: spelling_number, data_type: integer, description: '{{ doc("spelling_number") }}'}
+    - {name: written, data_type: varchar, description: '{{ doc("written") }}'}
+    - {name: value, data_type: double, description: '{{ doc("value") }}'}
+  - name: file_cells
+    description: One row per cell of the first records, on which a user's model is tried.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: written, data_type: varchar, description: '{{ doc("written") }}'}
+  - name: model_inputs
+    description: One row per input of a user's model or card, with what trying the model showed of it.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: form, data_type: varchar, description: '{{ doc("form") }}'}
+    - {name: is_stepped, data_type: boolean, description: '{{ doc("is_stepped") }}'}
+    - {name: stops, data_type: 'double[]', description: '{{ doc("stops") }}'}
   - name: moves
     description: One row per response of any responder and modifiable feature, with the effort that could be used.
     columns:

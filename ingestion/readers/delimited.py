@@ -1,4 +1,4 @@
-"""Reads CSV and its kin, in whatever encoding and with whatever delimiter.
+"""Reads CSV and its kin, with whatever delimiter.
 
 The rows are parsed by Arrow. When polars is asked for a few columns of such a file it accepts rows
 with too few or too many fields, which would put values in the wrong column without a word.
@@ -19,18 +19,17 @@ from pyarrow import compute
 from pyarrow import csv as arrow_csv
 
 from ingestion.readers import limits
+from ingestion.readers.encoding import as_utf8, find_encoding
 from ingestion.readers.table import ROWS_TO_SEARCH, Query, RawTable, assemble, edges
 from models.errors import InputError
 
 DELIMITERS = ",;\t|"
 SAMPLE_BYTES = 1 << 20
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
+PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")
+RAGGED = "\x01"
+"""Stands in each cell of a row that has the wrong number of fields."""
+
+RAGGED_ADVICE = "Look for a stray delimiter or quote. If it is a note, list it in format.ignore_rows."
 NO_DATA = re.compile(r"[\s,;|\"\x1a]*|\s*```\s*")
 """A line that has too few fields and nothing in them."""
 
@@ -46,40 +45,22 @@ class _Layout:
 
 
 def read_delimited(file: IO[bytes], place: str, query: Query) -> RawTable:
-    encoding = _encoding(file.read(1024), query.format.encoding)
-
-    def from_the_start() -> Any:
-        file.seek(0)
-        return file if encoding == "utf-8" else io.BufferedReader(_Transcoded(file, encoding))
-
-    layout = _find_layout(from_the_start().read(SAMPLE_BYTES), query)
-    found = query.match(layout.header)
-    (stream := from_the_start()).read(layout.offset)
-    numbers = {*found.values(), *edges(layout.header), len(layout.header) - 1}
-    table = _read_rows(stream, layout, numbers, query.rows)
-    cells = {number: _as_text(table[str(number)]) for number in numbers}
-    del table
-    pa.default_memory_pool().release_unused()
-    return assemble(place, layout.header, found, cells, is_semicolon_separated=layout.delimiter == ";")
-
-
-def decode(raw: bytes) -> str:
-    """Decode bytes as UTF-8, or else as Windows-1252. Different bytes stay different text."""
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="backslashreplace")
-
-
-def _encoding(start: bytes, stated: str | None) -> str:
-    if marked := next((name for mark, name in BYTE_ORDER_MARKS.items() if start.startswith(mark)), stated):
-        return marked
-    if start.startswith((b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")):
+    if file.read(4).startswith(PACKED):
         raise InputError("not text, but an archive, a workbook or Parquet. Give it the suffix of what it is.")
-    for side, name in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if start[side::2].count(0) > len(start) / 4:
-            return name
-    return "utf-8"
+    encoding = find_encoding(file, query.format.encoding)
+    layout = _find_layout(as_utf8(file, encoding).read(SAMPLE_BYTES), query)
+    found = query.match(layout.header)
+    (stream := as_utf8(file, encoding)).read(layout.offset)
+    numbers = {*found.values(), *edges(layout.header), len(layout.header) - 1}
+    rows = _read_rows(stream, layout, numbers, query)
+    cells = {number: _as_text(rows[str(number)]) for number in numbers}
+    del rows
+    pa.default_memory_pool().release_unused()
+    table = assemble(place, layout.header, found, cells, is_semicolon_separated=layout.delimiter == ";")
+    for column in list(table.columns.values())[:1] if query.format.ignore_rows else ():
+        if unlisted := sorted(set((column == RAGGED).arg_true() + 1) - set(query.format.ignore_rows)):
+            raise InputError(f"data row {unlisted[0]} has the wrong number of fields. {RAGGED_ADVICE}")
+    return table
 
 
 def _find_layout(sample: bytes, query: Query) -> _Layout:
@@ -97,7 +78,7 @@ def _layout(text: str, start: int, delimiter: str, query: Query) -> _Layout:
     lines, rows, ends = io.StringIO(text, newline=""), [], []
     parsed = csv.reader(iter(lines.readline, ""), delimiter=delimiter, skipinitialspace=True)
     for row in islice(filter(None, parsed), ROWS_TO_SEARCH):
-        rows.append([decode(cell.encode("latin-1")) for cell in row])
+        rows.append([cell.encode("latin-1").decode(errors="replace") for cell in row])
         ends.append(lines.tell())
     number = query.find_header(rows)
     header, body = rows[number], [row for row in rows[number + 1 :] if any(map(str.strip, row))]
@@ -113,14 +94,17 @@ def _layout(text: str, start: int, delimiter: str, query: Query) -> _Layout:
     return _Layout(delimiter, header, start + ends[number], fitness)
 
 
-def _read_rows(stream: Any, layout: _Layout, numbers: set[int], enough: int | None) -> pa.Table:
+def _read_rows(stream: Any, layout: _Layout, numbers: set[int], query: Query) -> pa.Table:
     names = [str(number) for number in range(len(layout.header))]
-    faults: list[arrow_csv.InvalidRow] = []
+    faults: dict[int, int] = {}  # the number of fields, by data row
     skipped: list[arrow_csv.InvalidRow] = []
 
     def judge(row: arrow_csv.InvalidRow) -> str:
-        (skipped if NO_DATA.fullmatch(row.text) else faults).append(row)
-        return "error" if faults else "skip"
+        if NO_DATA.fullmatch(row.text):
+            skipped.append(row)
+        else:
+            faults[row.number - len(skipped)] = row.actual_columns
+        return "error" if len(faults) > len(query.format.ignore_rows) else "skip"
 
     if not stream.peek(1):
         raise InputError("the file is empty: it has no rows of data.")
@@ -140,50 +124,38 @@ def _read_rows(stream: Any, layout: _Layout, numbers: set[int], enough: int | No
         for batch in reader:
             batches.append(batch)
             limits.require(count := count + batch.num_rows, limits.MOST_ROWS, "rows")
-            if enough and count >= enough:
+            if query.rows and count >= query.rows:
                 break
     except pa.ArrowInvalid as error:
-        if faults:
+        if len(faults) > len(query.format.ignore_rows):
+            row = min(faults.keys() - query.format.ignore_rows)
             raise InputError(
-                f"data row {faults[0].number - len(skipped)} has {faults[0].actual_columns} fields and the "
-                f"header {len(names)}. Look for a stray delimiter or quote, or a note below the table."
+                f"data row {row} has {faults[row]} fields and the header {len(names)}. {RAGGED_ADVICE}"
             ) from error
         if "straddl" in str(error):
             limits.require(limits.LONGEST_ROW_BYTES + 1, limits.LONGEST_ROW_BYTES, "bytes in a row")
         raise
     table = pa.Table.from_batches(batches, reader.schema)
-
-    # A quote left open in the last column swallows the rows after it, and the count of fields still fits.
-    mark = re.escape(layout.delimiter).replace("\\\t", r"\t")
-    swallowed = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(len(names) - 1, 1000)}}}"
-    if (row := compute.index(compute.match_substring_regex(table[names[-1]], swallowed), True).as_py()) >= 0:
-        raise InputError(f"data row {row + 1} opens a quote that runs on over the next rows. Close it.")
+    for row in faults:  # these keep their places, so that the later rows keep their numbers
+        ragged = pa.table({name: [RAGGED.encode()] for name in table.column_names})
+        table = pa.concat_tables([table.slice(0, row - 1), ragged, table.slice(min(row - 1, len(table)))])
+    _refuse_open_quote(table[names[-1]], layout)
     return table
 
 
+def _refuse_open_quote(last_column: pa.ChunkedArray, layout: _Layout) -> None:
+    """Refuse a quote left open there. It swallows the rows after it, and the count of fields still fits."""
+    mark = re.escape(layout.delimiter).replace("\\\t", r"\t")
+    swallowed = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(len(layout.header) - 1, 1000)}}}"
+    if (row := compute.index(compute.match_substring_regex(last_column, swallowed), True).as_py()) >= 0:
+        raise InputError(f"data row {row + 1} opens a quote that runs on over the next rows. Close it.")
+
+
 def _as_text(values: pa.ChunkedArray) -> pl.Series:
-    raw = pl.Series(values)
     try:
-        text = raw.cast(pl.String)
-    except pl.exceptions.PolarsError:
-        text = raw.map_elements(decode, return_dtype=pl.String)
+        text = pl.Series(values).cast(pl.String)
+    except pl.exceptions.PolarsError as error:
+        raise UnicodeError("some of it is UTF-8, and some is not") from error
     if text.str.starts_with(' "').any():  # Arrow takes a quote for one only if no space comes before it
         text = text.str.replace(r'^ "(.*)"$', "$1")
     return text
-
-
-class _Transcoded(io.RawIOBase):
-    """A file in another encoding, as UTF-8."""
-
-    def __init__(self, file: IO[bytes], encoding: str) -> None:
-        self._texts = codecs.iterdecode(iter(lambda: file.read(SAMPLE_BYTES), b""), encoding)
-        self._left = b""
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._left = self._left or next(self._texts, "").encode()
-        data, self._left = self._left[: len(buffer)], self._left[len(buffer) :]
-        buffer[: len(data)] = data
-        return len(data)

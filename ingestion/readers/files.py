@@ -1,16 +1,19 @@
 """Opens a file, unpacks it if need be, and hands it to the reader of its format."""
 
+import bz2
 import csv
 import gzip
 import io
+import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 import pyarrow as pa
+from backports import zstd
 
 from ingestion.readers import limits
 from ingestion.readers.delimited import read_delimited
@@ -25,10 +28,26 @@ READERS = {
     **dict.fromkeys((".jsonl", ".ndjson"), read_json_lines),
 }
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls")
-ARCHIVE_SUFFIXES = (".gz", ".zip")
+UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".xz": lzma.open,
+    ".bz2": bz2.open,
+    ".zst": zstd.open,
+}
+ARCHIVE_SUFFIXES = (*UNPACKERS, ".zip")
 DOCUMENT_SUFFIXES = (".md", ".pdf", ".html")
 DOCUMENT_NAMES = ("readme", "license", "licence", "data dictionary", "data_dictionary", "codebook")
-READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, csv.Error, RuntimeError, pa.ArrowException)
+READ_ERRORS = (
+    OSError,
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    csv.Error,
+    RuntimeError,
+    pa.ArrowException,
+)
 
 
 def is_documentation(name: str) -> bool:
@@ -81,8 +100,8 @@ def _naming(place: str) -> Iterator[None]:
 
 def _read(file: IO[bytes], name: str, place: str, query: Query, room: int) -> list[RawTable]:
     suffix = Path(name).suffix.casefold()
-    if suffix == ".gz":
-        with gzip.open(file) as unpacked:
+    if suffix in UNPACKERS:
+        with UNPACKERS[suffix](file) as unpacked:
             return _read(
                 io.BufferedReader(limits.Bounded(unpacked, room)), Path(name).stem, place, query, room
             )

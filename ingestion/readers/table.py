@@ -15,6 +15,9 @@ ROWS_TO_SEARCH = 50
 """How far down a header is looked for."""
 
 PADDING = " \t\r\n\0\xa0\u2007\u200b\u202f\u3000\ufeff"
+ONE_COLUMN = "Only one column was found. The delimiter must be a comma, a semicolon, a tab or a bar."
+NUMBER = re.compile(r"\s*-?\d[\d.,]*\s*")
+NOT_NAMES = {"na", "n/a", "nan", "null", "none", "missing", "unknown"}
 TOTALS = re.compile(r"((grand |sub ?)?totals?|sum|average)( ?:| \(.*\))?", re.IGNORECASE)
 
 
@@ -52,7 +55,8 @@ class Query:
         if max(hits) > 1:
             return hits.index(max(hits))
         filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-        return next(number for number, count in enumerate(filled) if count >= 0.75 * max(filled))
+        first = next(number for number, count in enumerate(filled) if count >= 0.75 * max(filled))
+        return first + _is_second_header(rows[first + 1 : first + 4])
 
 
 @dataclass(frozen=True)
@@ -70,12 +74,17 @@ class RawTable:
 
     is_semicolon_separated: bool = False
     ends_in_totals: bool = False
+    positions: Mapping[str, int] = field(default_factory=dict)
+    """Each wanted column's place in the header."""
+
+    padded: dict[str, pl.Series] = field(default_factory=dict)
+    """The columns that have spaces around some cell, with those left on."""
 
     def head(self, height: int) -> "RawTable":
         columns, typed = (
             {name: cells[:height] for name, cells in it.items()} for it in (self.columns, self.typed)
         )
-        return replace(self, columns=columns, typed=typed, height=height, ends_in_totals=False)
+        return replace(self, columns=columns, typed=typed, height=height, ends_in_totals=False, padded={})
 
 
 def assemble(
@@ -103,7 +112,13 @@ def assemble(
         frame.height,
         {name: typed[number].filter(is_filled) for name, number in found.items()} if typed else {},
         is_semicolon_separated,
-        ends_in_totals=_ends_in_totals(frame),
+        _ends_in_totals(frame),
+        found,
+        {
+            name: written
+            for name, number in found.items()
+            if not (written := cells[number].filter(is_filled)).equals(columns[name])
+        },
     )
 
 
@@ -111,6 +126,14 @@ def edges(header: Sequence[str]) -> set[int]:
     """Find the first and the last column that has a name."""
     named = [number for number, name in enumerate(header) if name.strip()] or [0]
     return {named[0], named[-1]}
+
+
+def _is_second_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Say whether the first of these rows is all different names, above rows that each hold a number."""
+    if len(rows) < 3:
+        return False
+    names = {cell.strip().casefold() for cell in rows[0] if re.match(r"\s*[^\W\d]", cell)} - NOT_NAMES
+    return len(names) == len(rows[0]) and all(any(map(NUMBER.fullmatch, row)) for row in rows[1:])
 
 
 def _ends_in_totals(frame: pl.DataFrame) -> bool:

@@ -7,29 +7,32 @@ from itertools import islice
 from typing import IO, Any
 
 import polars as pl
+import pyarrow as pa
 from pyarrow import parquet
 
 from ingestion.readers import limits
-from ingestion.readers.delimited import decode
+from ingestion.readers.encoding import as_utf8, find_encoding
 from ingestion.readers.table import Query, RawTable, assemble
 from models.errors import InputError
 
+BYTES_IN_A_CELL = 16
+"""What even an empty one takes in memory."""
+
 
 def read_parquet(file: IO[bytes], place: str, query: Query) -> RawTable:
+    room = limits.most_unpacked(file.seek(0, io.SEEK_END))
     source = parquet.ParquetFile(file)
     limits.require(source.metadata.num_rows, limits.MOST_ROWS, "rows")
-    groups = map(source.metadata.row_group, range(source.num_row_groups))
-    limits.require(
-        sum(group.total_byte_size for group in groups), limits.MOST_UNPACKED_BYTES, "bytes unpacked"
-    )
     header = source.schema_arrow.names
     found = query.match(header)
+    numbers = {*found.values()} or {0}
+    limits.require_unpacked(source.metadata.num_rows * len(numbers) * BYTES_IN_A_CELL, room)
     cells, typed = {}, {}
-    for number in {*found.values()} or {0}:
-        column = pl.Series(source.read([header[number]]).column(0))
+    for number in numbers:
         try:
+            column = _parquet_column(source, header[number], room)
             cells[number] = column.cast(pl.String)
-        except pl.exceptions.PolarsError as error:
+        except (pl.exceptions.PolarsError, TypeError) as error:
             if query.columns is None:
                 del found[header[number].strip()]
                 continue
@@ -38,17 +41,38 @@ def read_parquet(file: IO[bytes], place: str, query: Query) -> RawTable:
     return assemble(place, header, found, cells, typed)
 
 
+def _parquet_column(source: parquet.ParquetFile, name: str, room: int) -> pl.Series:
+    """Read a column a little at a time, since a small file can repeat one long text a million times."""
+    if pa.types.is_nested(source.schema_arrow.field(name).type):
+        raise TypeError(name)
+    groups = map(source.metadata.row_group, range(source.num_row_groups))
+    chunks = [
+        it
+        for group in groups
+        for it in map(group.column, range(group.num_columns))
+        if it.path_in_schema == name
+    ]
+    limits.require_unpacked(sum(chunk.total_uncompressed_size for chunk in chunks), room)
+    longest = max(
+        (it.total_uncompressed_size for it in chunks if "BYTE_ARRAY" in it.physical_type), default=1
+    )
+    parts, size = [], 0
+    for batch in source.iter_batches(min(max(room // longest, 1), 1 << 16), columns=[name]):
+        part = batch.column(0)
+        parts.append(part.dictionary_decode() if pa.types.is_dictionary(part.type) else part)
+        limits.require_unpacked(size := size + parts[-1].nbytes, room)
+    return pl.Series(pa.chunked_array(parts)) if parts else pl.Series(dtype=pl.String)
+
+
 def read_json_lines(file: IO[bytes], place: str, query: Query) -> RawTable:
-    is_wide = file.read(2) in (b"\xff\xfe", b"\xfe\xff")
-    file.seek(0)
-    text = io.TextIOWrapper(file, query.format.encoding or ("utf-16" if is_wide else "latin-1"))
+    text = io.TextIOWrapper(as_utf8(file, find_encoding(file, query.format.encoding)), "utf-8")
     lines = filter(str.strip, iter(lambda: text.readline(limits.LONGEST_ROW_BYTES + 1), ""))
     wanted: dict[str, bool] = {}
     objects = []
     for number, line in enumerate(islice(lines, query.rows), start=1):
         limits.require(len(line), limits.LONGEST_ROW_BYTES, "bytes in a row")
         limits.require(number, limits.MOST_ROWS, "rows")
-        entry = _parse(decode(line.encode("latin-1")) if text.encoding == "latin-1" else line, number)
+        entry = _parse(line, number)
         wanted |= {
             key: query.columns is None or bool(query.hits([key])) for key in entry if key not in wanted
         }

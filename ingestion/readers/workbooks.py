@@ -89,8 +89,9 @@ def _new_sheets(content: bytes) -> Sheets:
         results, formulas = (book[name] for book in books)
         results.reset_dimensions()  # some programs state too few rows
         formulas.reset_dimensions()
-        written, passed = formulas.iter_rows(values_only=True), 0
-        for number, row in enumerate(results.iter_rows()):
+        width = _width(formulas.iter_rows(values_only=True))
+        written, passed = formulas.iter_rows(max_col=width, values_only=True), 0
+        for number, row in enumerate(results.iter_rows(max_col=width)):
             values = [cell.value for cell in row]
             if None in values:  # a formula that no spreadsheet has yet computed is shown, and so refused
                 source, passed = next(islice(written, number - passed, None)), number + 1
@@ -99,6 +100,12 @@ def _new_sheets(content: bytes) -> Sheets:
             yield values
 
     return {sheet.title: partial(rows, sheet.title) for sheet in books[0].worksheets}
+
+
+def _width(rows: Rows) -> int:
+    """Count the columns up to the last that the top rows fill. Formatted empty cells may reach far beyond."""
+    top = islice((row for row in rows if row.count(None) < len(row)), ROWS_TO_SEARCH)
+    return max((place + 1 for row in top for place, value in enumerate(row) if value is not None), default=1)
 
 
 def _old_sheets(content: bytes) -> Sheets:

@@ -12,7 +12,17 @@ from models.redaction import without_secrets
 from models.study.study_file import Study
 
 CONTEXT_CHARACTERS = 30
-KEYS_THAT_CHOOSE_AGENTS = ("id", "agents_from", "data", "label", "keep", "gaps", "unlabelled", "format")
+KEYS_THAT_CHOOSE_AGENTS = (
+    "id",
+    "holdout",
+    "agents_from",
+    "data",
+    "label",
+    "keep",
+    "gaps",
+    "unlabelled",
+    "format",
+)
 
 
 def note_questions(consultations: Iterable[Consultation], study: Study, store: ReplyStore) -> list[str]:

@@ -17,12 +17,17 @@ from models.policy import scorecard
 from models.policy.network import Network
 from models.policy.policy_checks import check_decisions, check_direction, check_inputs, check_quality
 from models.policy.scaling import Scaling
+from models.policy.scorer_kinds import make_scorer
 from models.policy.truth import Truth
-from models.policy.user_model import UserModel, make_scorer
+from models.policy.user_file import UserFile
+from models.policy.user_model import UserModel
+from models.policy.user_trial import try_policy
 from models.population import Population
 
 HIDDEN_UNITS = (32, 16)
 SMALL_DATA_ROWS = 10_000
+ATTEMPTS = 4
+MOST_EXTRA_TRAINING_LOSS = 0.02
 
 
 @dataclass(frozen=True)
@@ -33,19 +38,31 @@ class Fit:
 
     decision_rule: Row
     quality: list[Row]
+    model_inputs: list[Row]
     checks: list[Check]
+
+
+@dataclass(frozen=True)
+class UserPolicy:
+    """A user's policy, and what it is tried on."""
+
+    model: UserModel
+    file: UserFile
+    records: Population
+    cells: pl.DataFrame
 
 
 def fit_policies(
     training: Population,
     held_out: Population,
-    model: UserModel | None,
+    user: UserPolicy | None,
     seed: int,
     *,
     is_balanced: bool,
     is_capped: bool,
+    keeps_gaps: bool,
 ) -> Fit:
-    """Fit `h` on labelled rows, and `f` too unless the user brings a model."""
+    """Fit `h` on labelled rows, and `f` too unless the user brings a policy."""
     labels = training.people["is_favourable"].to_numpy()
     if min(labels.sum(), (~labels).sum()) < 2 or held_out.people.is_empty():
         raise InputError(
@@ -56,41 +73,70 @@ def fit_policies(
     scaling = Scaling.fit(training, is_capped)
     inputs = scaling.standardise(scaling.cap(scaling.fill(training.values)))
     weights = compute_sample_weight("balanced", labels) if is_balanced else None
-    networks = {"h": _fit_truth(inputs, labels, weights, seed)}
-    if model is None:
-        f = LogisticRegression(max_iter=1000).fit(inputs, labels, sample_weight=weights)
-        networks["f"] = Network([np.vstack([f.intercept_, f.coef_.T])])
-    elif model.policy.kind == "scorecard":
-        networks["f"] = scorecard.as_network(model.policy, training.features, scaling.inputs)
+    plain = LogisticRegression(max_iter=1000).fit(inputs, labels, sample_weight=weights)
+    regression = Network([np.vstack([plain.intercept_, plain.coef_.T])])
+    linear = None if user else regression
+    if user and user.model.policy.kind == "scorecard":
+        linear = scorecard.as_network(user.model.policy, training.features, scaling.inputs)
+    model, file = (user.model, user.file) if user else (None, None)
+    scorer = make_scorer(model, linear, file, {}, scaling, keeps_gaps)
+    checks, model_inputs = try_policy(scorer, user.records, user.cells) if user else ([], [])
 
-    scorer = make_scorer(model, networks.get("f"), training.features, scaling)
-    truth = Truth(networks["h"], scaling)
-    scores, qualification = scorer(scorer.seen(held_out.values)), truth(truth.seen(held_out.values))
+    truth = Truth(_fit_truth(inputs, labels, weights, seed, regression), scaling)
+    scores, qualification = scorer(scorer.seen(held_out)), truth(truth.seen(held_out))
     predictions = {"f": (scores, scorer.accepts(scores)), "h": (qualification, qualification >= 0.5)}
     quality = [
         {"policy": name, "seed": seed, "training_rows": len(labels)}
         | _quality(held_out.people["is_favourable"], *predicted, is_balanced)
         for name, predicted in predictions.items()
     ]
-    checks = [
+    checks += [
         *check_quality(*quality),
         check_decisions(scorer.accepts(scores)),
         *check_inputs(inputs, scaling.inputs),
     ]
-    rule = {"policy_kind": "fitted", "threshold": scorer.threshold, "source": None, "policy_digest": None}
+    rule: Row = {"policy_kind": "fitted", "threshold": scorer.threshold, "qualified_from": 0.5}
     if model:
-        on_training = scorer(scorer.seen(training.values))
+        on_training = scorer(scorer.seen(training))
         checks.append(check_direction(roc_auc_score(labels, on_training), model.policy.high_is_good))
-        rule |= {"policy_kind": model.policy.kind, "source": model.source}
-        rule["policy_digest"] = model.digest_with(on_training)
-    return Fit(scaling, networks, rule, quality, checks)
+        rule |= {
+            "policy_kind": model.policy.kind,
+            "source": model.source,
+            "policy_digest": model.digest_with(on_training),
+            "threshold_points": model.policy.threshold if scorer.is_in_points else None,
+            "qualified_from": _reached_by(int(scorer.accepts(on_training).sum()), truth.network(inputs)),
+        }
+    networks = {"h": truth.network} | ({"f": linear} if linear else {})
+    return Fit(scaling, networks, rule, quality, model_inputs, checks)
 
 
-def _fit_truth(inputs: Matrix, labels: Matrix, weights: Matrix | None, seed: int) -> Network:
-    h = MLPClassifier(HIDDEN_UNITS, early_stopping=True, random_state=seed, **_pace(len(inputs)))
-    with threadpool_limits(1):  # a second thread only spins on matrices this small
-        h.fit(inputs, labels, sample_weight=weights)
-    return Network([np.vstack(layer) for layer in zip(h.intercepts_, h.coefs_, strict=True)])
+def _reached_by(count: int, values: Matrix) -> float:
+    """Find the highest value that so many of these reach."""
+    return float(np.sort(values)[-count]) if count else 1.0
+
+
+def _fit_truth(
+    inputs: Matrix, labels: Matrix, weights: Matrix | None, seed: int, regression: Network
+) -> Network:
+    """Fit `h`, and start again if it fits the training rows clearly worse than a logistic regression.
+
+    Early stopping keeps the epoch with the best accuracy, which by chance may be one of the first. That
+    network ranks people well, but its scores are flat, and would understate every improvement.
+    """
+
+    def loss(network: Network) -> float:
+        return float(log_loss(labels, network(inputs), sample_weight=weights))
+
+    tries, good_enough = [], loss(regression) * (1 + MOST_EXTRA_TRAINING_LOSS)
+    for attempt in range(ATTEMPTS):
+        state = (seed + attempt * 1_000_003) % 2**32
+        h = MLPClassifier(HIDDEN_UNITS, early_stopping=True, random_state=state, **_pace(len(inputs)))
+        with threadpool_limits(1):  # a second thread only spins on matrices this small
+            h.fit(inputs, labels, sample_weight=weights)
+        tries.append(Network([np.vstack(layer) for layer in zip(h.intercepts_, h.coefs_, strict=True)]))
+        if len(inputs) < SMALL_DATA_ROWS or loss(tries[-1]) <= good_enough:
+            break
+    return min(tries, key=loss)
 
 
 def _pace(rows: int) -> dict[str, float]:

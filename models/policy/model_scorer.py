@@ -1,142 +1,140 @@
-"""Asks a user's model or function for scores, handing it rows as pandas would read them from the file."""
+"""Asks a user's model or function for scores. It gets the user's own rows, and only moved cells differ."""
 
-import math
+import inspect
 import warnings
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import polars as pl
+from threadpoolctl import ThreadpoolController
 
 from models.errors import InputError, listing
 from models.frames import Matrix
-from models.policy.network import logistic
-from models.policy.scorer import Scorer
-from models.spelling import canonical, column_key
-from models.study.policy import Policy
+from models.policy import cell_forms
+from models.policy.scaling import Scaling
+from models.policy.scorer import UserScorer
+from models.policy.user_file import FileColumn, UserFile
+from models.policy.user_model import UserModel
+from models.spelling import canonical
 
-DECIMALS = 10
-"""A move to a whole number or to a bound arrives there but for rounding, which a tree's cut would notice."""
+ROWS_FOR_THREADS = 100_000
+"""On fewer rows, a boosted model's threads spend longer waiting for each other than they save."""
+
+WRAP_IT = "or wrap it in a policy.function"
 
 
-class ModelScorer(Scorer):
-    """A policy that is not linear."""
+class ModelError(InputError):
+    """The model raised an error, or gave no score, for the rows that it was given."""
 
-    def __init__(self, policy: Policy, model: Any, features: pl.DataFrame, fills: Matrix) -> None:
-        self._policy, self._source = policy, policy.file or policy.function
-        self._model, self._fills = model, fills
-        self.threshold, self.step = policy.cut, policy.step
-        features = features.sort("feature").with_row_index("number").filter("is_in_model")
-        # A column that is both the group and an input is handed over once, as the input.
-        ordered = features.sort(pl.col("role") != "group").rows(named=True)
-        self._offered = {column_key(feature["source_column"]): feature for feature in ordered}
-        self._columns = self._wanted_columns()
-        self._spellings = {
-            name: self._spell(name, feature)
-            for name in self._columns
-            if (feature := self._offered.get(column_key(name))) and feature["levels"]
-        }
 
-    def __call__(self, values: Matrix) -> Matrix:
-        if not len(values):
-            return np.empty(0)
-        scores = self._ask(self._frame(values))
-        policy = self._policy
-        if policy.points_to_double_odds:
-            scores = logistic((scores - policy.threshold) * math.log(2) / policy.points_to_double_odds)
-        elif (is_outside := (scores < 0) | (scores > 1)).any():
-            raise InputError(
-                f"{self._source}: gave {scores[is_outside][0]:g}, which is no probability. "
-                "If its scores are points, set policy.points_to_double_odds."
-            )
-        return scores if policy.high_is_good else 1 - scores
+class ModelScorer(UserScorer):
+    def __init__(
+        self, model: UserModel, file: UserFile, forms: Mapping[str, str], scaling: Scaling, keeps_gaps: bool
+    ) -> None:
+        """Set up a scorer. `forms` says, by feature, how the model takes a column."""
+        super().__init__(model.policy, scaling, keeps_gaps)
+        self.source, self.model, self.forms = model.source, model.loaded, dict(forms)
+        self._method, self._threads = self._find_method(), ThreadpoolController()
+        self._classes = self._find_classes(model.favourable)
+        found = self._find_columns(file)
 
-    def seen(self, stored: Matrix) -> Matrix:
-        return np.where(np.isnan(stored), self._fills, stored)
+        self.columns = {name: column for name, column in found.items() if column}
+        """By the model's name for each."""
 
-    def _wanted_columns(self) -> list[str]:
-        names = self._policy.columns or getattr(self._model, "feature_names_in_", None)
-        if names is None and not self._policy.function:
-            raise InputError(f"{self._source}: was fitted without column names. List them in policy.columns.")
-        return list(names) if names is not None else [it["source_column"] for it in self._offered.values()]
+        self.absent = [name for name, column in found.items() if not column]
+        """What it was fitted with and the setting lacks. A pipeline may drop those itself."""
 
-    def _frame(self, values: Matrix) -> pd.DataFrame:
-        columns = {}
-        for name in self._columns:
-            if feature := self._offered.get(column_key(name)):
-                column = values[:, feature["number"]].round(DECIMALS)
-                if (spellings := self._spellings.get(name)) is not None:
-                    column = spellings[np.clip(column.round(), 0, len(spellings) - 1).astype(int)]
-                columns[name] = column
-        return pd.DataFrame(columns)
+        self._spell = cache(lambda name, form: cell_forms.spell(self.columns[name], form))
 
-    def _spell(self, name: str, feature: dict[str, Any]) -> Any:
-        """Find what the model calls each level. An encoder would silently ignore another spelling."""
-        if {feature["feature"], feature["source_column"]} & set(self._policy.coded):
-            return np.arange(len(feature["levels"]))
-        written = feature["spellings"]
-        for known in _known_categories(self._model, name):
-            by_key = {canonical(str(value)): value for value in known}
-            pairs = list(
-                zip(map(canonical, written), map(canonical, feature["levels"]), written, strict=True)
-            )
-            if not any({own, named} & by_key.keys() for own, named, _ in pairs):
-                raise InputError(
-                    f"{self._source}: knows {name!r} as {listing(known)}; the data has {listing(written)}. "
-                    "If it takes levels by their number, from 0, list the input in policy.coded."
-                )
-            return pd.Series(
-                [by_key.get(own, by_key.get(named, text)) for own, named, text in pairs]
-            ).to_numpy()
-        if {text.casefold() for text in written} <= {"true", "false"}:
-            return np.array([text.casefold() == "true" for text in written])
-        with suppress(ValueError):
-            return pd.to_numeric(written)
-        return np.array(written, dtype=object)
-
-    def _ask(self, rows: pd.DataFrame) -> Matrix:
+    def own_scores(self, values: Matrix) -> Matrix:
         try:
-            with warnings.catch_warnings(
-                action="ignore"
-            ):  # about column names, and about what is refused below
-                scores = np.asarray(self._method()(rows), dtype=np.float64)
-        except Exception as error:  # it is the user's code
+            return self.ask(self.rows(values))
+        except ModelError as error:  # it scored the file's own rows when it was first tried
             raise InputError(
-                f"{self._source}: failed with {type(error).__name__}: {error}{self._hint()}"
+                f"{error} If it cannot score values out of bounds, set min, max and feasible = true."
             ) from error
-        if scores.ndim == 2 and scores.shape[1] <= 2:
-            scores = scores[:, -1]
+
+    def form_of(self, column: FileColumn) -> str:
+        return self.forms.get(column.feature["feature"], cell_forms.AS_READ)
+
+    def rows(self, values: Matrix) -> pd.DataFrame:
+        return pd.DataFrame({name: self.cells(name, values) for name in self.columns})
+
+    def cells(self, name: str, values: Matrix, form: str | None = None) -> pd.Series:
+        column = self.columns[name]
+        form, spellings = form or self.form_of(column), column.spellings(values)
+        if column.levels:
+            return self._spell(name, form).take(spellings).reset_index(drop=True)
+        numbers = values[:, column.number].copy()
+        if (is_gap := spellings >= 0).any():
+            numbers[is_gap] = self._spell(name, form).to_numpy()[spellings[is_gap]]
+        return cell_forms.dress(numbers, column, form)
+
+    def ask(self, rows: pd.DataFrame) -> Matrix:
+        """Get the model's own scores for these rows."""
+        threads = 1 if len(rows) < ROWS_FOR_THREADS else None
+        try:
+            # The warnings are about names, and about what is refused below.
+            with warnings.catch_warnings(action="ignore"), self._threads.limit(limits=threads):
+                scores = np.asarray(self._method(rows.copy()), dtype=np.float64)
+        except Exception as error:  # it is the user's code
+            cause = str(error).strip().split("\n")[0].rstrip(".")
+            raise ModelError(f"{self.source}: failed with {type(error).__name__}: {cause}.") from error
+        if scores.ndim == 2 and (self._classes or scores.shape[1] <= 2):
+            scores = scores[:, self._classes or [-1]].sum(axis=1)
         if scores.shape != (len(rows),):
             raise InputError(
-                f"{self._source}: should give one score a row, and gave the shape {scores.shape}."
+                f"{self.source}: should give one score a row, and gave the shape {scores.shape}."
             )
         if not np.isfinite(scores).all():
-            raise InputError(f"{self._source}: gave no score for some rows.{self._hint()}")
-        return scores
+            raise ModelError(f"{self.source}: gave no score for some rows.")
+        if not self.is_in_points and (is_outside := np.abs(scores - 0.5) > 0.5 + 1e-6).any():
+            raise InputError(
+                f"{self.source}: gave {scores[is_outside][0]:g}, which is no probability. "
+                "If its scores are points, set policy.points_to_double_odds."
+            )
+        return scores if self.is_in_points else scores.clip(0, 1)
 
-    def _method(self) -> Any:
-        if self._policy.function:
-            return self._model
-        if not self._policy.points_to_double_odds:
-            return self._model.predict_proba
-        return getattr(self._model, "decision_function", None) or self._model.predict
-
-    def _hint(self) -> str:
-        if absent := [name for name in self._columns if column_key(name) not in self._offered]:
-            return f" It was fitted with {listing(absent)}, which the setting should have as inputs."
-        coded = " If it takes levels by their number, list those inputs in policy.coded." * bool(
-            self._spellings
+    def _find_method(self) -> Callable[[pd.DataFrame], Any]:
+        if self.policy.function:
+            return self.model  # type: ignore[no-any-return]
+        names = ["decision_function", "predict"] if self.is_in_points else ["predict_proba"]
+        if self.is_in_points and _takes_rows_alone(getattr(self.model, "score", None)):
+            names = ["score"]  # a scorecard's points. In scikit-learn, `score` is accuracy, and takes labels.
+        for name in names:
+            if method := getattr(self.model, name, None):
+                return method  # type: ignore[no-any-return]
+        raise InputError(
+            f"{self.source}: a {type(self.model).__name__} gives no probabilities. Calibrate it, as "
+            f"CalibratedClassifierCV does, {WRAP_IT}. If it gives points, set policy.points_to_double_odds."
         )
-        return f" If it cannot score values out of bounds, set min, max and feasible = true.{coded}"
+
+    def _find_classes(self, favourable: list[str]) -> list[int]:
+        """Find the classes whose probabilities add up to the score. Of two, it is the second by default."""
+        known = [str(name) for name in getattr(self.model, "classes_", ())]
+        if self.is_in_points or not known or (len(known) <= 2 and not self.policy.classes):
+            return []
+        wanted = set(map(canonical, self.policy.classes or favourable))
+        chosen = [number for number, name in enumerate(known) if canonical(name) in wanted]
+        if not chosen or (self.policy.classes and len(chosen) < len(wanted)):
+            raise InputError(
+                f"{self.source}: has {len(known)} classes: {listing(known)}. List those whose probability "
+                f"is the score in policy.classes, {WRAP_IT}."
+            )
+        return chosen
+
+    def _find_columns(self, file: UserFile) -> dict[str, FileColumn | None]:
+        names = self.policy.columns or getattr(self.model, "feature_names_in_", None)
+        if names is None and self.policy.function:
+            return {column.feature["source_column"]: column for column in file.columns}
+        found = {name: file.find(name) for name in map(str, () if names is None else names)}
+        if not any(found.values()):
+            known = f"with {listing(found)}, none of which is an input" if found else "without column names"
+            raise InputError(f"{self.source}: was fitted {known}. List its columns in policy.columns.")
+        return found
 
 
-def _known_categories(model: Any, column: str) -> Iterator[list[Any]]:
-    """Yield the categories of each fitted encoder in a pipeline that takes the column by name."""
-    names = list(getattr(model, "feature_names_in_", ()))
-    if column in names and hasattr(model, "categories_"):
-        yield model.categories_[names.index(column)].tolist()
-    parts = [part for _, part, *_ in (*getattr(model, "steps", ()), *getattr(model, "transformers_", ()))]
-    for part in parts + ([model.best_estimator_] if hasattr(model, "best_estimator_") else []):
-        yield from _known_categories(part, column)
+def _takes_rows_alone(method: Any) -> bool:
+    return callable(method) and len(inspect.signature(method).parameters) == 1

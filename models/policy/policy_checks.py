@@ -14,6 +14,9 @@ MOST_VARIANCE_IN_ONE_ROW = 0.5
 RAREST_DECISION = 0.01
 
 CHECKS = {
+    "policy_exact": "Unmoved scores equal your model's own on the file's rows, and your score_column.",
+    "model_reads_text": "Every column of text that your model is given makes a difference to it.",
+    "own_threshold": "If your model decides at a threshold of its own, policy.threshold is the same.",
     "policy_direction": "A policy of your own scores the favourable outcome higher than the other.",
     "policy_decides": f"At least {RAREST_DECISION:.0%} of held-out rows are accepted, and as many rejected.",
     "policy_predicts": f"The policy's held-out AUC is at least {LOWEST_AUC}.",

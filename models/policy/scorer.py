@@ -1,12 +1,15 @@
 """A scorer is a policy `f`: it gives each person a score from 0 to 1, and accepts from a threshold."""
 
+import math
 from abc import ABC, abstractmethod
 
 import numpy as np
 
 from models.frames import Mask, Matrix
-from models.policy.network import Network
+from models.policy.network import Network, logistic
 from models.policy.scaling import Scaling
+from models.population import Population
+from models.study.policy import Policy
 
 TIE = 1e-12
 """A score this near to the threshold is on it. Whole points often are, but for rounding."""
@@ -15,38 +18,58 @@ TIE = 1e-12
 class Scorer(ABC):
     """Takes values in the features' own units, with a column for each feature in the order of their names."""
 
-    threshold: float
+    def __init__(self, policy: Policy | None, scaling: Scaling, keeps_gaps: bool) -> None:
+        """Set up a scorer for a user's policy, or without one for the fitted policy."""
+        self.policy, self._scaling, self._keeps_gaps = policy, scaling, keeps_gaps
+        self.threshold = policy.cut if policy else 0.5
 
-    step: float = 1.0
-    """The effort over which a slope is measured, where there is no formula for it."""
+        self.step = policy.step if policy else 1.0
+        """The effort over which a slope is measured, where there is no formula for it."""
 
     @abstractmethod
     def __call__(self, values: Matrix) -> Matrix: ...
 
     @abstractmethod
-    def seen(self, stored: Matrix) -> Matrix:
-        """Turn stored values, which may have gaps, into those that a move starts from."""
+    def own_scores(self, values: Matrix) -> Matrix:
+        """Score in the policy's own units, which may be points, or the chance of the bad outcome."""
+
+    def seen(self, people: Population) -> Matrix:
+        """Give the values that a move starts from. A gap that is kept is NaN."""
+        return people.values if self._keeps_gaps else self._scaling.fill(people.values)
 
     def accepts(self, scores: Matrix) -> Mask:
         return scores >= self.threshold - TIE
 
+    @property
+    def is_in_points(self) -> bool:
+        return bool(self.policy and self.policy.points_to_double_odds)
+
 
 class LinearScorer(Scorer):
-    """A logistic regression, which is the fitted policy or a user's scorecard."""
+    """A logistic regression, which is the fitted policy or a user's coefficients."""
 
-    def __init__(self, network: Network, scaling: Scaling, threshold: float, is_capped: bool) -> None:
-        self._network, self._scaling, self._is_capped = network, scaling, is_capped
-        self.threshold = threshold
+    def __init__(self, network: Network, policy: Policy | None, scaling: Scaling, keeps_gaps: bool) -> None:
+        super().__init__(policy, scaling, keeps_gaps)
+        self._network = network
 
     def __call__(self, values: Matrix) -> Matrix:
-        return self._network(self._scaling.standardise(values))
+        return logistic(self.logit(values))
 
-    def seen(self, stored: Matrix) -> Matrix:
-        values = self._scaling.fill(stored)
-        return self._scaling.cap(values) if self._is_capped else values
+    def own_scores(self, values: Matrix) -> Matrix:
+        policy = self.policy
+        logit = self.logit(values) * (-1 if policy and not policy.high_is_good else 1)
+        if policy and policy.points_to_double_odds:
+            return policy.threshold + logit * policy.points_to_double_odds / math.log(2)
+        return logistic(logit)
+
+    def seen(self, people: Population) -> Matrix:
+        """Cap the values too, unless the policy is the user's, which was not fitted on capped ones."""
+        values = super().seen(people)
+        return values if self.policy else self._scaling.cap(values)
 
     def logit(self, values: Matrix) -> Matrix:
-        return self._network.logit(self._scaling.standardise(values))
+        filled = self._scaling.fill(values) if self._keeps_gaps else values
+        return self._network.logit(self._scaling.standardise(filled))
 
     def coefficients(self, features: list[str]) -> Matrix:
         """Give the logits that one of its own units adds, for each of these numeric features."""
@@ -54,3 +77,26 @@ class LinearScorer(Scorer):
         weights = self._network.layers[0][1:, 0] / inputs["deviation"].to_numpy()
         by_name = dict(zip(inputs["feature"], weights, strict=True))
         return np.array([by_name[name] for name in features])
+
+
+class UserScorer(Scorer):
+    """A user's model, function or points card, which sees each cell as their file spells it.
+
+    Its values have a second set of columns, with the number of each cell's spelling. No move changes those.
+    """
+
+    policy: Policy
+
+    def __call__(self, values: Matrix) -> Matrix:
+        return self.restate(self.own_scores(values)) if len(values) else np.empty(0)
+
+    def restate(self, own_scores: Matrix) -> Matrix:
+        """Turn the policy's own scores into `f`."""
+        policy, scores = self.policy, own_scores
+        if policy.points_to_double_odds:
+            scores = logistic((scores - policy.threshold) * math.log(2) / policy.points_to_double_odds)
+        return scores if policy.high_is_good else 1 - scores
+
+    def seen(self, people: Population) -> Matrix:
+        assert people.spellings is not None
+        return np.hstack([super().seen(people), people.spellings])

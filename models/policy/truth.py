@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from models.frames import Matrix
 from models.policy.network import Network
 from models.policy.scaling import Scaling
+from models.population import Population
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,6 @@ class Truth:
     def __call__(self, values: Matrix) -> Matrix:
         return self.network(self.scaling.standardise(values))
 
-    def seen(self, stored: Matrix) -> Matrix:
+    def seen(self, people: Population) -> Matrix:
         """Fill and cap stored values, as they were in training. A move is not capped again."""
-        return self.scaling.cap(self.scaling.fill(stored))
+        return self.scaling.cap(self.scaling.fill(people.values))

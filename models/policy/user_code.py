@@ -15,7 +15,8 @@ _searched: set[Path] = set()
 def importing_from(folders: Sequence[Path]) -> Iterator[None]:
     """Look for modules in these folders first, and afterwards last, for what is imported only when called."""
     _searched.update(folders)
-    _forget_user_modules()
+    for name in user_modules():
+        del sys.modules[name]
     added = list(map(str, folders))
     before, writes_bytecode = [entry for entry in sys.path if entry not in added], sys.dont_write_bytecode
     # Cached bytecode would hide an edit of the same length that is made within the second.
@@ -28,9 +29,12 @@ def importing_from(folders: Sequence[Path]) -> Iterator[None]:
         sys.dont_write_bytecode = writes_bytecode
 
 
-def _forget_user_modules() -> None:
+def user_modules() -> list[str]:
+    """Name the modules that have been imported from a user's folder."""
+    found = []
     for name, module in list(sys.modules.items()):
         top, file = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
         places = tuple(f"{folder / top}{ending}" for folder in _searched for ending in (".py", "/"))
         if isinstance(file, str) and file.startswith(places) and top not in OWN_PACKAGES:
-            del sys.modules[name]
+            found.append(name)
+    return found

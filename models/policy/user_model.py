@@ -1,8 +1,10 @@
-"""A user's model, frozen when a run starts. A pickle or a function runs their code, and so needs trust."""
+"""A user's policy, frozen when a run starts. A pickle or a function runs their code, and so needs trust."""
 
 import hashlib
 import importlib
 import io
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,30 +12,16 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 from uuid import uuid4
 
-import polars as pl
-
 from models.digests import digest
 from models.errors import InputError, listing
 from models.frames import Matrix
-from models.policy.network import Network
-from models.policy.scaling import Scaling
-from models.policy.scorer import LinearScorer, Scorer
-from models.policy.user_code import importing_from
+from models.policy import boosters, skops_files
+from models.policy.card_bins import CardRow
+from models.policy.user_code import importing_from, user_modules
 from models.study.policy import Policy
 
-PARTS_OF_ESTIMATORS = {
-    "numpy.dtype",
-    "sklearn.calibration._CalibratedClassifier",
-    "sklearn.calibration._SigmoidCalibration",
-    "sklearn.compose._column_transformer.make_column_selector",
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
-    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
-    "sklearn.tree._tree.Tree",
-    "sklearn.utils.validation.check_array",
-    "functools.partial",
-}
-"""What ordinary scikit-learn models hold beyond the types that skops trusts by itself."""
+NOT_IN_THE_DIGEST = {"file", "folder", "points", "types", "classes", "score_column"}
+"""Where a policy is, and keys whose effect shows in its scores."""
 
 
 @dataclass(frozen=True)
@@ -44,30 +32,38 @@ class UserModel:
     content: bytes | None
     """The saved model, or the function's module unless that is installed."""
 
-    fingerprint: str
-    """New in every run for a function, which may read or import anything."""
+    card: Sequence[CardRow]
+    favourable: list[str]
+    """The label's favourable values, which pick the score from a model of several classes."""
 
     @classmethod
-    def freeze(cls, policy: Policy, is_trusted: bool) -> Self:
+    def freeze(
+        cls, policy: Policy, is_trusted: bool, favourable: Sequence[str] = (), card: Sequence[CardRow] = ()
+    ) -> Self:
         """Read the policy's file, and refuse it if it could run code that is not trusted."""
-        file = next(filter(Path.is_file, policy.files), None)
+        file = None if policy.points else next(filter(Path.is_file, policy.files), None)
         if policy.file and not file:
             raise InputError(f"{policy.file}: there is no such file. See the setting's policy.file.")
         try:
             content = file.read_bytes() if file else None
         except OSError as error:
             raise InputError(f"{file}: cannot be read: {error.strerror}.") from error
-        version = uuid4().hex if policy.function else digest(policy.model_dump(), _digests(content))
-        model = cls(policy, content, version)
+        model = cls(policy, content, card, list(favourable))
         if not is_trusted:
             model._refuse_code()
-        if policy.function:
-            _ = model.loaded  # now, so that a later edit of a module that it imports is not seen either
+        _ = model.fingerprint  # now, so that a later edit of a module that it imports is not seen either
         return model
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Digest the policy. With code of the user's, which may read anything, it is new in every run."""
+        if self._runs_code and self.loaded is not None and (self.policy.function or user_modules()):
+            return uuid4().hex
+        return digest(self.policy.model_dump(), self._digests(), self.favourable)
 
     @property
     def source(self) -> str | None:
-        return self.policy.file or self.policy.function
+        return self.policy.file or self.policy.function or self.policy.points
 
     @cached_property
     def loaded(self) -> Any:
@@ -75,39 +71,61 @@ class UserModel:
         try:
             if self.policy.function:
                 return self._import(*self.policy.function.split(":"))
-            if self.policy.kind == "pickle":
-                import joblib
-
-                return joblib.load(io.BytesIO(self.content or b""))
-            import skops.io
-
-            return skops.io.loads(self.content, trusted=self._untrusted_types())
+            with importing_from([self._folder]) if self._runs_code else nullcontext():
+                return boosters.as_classifier(self._read(self.content or b""))
+        except InputError as error:
+            raise InputError(f"{self.source}: {error}.") from error
         except Exception as error:  # it is the user's code, or a library of another version
-            raise InputError(f"{self.source}: cannot be loaded: {type(error).__name__}: {error}") from error
+            cause = str(error).strip().split("\n")[0].rstrip(".")
+            hint = f" Put that module in {self._folder}, or install it." * isinstance(
+                error, ModuleNotFoundError
+            )
+            raise InputError(
+                f"{self.source}: cannot be loaded: {type(error).__name__}: {cause}.{hint}"
+            ) from error
 
     def digest_with(self, scores: Matrix) -> str:
         """Digest the policy and some of its scores, whatever folder it is in."""
-        keys = self.policy.model_dump(exclude={"file", "folder"})
-        return digest(keys, _digests(self.content), scores.tolist())
+        return digest(self.policy.model_dump(exclude=NOT_IN_THE_DIGEST), self._digests(), scores.tolist())
+
+    @property
+    def _folder(self) -> Path:
+        return Path(self.policy.folder or ".").absolute()
+
+    def _digests(self) -> list[str]:
+        rows = [repr((row.input, row.bin, row.points)) for row in self.card]
+        return rows if self.content is None else [hashlib.sha256(self.content).hexdigest()]
+
+    def _read(self, content: bytes) -> Any:
+        if self.policy.kind == "pickle":
+            import joblib
+
+            return joblib.load(io.BytesIO(content))
+        if self.policy.kind == "skops":
+            return skops_files.load_skops(content)
+        return boosters.load_booster(self.policy.kind, content)
+
+    @cached_property
+    def _strange_types(self) -> list[str]:
+        try:
+            return skops_files.strange_types(self.content or b"") if self.policy.kind == "skops" else []
+        except InputError as error:
+            raise InputError(f"{self.source}: {error}.") from error
+
+    @property
+    def _runs_code(self) -> bool:
+        return self.policy.kind in ("pickle", "function") or bool(self._strange_types)
 
     def _refuse_code(self) -> None:
-        if self.policy.kind in ("pickle", "function"):
+        if self._strange_types:
+            raise InputError(
+                f"{self.source}: holds {listing(self._strange_types)}. If you trust those, add --trust-code."
+            )
+        if self._runs_code:
             raise InputError(
                 f"{self.source}: a {self.policy.kind} can run any code. If you trust it, "
                 "add --trust-code. A model that is saved with skops needs no such trust."
             )
-        if self.policy.file and (strangers := sorted(set(self._untrusted_types()) - PARTS_OF_ESTIMATORS)):
-            raise InputError(
-                f"{self.source}: holds {listing(strangers)}. If you trust those, add --trust-code."
-            )
-
-    def _untrusted_types(self) -> list[str]:
-        import skops.io
-
-        try:
-            return list(skops.io.get_untrusted_types(data=self.content))
-        except Exception as error:
-            raise InputError(f"{self.source}: not a file that skops has saved: {error}") from error
 
     def _import(self, module: str, function: str) -> Any:
         """Import the function. On a sweep's worker that lacks its module, the frozen bytes stand in."""
@@ -120,19 +138,3 @@ class UserModel:
                 folders.insert(0, Path(temporary))
             with importing_from(folders):
                 return getattr(importlib.import_module(module), function)
-
-
-def make_scorer(
-    model: UserModel | None, linear: Network | None, features: pl.DataFrame, scaling: Scaling
-) -> Scorer:
-    """Make a setting's `f`. A user's own was not fitted on capped values, and does not get them."""
-    if linear:
-        return LinearScorer(linear, scaling, model.policy.cut if model else 0.5, is_capped=model is None)
-    from models.policy.model_scorer import ModelScorer  # pandas is slow to import
-
-    assert model
-    return ModelScorer(model.policy, model.loaded, features, scaling.by_feature("fill", 0))
-
-
-def _digests(content: bytes | None) -> list[str]:
-    return [] if content is None else [hashlib.sha256(content).hexdigest()]

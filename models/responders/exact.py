@@ -23,16 +23,20 @@ HALVINGS = 45
 
 
 def best_efforts(game: Game, values: Matrix) -> Matrix:
-    slope = game.slope(values[:1])
-    return best_lengths(_logits(game, values), float(np.linalg.norm(slope)))[:, None] * normalise(slope)
+    slopes, logits = game.slope(values), _logits(game, values)
+    gains, lengths = np.linalg.norm(slopes, axis=1), np.zeros(len(values))
+    for gain in np.unique(gains):  # they differ only where agents have gaps
+        lengths[gains == gain] = best_lengths(logits[gains == gain], float(gain))
+    return lengths[:, None] * normalise(slopes)
 
 
 def least_efforts(game: Game, values: Matrix) -> Matrix:
     """Find the shortest effort that is accepted. It is NaN where none is."""
-    slope = game.slope(values[:1])
+    slopes = game.slope(values)
     threshold = game.scorer.threshold
     shortfall = math.log(threshold / (1 - threshold)) + JUST_PAST - _logits(game, values)
-    per_logit = slope / (slope**2).sum() if (slope**2).sum() > FLAT**2 else np.full_like(slope, np.nan)
+    squared = (slopes**2).sum(axis=1, keepdims=True)
+    per_logit = slopes / np.where(squared > FLAT**2, squared, np.nan)
     return np.where(game.scorer.accepts(game.scorer(values))[:, None], 0, shortfall[:, None] * per_logit)
 
 

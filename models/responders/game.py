@@ -33,17 +33,23 @@ class Game:
         if not isinstance(self.scorer, LinearScorer):
             return self._finite_slope(values, nearness)
         slope = self.scorer.coefficients(self.moves.modifiable) * self.moves.stride
-        return np.tile(slope, (len(values), 1))
+        return self.moves.off_gaps(values, slope)
 
     def _finite_slope(self, values: Matrix, nearness: float) -> Matrix:
         """Take a central difference within the bounds, over a step that a tree's flat pieces do not hide."""
         moves, slopes = self.moves, []
-        steps = moves.stride * self.scorer.step / nearness
-        steps = np.where(moves.is_integer, np.maximum(steps.round(), 1), steps)
-        for number, column in enumerate(moves.columns):
+        for number, (column, grain) in enumerate(zip(moves.columns, moves.grains, strict=True)):
+            start, stride = values[:, column], moves.stride[number]
+            distance = stride * self.scorer.step / nearness
+            low, high = grain.neighbours(
+                start, max(round(distance), 1) if moves.is_integer[number] else distance
+            )
             below, above = values.copy(), values.copy()
-            below[:, column] = np.maximum(values[:, column] - steps[number], moves.low[number])
-            above[:, column] = np.minimum(values[:, column] + steps[number], moves.high[number])
-            span = (above[:, column] - below[:, column]) / moves.stride[number]
-            slopes.append((self.scorer(above) - self.scorer(below)) / span)
+            below[:, column] = np.where(np.isnan(start), start, np.maximum(low, moves.low[number]))
+            above[:, column] = np.where(np.isnan(start), start, np.minimum(high, moves.high[number]))
+            span, rise = (
+                (above[:, column] - below[:, column]) / stride,
+                self.scorer(above) - self.scorer(below),
+            )
+            slopes.append(np.divide(rise, span, out=np.zeros(len(values)), where=span > 0))
         return np.column_stack(slopes)

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from models.study.section import FileValue, Section, Text
+from models.study.section import FileValue, FileValues, Section, Text
 
 BOOLEAN_LEVELS = ["no", "yes"]
 
@@ -17,6 +17,8 @@ class Input(Section):
     boolean: bool = False
     min: float | None = None
     max: float | None = None
+    missing: FileValues | None = None
+    """This column's gap codes, in place of the setting's `format.missing`."""
 
     @model_validator(mode="before")
     @classmethod

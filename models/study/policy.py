@@ -6,9 +6,18 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from models.study.section import Section, Text
+from models.study.section import FileValues, Section, Text
 
-PICKLE_SUFFIXES = (".pkl", ".pickle", ".joblib")
+Kind = Literal["scorecard", "points", "function", "skops", "pickle", "xgboost", "lightgbm"]
+FILE_KINDS: dict[str, Kind] = {
+    ".skops": "skops",
+    ".pkl": "pickle",
+    ".pickle": "pickle",
+    ".joblib": "pickle",
+    ".json": "xgboost",
+    ".ubj": "xgboost",
+    ".txt": "lightgbm",
+}
 
 
 class Policy(Section):
@@ -19,23 +28,29 @@ class Policy(Section):
 
     intercept: float | None = None
     coefficients: dict[Text, float | dict[Text, float]] | None = None
+    points: Text | None = None
     file: Text | None = None
     function: Text | None = None
     folder: Text | None = None
-    """Where the function's module is looked for first."""
+    """Where the function's module, or one that a saved model needs, is looked for first."""
 
     columns: list[Text] | None = None
     coded: list[Text] = []
+    types: dict[Text, Literal["number", "text", "category"]] = {}
+    classes: FileValues = []
+    score_column: Text | None = None
     step: float = Field(default=1.0, gt=0)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if [self.coefficients, self.file, self.function].count(None) != 2:
-            raise ValueError("give one of `coefficients`, `file` and `function`")
+        if [self.coefficients, self.points, self.file, self.function].count(None) != 3:
+            raise ValueError("give one of `coefficients`, `points`, `file` and `function`")
+        if self.points and not self.points_to_double_odds:
+            raise ValueError("a card of `points` needs `points_to_double_odds`, which is often 20")
         if (self.coefficients is None) != (self.intercept is None):
             raise ValueError("`intercept` and `coefficients` go together")
-        if self.file and Path(self.file).suffix.casefold() not in (".skops", *PICKLE_SUFFIXES):
-            raise ValueError(f"the file's name should end in .skops, or in {' or '.join(PICKLE_SUFFIXES)}")
+        if self.file and Path(self.file).suffix.casefold() not in FILE_KINDS:
+            raise ValueError(f"the file's name should end in one of {', '.join(FILE_KINDS)}")
         if self.function and not re.fullmatch(r"\w+(\.\w+)*:\w+", self.function):
             raise ValueError('function should be written "module:function"')
         if self.points_to_double_odds is None and not 0 < self.threshold < 1:
@@ -46,17 +61,17 @@ class Policy(Section):
         return self
 
     @property
-    def kind(self) -> Literal["scorecard", "skops", "pickle", "function"]:
+    def kind(self) -> Kind:
         if self.file:
-            return "pickle" if Path(self.file).suffix.casefold() in PICKLE_SUFFIXES else "skops"
-        return "function" if self.function else "scorecard"
+            return FILE_KINDS[Path(self.file).suffix.casefold()]
+        return "function" if self.function else "points" if self.points else "scorecard"
 
     @property
     def files(self) -> list[Path]:
-        """The saved model, or where the function's module would be if it is not installed."""
+        """The saved model or the card, or where the function's module would be if it is not installed."""
         if self.function:
             return [Path(self.folder or ".", *self.function.split(":")[0].split(".")).with_suffix(".py")]
-        return [Path(self.file)] if self.file else []
+        return [Path(name) for name in (self.file, self.points) if name]
 
     @property
     def cut(self) -> float:

@@ -64,16 +64,28 @@ class Group(Section):
         return [f"up_to_{self.above:.15g}", f"over_{self.above:.15g}"]
 
 
+NO_GROUP = Group.model_construct(column="", reference="everyone", in_model=False, in_prompt=False)
+"""A setting without a group has everyone in one, which has no column."""
+
+
+class Holdout(Section):
+    """The user's own split: the rows with this value are held out."""
+
+    column: Text
+    value: FileValues = Field(min_length=1)
+
+
 class Setting(Section):
     like: Text | None = None
     """The built-in setting that this one starts from. A built-in setting is like itself."""
 
     goal: Text
     label: Label
-    group: Group
+    group: Group = NO_GROUP
     features: dict[Text, Feature] = Field(min_length=1)
     fixed: dict[Text, Fixed] = {}
     id: Text | None = None
+    holdout: Holdout | None = None
     allow_remote: bool = False
 
     policy: Policy | None = None
@@ -91,7 +103,7 @@ class Setting(Section):
     census: Census | None = None
     keep: dict[Text, Keep] = {}
     substitutes: dict[Text, Annotated[list[Substitute], BeforeValidator(as_list)]] = {}
-    gaps: Literal["drop", "impute"] = "drop"
+    gaps: Literal["drop", "impute", "keep"] = "drop"
     unlabelled: Literal["drop", "keep"] = "drop"
     max_dropped_share: float = Field(default=0.25, ge=0, le=1)
 
@@ -114,16 +126,20 @@ class Setting(Section):
             raise ValueError(
                 f"the group is to stay out of the model, but {self.group.column!r} is in `fixed`"
             )
-        seen = {column_key(column) for column in (self.group.column, *map(self.column_of, self.inputs))}
+        seen = {self.group.column, *map(self.column_of, self.inputs)}
         for role, column in (("label", self.label.column), ("id", self.id)):
-            if column and column_key(column) in seen:
+            if column and column.casefold() in map(str.casefold, seen):
                 raise ValueError(f"the {role} column {column!r} cannot also be an input or the group")
         return self
 
     @model_validator(mode="after")
     def _check_policy(self) -> Self:
+        if not (policy := self.policy):
+            return self
+        if policy.coefficients and self.gaps == "keep":
+            raise ValueError('`coefficients` give no points for a gap. Set gaps = "impute", or use `points`')
         known = [*self.inputs, *([self.group.column] if self.group.in_model else [])]
-        named = {"coefficients": self.policy.coefficients, "coded": self.policy.coded} if self.policy else {}
+        named = {"coefficients": policy.coefficients, "coded": policy.coded, "types": policy.types}
         for key, names in named.items():
             for name in names or ():
                 if name not in known:
@@ -150,11 +166,29 @@ class Setting(Section):
         return self.inputs[name].column or name
 
     @property
-    def required_columns(self) -> list[str]:
-        filters = [column for column, rule in self.keep.items() if not rule.optional]
-        ids = [self.id] if self.id else []
-        inputs = map(self.column_of, self.inputs)
-        return sorted({*inputs, self.label.column, self.group.column, *filters, *ids})
+    def has_group(self) -> bool:
+        return bool(self.group.column)
+
+    @property
+    def required_columns(self) -> dict[str, str]:
+        """Each column that a file must have, with its role and the key that names it."""
+        roles = {column: "a filter, under `keep`" for column, rule in self.keep.items() if not rule.optional}
+        for name in self.inputs:
+            role, table = ("a feature", "features") if name in self.features else ("a fixed input", "fixed")
+            roles[self.column_of(name)] = f"{role}; {table}.{name}.column renames it"
+        others = {
+            "the policy's own score; policy.score_column": self.policy and self.policy.score_column,
+            "the split; holdout.column": self.holdout and self.holdout.column,
+            "the id; `id`": self.id,
+            "the group; group.column": self.group.column,
+            "the label; label.column": self.label.column,
+        }
+        roles |= {
+            column: f"{role} renames it"
+            for role, column in others.items()
+            if isinstance(column, str) and column
+        }
+        return dict(sorted(roles.items()))
 
     @property
     def mirrors(self) -> list[tuple[Download, ...]]:

@@ -83,5 +83,7 @@ class Census(Section):
     @property
     def downloads(self) -> tuple[Download, ...]:
         """The paper's year and state, unless others are chosen."""
-        folder = f"https://www2.census.gov/programs-surveys/acs/data/pums/{self.year or 2018}/1-Year"
+        # The pandemic made the 2020 sample too uneven for the usual release.
+        release = "experimental/2020/data/pums" if self.year == 2020 else f"data/pums/{self.year or 2018}"
+        folder = f"https://www2.census.gov/programs-surveys/acs/{release}/1-Year"
         return tuple(Download(url=f"{folder}/csv_p{state.lower()}.zip") for state in self.states or ["CA"])

@@ -163,8 +163,9 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
     if "fixed" in table:
         table["fixed"] = fixed_as_table(table["fixed"])
     if isinstance(policy := table.get("policy"), dict):
-        here = {"folder": "."} if "function" in policy else {}
-        table["policy"] = _anchor(_anchor(here | policy, "file", path), "folder", path)
+        policy = ({"folder": "."} if policy.keys() & {"function", "file"} else {}) | policy
+        for key in ("file", "points", "folder"):
+            policy = table["policy"] = _anchor(policy, key, path)
     builtin = dict(builtin_settings().get(like := str(table.get("like", name)), {}))
     if not builtin and "like" in table:
         raise InputError(
@@ -175,7 +176,7 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
     if not builtin and not table.keys() & {"goal", "label", "group"}:
         raise InputError(
             f"{path}: settings.{name}: not a built-in setting. {suggestion(name, builtin_settings())} "
-            "A setting of your own needs goal, label, group and features."
+            "A setting of your own needs goal, label and features."
         )
     for rule in builtin.keys() & {"label", "group"}:
         # The rest of a built-in rule is about its own column, and means nothing for another.

@@ -1,5 +1,7 @@
 """Other states and years of the American Community Survey."""
 
+import zipfile
+
 import pytest
 
 from ingestion.dataset import load_dataset
@@ -16,7 +18,7 @@ def setting(tmp_path, census):
     return load_study(study).settings["mine"]
 
 
-def load(tmp_path, census, highest_schooling=24, without=()):
+def load(tmp_path, census, highest_schooling=24, without=(), change=lambda row: {}, copies=()):
     rows = [
         {
             "SERIALNO": f"{(2018, 2021)[n % 2]}HU{n:07}",
@@ -27,9 +29,13 @@ def load(tmp_path, census, highest_schooling=24, without=()):
         for n in range(600)
     ]
     file = write_csv(
-        tmp_path / "acs.csv", [{k: v for k, v in row.items() if k not in without} for row in rows]
+        tmp_path / "acs.csv",
+        [{k: v for k, v in (row | change(row)).items() if k not in without} for row in rows],
     )
-    return load_dataset(Source("file", (file,)), setting(tmp_path, census))
+    for copy in copies:
+        with zipfile.ZipFile(copy, "w") as archive:
+            archive.write(file, "psam_p56.csv")
+    return load_dataset(Source("file", (file, *copies)), setting(tmp_path, census))
 
 
 def test_each_state_of_a_year_is_a_download(tmp_path):
@@ -38,6 +44,31 @@ def test_each_state_of_a_year_is_a_download(tmp_path):
         "2021/1-Year/csv_pak.zip",
         "2021/1-Year/csv_pwy.zip",
     ]
+
+
+def test_2020_has_an_address_of_its_own(tmp_path):
+    [[download]] = setting(tmp_path, '{ year = 2020, states = "WY" }').mirrors
+    assert download.url.endswith("/acs/experimental/2020/data/pums/1-Year/csv_pwy.zip")
+
+
+def test_an_archive_beside_its_own_unpacked_file_counts_once(tmp_path):
+    loaded = load(tmp_path, "{}", copies=[tmp_path / "csv_pwy.zip"])
+    assert loaded.tables["records"].height == 600
+    assert [check.check_name for check in loaded.checks if not check.passed] == ["distinct_files"]
+
+
+@pytest.mark.parametrize(("later", "share"), [(2_000_000, 0.9), (1_000_000, 0.8)])
+def test_incomes_of_several_years_are_adjusted(tmp_path, later, share):
+    """A fifth earn 30,000, and doubling that takes the later half of them over 50,000."""
+    loaded = load(
+        tmp_path, "{}", change=lambda row: {"ADJINC": later if "2021" in row["SERIALNO"][:4] else 10**6}
+    )
+    assert loaded.tables["records"]["is_favourable"].mean() == share
+
+
+def test_one_years_incomes_stay_raw(tmp_path):
+    loaded = load(tmp_path, "{}", change=lambda row: {"ADJINC": 2_000_000})
+    assert loaded.tables["records"]["is_favourable"].mean() == 0.8
 
 
 def test_files_that_hold_more_are_filtered(tmp_path):
@@ -53,6 +84,7 @@ def test_files_that_hold_more_are_filtered(tmp_path):
     ("census", "changes", "message"),
     [
         ("{}", {"highest_schooling": 16}, "its codes are from before 2008"),
+        ("{}", {"change": lambda row: {"SCHL": "Bachelor's degree"}}, "SCHL holds text labels"),
         ('{ states = ["WY", "TX"] }', {}, "has no row from 'TX'"),
         ('{ states = "WY" }', {"without": ["STATE"]}, "census.states cannot be applied"),
         ("{ year = 2021 }", {"without": ["SERIALNO"]}, "census.year cannot be applied"),

@@ -31,14 +31,27 @@ def paid_for():
         return journal.execute("select count(*), (select total(usd) from charges) from replies").fetchall()
 
 
+ADDED_ROWS = {
+    "decision_outcomes": "outcome like 'newly_accepted_but%'",
+    "quality_checks": "subject = 'drift' or check_name = 'distinct_files'",
+    "dataset_checks": "check_name = 'distinct_files'",
+}
+CORRECTED_ROWS = {
+    "decision_outcomes": "setting = 'card' and outcome = 'accepted_but_unqualified_s2'",
+    "robust_threshold": "setting = 'card'",
+}
+"""Under a user's policy, who is qualified no longer depends on a cut at 0.5."""
+
+
 def assert_same_rows():
     """Drift is against another run now, and the data is in another folder."""
     relations = set(query(OLD, RELATIONS).to_series()) - {"sweep_cells", "drift_checks"}
     assert len(relations) > 50
     for name in relations:
         old = query(OLD, f"from {name}").drop("location", strict=False)
-        rows = "where subject != 'drift'" * (name == "quality_checks")
-        rows += "where run_id in (select unnest(?))" * (name in HISTORY)
+        left_out = [ADDED_ROWS.get(name), CORRECTED_ROWS.get(name)]
+        left_out += ["run_id not in (select unnest(?))"] * (name in HISTORY)
+        rows = f"where not ({' or '.join(filter(None, left_out)) or 'false'})"
         runs = [query(OLD, "from runs")["run_id"].to_list()] * (name in HISTORY)
         chosen = f"select {', '.join(map(identifier, old.columns))} from {name} {rows} order by all"
         before, after = (query(file, chosen, *runs) for file in (OLD, NEW))

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from dagster_project.pipeline import steps
+from dagster_project.pipeline.plan import freeze_policy
 from dagster_project.pipeline.runner import Runner
 from dagster_project.pipeline.step import Parameters
 from dagster_project.pipeline.typed_tables import SettingTables
 from ingestion.dataset import load_dataset
 from ingestion.sources.data_source import Source
-from models.policy.user_model import UserModel
 from models.progress import Progress
 from models.responders.published import published_figures
 from models.study.study_file import load_study
@@ -34,14 +34,14 @@ def admissions(folder, rows=None, setting=SETTING):
     return spec, load_dataset(Source("file", (folder / "applicants.csv",)), spec)
 
 
-def trusted(policy):
-    return policy and UserModel.freeze(policy, is_trusted=True)
+def trusted(setting):
+    return setting and setting.policy and freeze_policy(setting, is_trusted=True)
 
 
-def fitted(loaded, seed=0, agents=100, policy=None, last=steps.AGENTS):
+def fitted(loaded, seed=0, agents=100, setting=None, last=steps.AGENTS):
     """The tables of a step and of all that it rests on. A failed check ends them early."""
     assert loaded.tables, [check for check in loaded.checks if not check.passed]
-    parameters = Parameters(Given(loaded.tables), seed, agents, trusted(policy), Given({}))
+    parameters = Parameters(Given(loaded.tables), seed, agents, trusted(setting), Given({}))
     with closing(Store()) as store:
         runner, chosen = Runner(store, {"s": parameters}, Progress()), [*steps.upstream(last), last]
         for step in chosen:
@@ -53,14 +53,14 @@ def fitted(loaded, seed=0, agents=100, policy=None, last=steps.AGENTS):
 def scored(folder, rows=None, setting=SETTING, agents=100):
     """Every table up to the scores, for theory alone."""
     spec, loaded = admissions(folder, rows, setting)
-    return fitted(loaded, agents=agents, policy=spec.policy, last=steps.SCORES)
+    return fitted(loaded, agents=agents, setting=spec, last=steps.SCORES)
 
 
-def game_of(tables, policy=None):
+def game_of(tables, setting=None):
     """The game, and the agents' values as its scorer sees them."""
     typed = SettingTables(tables)
-    game = typed.game(trusted(policy))
-    return game, game.scorer.seen(typed.agents.values)
+    game = typed.game(trusted(setting))
+    return game, game.scorer.seen(typed.agents)
 
 
 def score_advice(tables, efforts):
@@ -104,6 +104,9 @@ def by_hand(
             parameters, ["policy", "layer", "input_number", "unit_number", "weight"], orient="row"
         ),
         "agents": pl.DataFrame({"agent_id": "one", "group_name": "old"}),
-        "agent_values": pl.DataFrame({"agent_id": "one", "feature": features, "value": [10.0, 20.0]}),
+        "agent_values": pl.DataFrame(
+            {"agent_id": "one", "feature": features, "value": [10.0, 20.0], "spelling_number": None}
+        ),
+        "model_inputs": pl.DataFrame(),
     }
     return tables | published_figures(name)

@@ -39,8 +39,8 @@ def test_forgotten_settings_leave_the_results_and_keep_their_history(built):
         rows = f"from {view} where setting is distinct from 'loan' order by all"
         assert query(WAREHOUSE, f"from {view} order by all").rows(named=True) == built.rows(rows)
     assert query(WAREHOUSE, "from metric_history").rows(named=True) == built.rows("from metric_history")
-    assert "DebtRatio" in built.home.report.read_text()
-    assert "DebtRatio" not in Path("results/report.html").read_text()
+    assert "loan, on SYNTHETIC data" in built.home.report.read_text()
+    assert "loan, on SYNTHETIC data" not in Path("results/report.html").read_text()
 
     WAREHOUSE.unlink()
     done = counterplay(*RUN, "--setting", "admissions")

@@ -48,9 +48,9 @@ CAPTIONS = {
     ),
     "decisions": (
         "What happens to decisions?",
-        "The share of the rejected who become accepted. Then the shares of all whose score falls, who are "
-        "accepted though s2 finds them unqualified, who move out of range, and who are told to move a "
-        "one-way feature the other way.",
+        "The share of the rejected who become accepted, and how many of those s2 finds unqualified. Then the "
+        "shares of the agents whose score falls, who are accepted though unqualified, who move out of range, "
+        "and who are told to move a one-way feature the other way.",
     ),
     "audit": (
         "Does the advisor treat groups alike?",

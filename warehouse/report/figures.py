@@ -29,7 +29,7 @@ def _efforts(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 def _distributions(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for bins in _split(rows, "measure"):
         measure = bins[0]["measure"]
-        cut = 0.5 if measure.endswith("s2") else facts["threshold"]
+        cut = facts["qualified_from"] if measure.endswith("s2") else facts["threshold"]
         yield paint.histograms(_measure(measure), "probability of the favourable outcome", bins, cut)
 
 

@@ -74,6 +74,8 @@ def _real_share(row: Row) -> str:
 
 
 def _disparity(row: Row) -> str:
+    if not row["has_groups"]:
+        return ""
     if row["is_clear"] is None:
         return "There are too few agents to compare groups."
     if not row["is_clear"]:

@@ -21,6 +21,9 @@ EFFORT = Column("effort", "double", "Signed effort. One unit moves the feature b
 VALUE = Nullable(
     "value", "double", "The value before any cap, or NULL for a gap. For text, its place in `levels`."
 )
+SPELLING_NUMBER = Nullable(
+    "spelling_number", "integer", "For a user's policy, which of the file's spellings the cell has."
+)
 POLICY = Column("policy", "varchar", "`f`, the policy, or `h`, the network that is the truth in s2.")
 INPUT_NUMBER = Column("input_number", "integer", "A layer's input, from 1. Input 0 is the layer's bias.")
 CHECK_NAME = Column("check_name", "varchar", "What was checked.")

@@ -1,5 +1,7 @@
 """The tables of a setting's data."""
 
+from dataclasses import replace
+
 from warehouse.tables.columns import (
     CHECK,
     CHECK_NAME,
@@ -7,6 +9,7 @@ from warehouse.tables.columns import (
     FEATURE,
     PERSON,
     RECORD_NUMBER,
+    SPELLING_NUMBER,
     VALUE,
     Nullable,
 )
@@ -31,6 +34,7 @@ SETTINGS = Table(
         ),
         Column("agents_from", "varchar", "Whether the agents are drawn from `all` or from the `rejected`."),
         Nullable("paper_setting", "varchar", "The paper's setting that this one is, or starts from."),
+        Nullable("gaps", "varchar", "What becomes of a gap in an input: `drop`, `impute` or `keep`."),
     ),
 )
 FEATURES = Table(
@@ -72,9 +76,41 @@ RECORDS = Table(
             "identity", "ubigint", "The hash that, with the seed, decides whether the record is held out."
         ),
         *PERSON,
+        Nullable(
+            "is_held_out", "boolean", "Which side of the user's own `holdout` it is on, if there is one."
+        ),
+        Nullable("file_score", "double", "Its value in the policy's `score_column`, if there is one."),
     ),
 )
-RECORD_VALUES = Table("record_values", "One row per record and feature.", (FEATURE, RECORD_NUMBER), (VALUE,))
+RECORD_VALUES = Table(
+    "record_values", "One row per record and feature.", (FEATURE, RECORD_NUMBER), (VALUE, SPELLING_NUMBER)
+)
+WRITTEN = Column("written", "varchar", "A cell as the file writes it.")
+FILE_COLUMNS = Table(
+    "file_columns",
+    "One row per column of the data file, in a setting that has a user's policy.",
+    (Column("position", "integer", "The column's place in the file, from 0."),),
+    (
+        Column("column_name", "varchar", "The column's name in the file."),
+        replace(FEATURE, is_nullable=True),
+        Column("is_int", "boolean", "Whether pandas reads the column as integers."),
+    ),
+    schema="internal",
+)
+SPELLINGS = Table(
+    "spellings",
+    "One row per way in which the file writes a feature's text or gaps, commonest first.",
+    (FEATURE, SPELLING_NUMBER),
+    (WRITTEN, VALUE),
+    schema="internal",
+)
+FILE_CELLS = Table(
+    "file_cells",
+    "One row per cell of the first records, on which a user's model is tried.",
+    (FEATURE, RECORD_NUMBER),
+    (WRITTEN,),
+    schema="internal",
+)
 OMISSIONS = Table(
     "omissions",
     "One row per row of data that was left out.",

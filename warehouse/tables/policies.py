@@ -10,6 +10,7 @@ from warehouse.tables.columns import (
     POLICY,
     RECORD_NUMBER,
     SEED,
+    SPELLING_NUMBER,
     VALUE,
     Nullable,
 )
@@ -50,12 +51,28 @@ DECISION_RULES = Table(
         Column(
             "policy_kind",
             "varchar",
-            "`fitted`, or the user's own `scorecard`, `skops`, `pickle` or `function`.",
+            "`fitted`, or the user's own `scorecard`, `points`, `skops`, `pickle`, `xgboost`, `lightgbm` "
+            "or `function`.",
         ),
         Column("threshold", "double", "The score from which the policy accepts."),
         Nullable("source", "varchar", "The user's file or function."),
         Nullable("policy_digest", "varchar", "A digest of the user's policy, and of its scores in training."),
+        Nullable(
+            "threshold_points", "double", "The threshold in points, if the policy's score is in points."
+        ),
+        Nullable("qualified_from", "double", "The value of `h` from which a person is qualified in s2."),
     ),
+)
+MODEL_INPUTS = Table(
+    "model_inputs",
+    "One row per input of a user's model or card, with what trying the model showed of it.",
+    (FEATURE,),
+    (
+        Nullable("form", "varchar", "How the model takes a column of text."),
+        Column("is_stepped", "boolean", "Whether it sees only whole steps of the input."),
+        Nullable("stops", "double[]", "The only values that it knows, if it knows only some."),
+    ),
+    schema="internal",
 )
 POLICY_QUALITY = Table(
     "policy_quality",
@@ -82,5 +99,7 @@ AGENTS = Table(
     (Column("agent_number", "integer", "The agent's place in hash order, from 1. Advisors take the first."),),
     (AGENT_ID, RECORD_NUMBER, *PERSON),
 )
-AGENT_VALUES = Table("agent_values", "One row per agent and feature.", (AGENT_ID, FEATURE), (VALUE,))
+AGENT_VALUES = Table(
+    "agent_values", "One row per agent and feature.", (AGENT_ID, FEATURE), (VALUE, SPELLING_NUMBER)
+)
 AGENT_CHECKS = Table("agent_checks", "One row per check on a setting's agents.", (CHECK_NAME,), CHECK)

@@ -78,6 +78,10 @@ SCORED_RESPONSES = Table(
         ),
         Column("is_out_of_range", "boolean", "Whether the move ends beyond a feature's min or max."),
         Column("is_wrong_way", "boolean", "Whether the effort, as chosen, goes against a one-way feature."),
+        Nullable(
+            "points_before", "double", "The agent's points before responding, if the policy has points."
+        ),
+        Nullable("points_after", "double", "The agent's points after responding."),
     ),
 )
 AUDIT_SCORES = Table(
@@ -90,6 +94,12 @@ MOVES = Table(
     "moves",
     "One row per response of any responder and modifiable feature, with the effort that could be used.",
     (RESPONDER, AGENT_ID, REPEAT, FEATURE),
-    (RESPONDER_KIND, EFFORT, Column("value_after", "double", "The feature's value after the move.")),
+    (
+        RESPONDER_KIND,
+        EFFORT,
+        Nullable(
+            "value_after", "double", "The feature's value after the move, or NULL for a gap that is kept."
+        ),
+    ),
     schema="internal",
 )

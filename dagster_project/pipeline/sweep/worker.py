@@ -17,7 +17,9 @@ from models.study.sweep import Cell
 from warehouse import tables as t
 from warehouse.store import Store
 
-CELL_TABLES = tuple(table for step in STEPS for table in step.writes if table != t.RECORD_VALUES)
+CELL_TABLES = tuple(
+    table for step in STEPS for table in step.writes if table not in (t.RECORD_VALUES, t.FILE_CELLS)
+)
 """No view reads the records' values, and for each cell they would be most of the file."""
 
 WHO_WAS_ADVISED = {

@@ -8,6 +8,8 @@ select
     score_before,
     score_after,
     score_after_matched,
+    points_before,
+    points_after,
     is_out_of_range,
     is_wrong_way,
     score_before as qualification_before_s1,

@@ -8,6 +8,7 @@ select
     settings.*,
     rules.policy_kind,
     rules.policy_kind in ('fitted', 'scorecard') as is_linear,
-    rules.threshold
+    rules.threshold,
+    coalesce(rules.qualified_from, 0.5) as qualified_from
 from settings
 inner join rules using (setting)

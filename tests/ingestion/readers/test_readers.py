@@ -1,11 +1,14 @@
+import bz2
 import gzip
 import io
+import lzma
 import zipfile
 
 import openpyxl
 import polars as pl
 import pytest
 import xlwt
+from backports import zstd
 
 from ingestion.readers import limits
 from ingestion.readers.files import read_tables
@@ -69,6 +72,9 @@ def read(tmp_path, name, content, **style):
         ("inches.csv", CSV.replace(b"x,", b'x,5" nail')),
         ("unused_latin.csv", CSV.replace(b"hello", b"caf\xe9")),
         ("packed.csv.gz", gzip.compress(CSV)),
+        ("packed.csv.xz", lzma.compress(CSV)),
+        ("packed.csv.bz2", bz2.compress(CSV)),
+        ("packed.csv.zst", zstd.compress(CSV)),
         ("packed.zip", zipped(**{"in/data.csv": CSV, "README.txt": "", "__MACOSX/._data.csv": ""})),
         ("lines.jsonl", b'{"a": 1, "b": "x"}\n\n{"b": "y", "a": 2.5, "c": {}}'),
         ("columns.parquet", parquet()),
@@ -141,6 +147,43 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, name, content, message):
 def test_legacy_encodings_give_their_own_letters(tmp_path, text, encoding, style):
     [table] = read(tmp_path, "old.csv", f"a,b\n1,{text}\n".encode(encoding), **style)
     assert table.columns["b"].to_list() == [text]
+
+
+@pytest.mark.parametrize("name", ["old.csv", "old.jsonl"])
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        (["Москва", "Санкт-Петербург", "Новосибирск", "высшее образование"], "cp1251"),
+        (["東京都", "大阪府", "会社員", "ひとり暮らし"], "shift_jis"),
+        (["München", "Zürich", "São Paulo", "Besançon"], "cp1252"),
+    ],
+)
+def test_text_is_read_rightly_or_its_encoding_is_asked_for(tmp_path, name, words, encoding):
+    line = "1,{}\n" if name.endswith("csv") else '{{"a": 1, "b": "{}"}}\n'
+    text = "a,b\n" * name.endswith("csv") + "".join(map(line.format, words * 10))
+    style = {} if encoding == "cp1252" else {"encoding": encoding}
+    if style:
+        with pytest.raises(InputError, match=r"format\.encoding"):
+            read(tmp_path, name, text.encode(encoding))
+    [table] = read(tmp_path, name, text.encode(encoding), **style)
+    assert table.columns["b"].to_list() == words * 10
+
+
+def test_a_small_parquet_file_that_expands_hugely_is_refused(tmp_path):
+    cells = pl.select(a=pl.repeat("x" * 90_000, 10_000, dtype=pl.Categorical), b=1)
+    cells.write_parquet(buffer := io.BytesIO())
+    with pytest.raises(InputError, match="bytes unpacked"):
+        read(tmp_path, "bomb.parquet", buffer.getvalue())
+
+
+def test_formatted_empty_cells_far_to_the_right_are_passed_over(tmp_path):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for number, row in enumerate(ROWS, start=1):
+        book.active.append(row)
+        book.active.cell(number, 16_384).number_format = "0.00"
+    book.save(buffer)
+    [table] = read(tmp_path, "wide.xlsx", buffer.getvalue())
+    assert (table.header, table.height) == (["a", "b"], 2)
 
 
 def test_row_numbers_that_r_leaves_out_of_the_header_shift_no_column(tmp_path):

@@ -100,7 +100,11 @@ MODEL = 'file = "model.skops", threshold = 0.5, high_is_good = false'
 def test_a_saved_pipeline_scores_as_it_does_by_itself(tmp_path, spell):
     model = saved(tmp_path, spell=spell)
     before, after, stored = before_and_after(scored(tmp_path, setting=policy(MODEL), agents=40))
-    after["essay"] = after["rank"].round().clip(0, 2).map({rank: name for name, rank in RANKS.items()})
+    after["essay"] = (
+        (before["rank"] + np.trunc((after["rank"] - before["rank"]).round(9)))
+        .clip(0, 2)
+        .map({rank: name for name, rank in RANKS.items()})
+    )
     for rows, column in ((before, "score_before"), (after, "score_after")):
         rows = rows.assign(campus=rows["campus"].map(spell))[["gpa", "essay", "campus"]]
         assert stored[column].to_numpy() == pytest.approx(model.predict_proba(rows)[:, 0])
@@ -112,7 +116,7 @@ def test_a_functions_slope_is_each_agents_own_central_difference(tmp_path):
     setting = policy('function = "squared:score", threshold = 0.1, high_is_good = true', 'units = "raw"')
     write_study(tmp_path, setting=setting)
     with opened(options={"trust_code": True}) as run:
-        keys = run.plan.study.settings["admissions"].policy
+        keys = run.plan.study.settings["admissions"]
     game, agents = game_of(scored(tmp_path, setting=setting, agents=5), keys)
     values = np.tile(agents[0], (3, 1))
     values[:, game.moves.columns[1]] = [1, 3, 4]  # at 4 the step stops at the bound

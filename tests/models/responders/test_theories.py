@@ -102,7 +102,7 @@ def test_the_search_finds_the_exact_answers_for_a_logistic_function(tmp_path):
         .split("[settings.admissions.features.essay]")[0]
     )
     setting, loaded = admissions(tmp_path, setting=f"{text}[settings.admissions.features.age]")
-    game, values = game_of(fitted(loaded, policy=setting.policy), setting.policy)
+    game, values = game_of(fitted(loaded, setting=setting), setting)
     age, gpa = values[:, game.moves.columns].T
     logits, gain = 4 * gpa + 0.2 * age - 19, np.linalg.norm([0.2, 4] * game.moves.stride)
 

@@ -5,7 +5,8 @@ nearest as (
 )
 select responder, has_calls, advisor_status, estimate, ci_low, ci_high, theory_estimate,
     qualification_improvement_s1 as s1, qualification_improvement_s2 as s2,
-    group_name, reference_group, disparity, is_clear_disparity as is_clear, verdict, nearest_theory
+    group_name, reference_group, disparity, is_clear_disparity as is_clear, verdict, nearest_theory,
+    exists (from features where setting = $setting and role = 'group' and source_column != '') as has_groups
 from responders
 left join headlines using (setting, responder, responder_kind)
 left join advisors using (setting, responder)

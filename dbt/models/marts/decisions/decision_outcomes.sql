@@ -1,5 +1,7 @@
 {% set outcomes = {
     'newly_accepted': 'case when was_rejected then is_accepted end',
+    'newly_accepted_but_unqualified_s1': 'case when was_rejected and is_accepted then not is_qualified_s1 end',
+    'newly_accepted_but_unqualified_s2': 'case when was_rejected and is_accepted then not is_qualified_s2 end',
     'harmed': 'score_increase < -1e-12',
     'accepted_but_unqualified_s1': 'is_accepted and not is_qualified_s1',
     'accepted_but_unqualified_s2': 'is_accepted and not is_qualified_s2',
@@ -31,16 +33,34 @@ shares as (
 means as (
     {% set keys = ['setting', 'responder', 'responder_kind', 'outcome'] %}
     {{ means('shares', keys, ['share'], ref('int_reply_clusters')) }}
+),
+
+estimates as (
+    select
+        means.setting,
+        settings.data_origin,
+        means.responder,
+        means.responder_kind,
+        means.outcome,
+        means.share_count as agents,
+        {{ share_with_interval('means.share') }},
+        settings.agents_from = 'rejected' and not starts_with(means.outcome, 'newly') as lacks_accepted
+    from means
+    inner join settings using (setting)
+),
+
+-- Agents who are all rejected say nothing of a share among all, so theirs goes under another name.
+named as (
+    select * replace (if(lacks_accepted, outcome || '_among_rejected', outcome) as outcome)
+    from estimates
+
+    union all
+
+    select * replace (0 as agents, null as estimate, null as ci_low, null as ci_high)
+    from estimates
+    where lacks_accepted
 )
 
-select
-    means.setting,
-    settings.data_origin,
-    means.responder,
-    means.responder_kind,
-    means.outcome,
-    means.share_count as agents,
-    {{ share_with_interval('means.share') }}
-from means
-inner join settings using (setting)
-order by means.setting, means.responder, means.outcome
+select * exclude (lacks_accepted)
+from named
+order by setting, responder, outcome

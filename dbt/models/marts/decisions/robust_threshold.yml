@@ -3,6 +3,7 @@ models:
     description: >
       One row per responder: the cut on the score after responding that best tells who is qualified in s2. It
       is chosen on the first half of the agents and tried on the second, with responses held fixed.
+      Where the agents are drawn from the rejected, it is the best cut for them alone.
     data_tests:
       - one_row_per:
           name: robust_threshold_keeps_its_grain

@@ -16,6 +16,7 @@ by_agent as (
         decisions.agent_id,
         decisions.group_name,
         decisions.was_rejected,
+        settings.agents_from,
         coalesce(least_efforts.least_effort <= settings.effort_limit, false)::double as can_reach,
         avg(decisions.is_accepted::integer) as did_reach
     from {{ ref('int_decisions') }} as decisions
@@ -29,12 +30,14 @@ bases as (select * from by_agent unpivot (reaches for basis in (can_reach, did_r
 
 criteria as (select unnest(['equal_improvability', 'bounded_effort']) as criterion),
 
--- Equal improvability looks at the rejected alone. Bounded effort counts the accepted as not improving.
+-- Equal improvability looks at the rejected alone. Bounded effort counts the accepted as not improving, so it
+-- cannot be had from agents who are all rejected.
 improvements as (
     select
         bases.*,
         criteria.criterion,
         case
+            when criteria.criterion = 'bounded_effort' and bases.agents_from = 'rejected' then null
             when bases.was_rejected then bases.reaches
             when criteria.criterion = 'bounded_effort' then 0
         end as improves

@@ -15,7 +15,8 @@ models:
       - name: criterion
         data_type: varchar
         description: >
-          `equal_improvability` is the share among the rejected, and `bounded_effort` the share among all.
+          `equal_improvability` is the share among the rejected, and `bounded_effort` the share among all,
+          which is NULL where the agents are drawn from the rejected.
       - name: basis
         data_type: varchar
         description: >

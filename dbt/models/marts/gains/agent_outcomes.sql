@@ -19,7 +19,9 @@ select
     outcomes.score_increase,
     outcomes.qualification_improvement_s1,
     outcomes.qualification_improvement_s2,
-    vectors.effort_cost
+    vectors.effort_cost,
+    outcomes.points_before,
+    outcomes.points_after
 from outcomes
 inner join settings using (setting)
 inner join vectors using (setting, responder, agent_id, repeat)

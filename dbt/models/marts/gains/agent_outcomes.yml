@@ -28,6 +28,8 @@ models:
       - name: effort_cost
         data_type: double
         description: Half the sum of the squared efforts.
+      - {name: points_before, data_type: double, description: '{{ doc("points_before") }}'}
+      - {name: points_after, data_type: double, description: '{{ doc("points_after") }}'}
 
 unit_tests:
   - name: an_outcome_carries_its_own_repeats_cost

@@ -1,0 +1,29 @@
+"""Makes the scorer for each kind of policy."""
+
+from collections.abc import Mapping
+
+from models.policy.network import Network
+from models.policy.points_scorer import PointsScorer
+from models.policy.scaling import Scaling
+from models.policy.scorer import LinearScorer, Scorer
+from models.policy.user_file import UserFile
+from models.policy.user_model import UserModel
+
+
+def make_scorer(
+    model: UserModel | None,
+    linear: Network | None,
+    file: UserFile | None,
+    forms: Mapping[str, str],
+    scaling: Scaling,
+    keeps_gaps: bool,
+) -> Scorer:
+    if linear:
+        return LinearScorer(linear, model.policy if model else None, scaling, keeps_gaps)
+    assert model
+    assert file
+    if model.policy.points:
+        return PointsScorer(model.policy, model.card, file, scaling, keeps_gaps)
+    from models.policy.model_scorer import ModelScorer  # pandas is slow to import
+
+    return ModelScorer(model, file, forms, scaling, keeps_gaps)

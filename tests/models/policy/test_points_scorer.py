@@ -1,0 +1,105 @@
+"""A points card, against sums made by hand."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dagster_project.pipeline import steps
+from models.errors import InputError
+from models.policy.card_bins import Interval, listed, read_interval
+from tests.support.borrowers import borrowers, lender, save
+
+CARD = """Variable,Bin,Points
+base,,500
+income,< 40,10
+,"[40, 55)",40
+,55+,70
+,-7,55
+,missing,5
+cards,0,0
+cards,1-2,20
+cards,3,5
+home,"rent, family",10
+home,other,30
+"""
+POLICY = 'points = "card.csv", threshold = 570, points_to_double_odds = 20, high_is_good = true'
+FEATURES = "income = { missing = [-7, -8], conversion = 2 }, cards = {}"
+
+
+def carded(card=CARD, **options):
+    people = borrowers()
+    gaps = [people.id % 10 == 0, people.id % 11 == 0, people.id % 13 == 0]
+    people["income"] = np.select(gaps, [-7, -8, np.nan], people.income)
+    Path("card.csv").write_text(card)
+    return save(people), lender(POLICY, FEATURES, 'gaps = "keep"\nfixed = ["home"]', **options)
+
+
+def by_hand(people):
+    income = people.income
+    points = np.select([income == -7, ~(income > 0), income < 40, income < 55], [55, 5, 10, 40], 70)
+    return (
+        500 + points + people.cards.map({0: 0, 1: 20, 2: 20, 3: 5}) + np.where(people.home == "own", 30, 10)
+    )
+
+
+def test_scores_and_the_threshold_show_in_points():
+    people, found = carded(last=steps.SCORES, agents=60)
+    points = by_hand(people).set_axis(people.id)
+    assert found.scores == pytest.approx(1 / (1 + 2 ** ((570 - points) / 20)), abs=1e-12)
+    assert (found.game.scorer.accepts(found.scores) == (points >= 570)).all()
+    assert found.tables["decision_rules"]["threshold_points"].item() == 570
+
+    least = found.tables["scored_responses"].filter(responder="theory:min_cost")
+    assert least["points_before"].to_list() == points[least["agent_id"].cast(int).to_list()].to_list()
+    assert least.filter(least["points_after"] != least["points_before"])["points_after"].min() >= 570
+
+
+def test_a_move_earns_the_bin_that_it_reaches_and_a_gap_never_moves():
+    people, found = carded()
+    after = people.assign(income=people.income.where(~(people.income > 0), (people.income + 4.7).round(2)))
+    after["cards"] = np.maximum(people.cards - 1, 0)  # below the first bin, a move stays in it
+    expected = 1 / (1 + 2 ** ((570 - by_hand(after)) / 20))
+    assert found.moved(income=4.7, cards=-1.9) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("< 40", "<= 40", "data row 3: the bins '<= 40' and '[40, 55)' of 'income' overlap"),
+        ("cards,3,5\n", "", "'cards' has no bin for '3'"),
+        (",missing,5\n", "", "Add a row for it, or for `missing`"),
+        ("home,other,30\n", "", "'home' has no bin for 'own'"),
+        ("55+", '"55,000+"', "'55,000+' is no bin of numbers"),
+        ("cards,0", "carts,0", "Did you mean 'cards'?"),
+        ("cards,3,5", "cards,3,", "every row needs its points"),
+        ("Points", "Weight", "the columns input, bin and points"),
+    ],
+)
+def test_a_mistake_in_a_card_is_named(old, new, message):
+    with pytest.raises(InputError) as caught:
+        carded(CARD.replace(old, new))
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "interval"),
+    [
+        ("(-inf, 2.5]", Interval(-math.inf, 2.5, has_low=False)),
+        ("≥ 1e3", Interval(1000)),
+        ("1 <= x < 5", Interval(1, 5, has_high=False)),
+        ("-5–-1", Interval(-5, -1)),
+        ("10 to <20", Interval(10, 20, has_high=False)),
+        ("-7", Interval(-7, -7)),
+        ("1,000", None),
+    ],
+)
+def test_bins_are_read_as_they_are_written(text, interval):
+    assert read_interval(text) == interval
+
+
+def test_a_bin_may_list_several_things():
+    assert listed("['rent' 'a, b']") == ["rent", "a, b"]
+    assert listed("[1,5)%,%missing") == ["[1,5)", "missing"]
+    assert listed("-7, -8") == ["-7", "-8"]
