@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from models.errors import InputError, listing
-from models.frames import Matrix
+from models.frames import Mask, Matrix
 from models.policy import cell_forms
 from models.policy.model_scorer import ModelError, ModelScorer
 from models.policy.user_file import FileColumn
@@ -67,7 +67,8 @@ def _one_of_each(column: FileColumn, training: Matrix) -> Matrix:
     """Pick a row for each of a column's values and spellings."""
     spellings = column.spellings(training)
     keys = np.column_stack([spellings, np.where(spellings < 0, training[:, column.number], 0)])
-    return training[~np.asarray(pd.DataFrame(keys).duplicated(), dtype=bool)]
+    is_repeat: Mask = pd.DataFrame(keys).duplicated().to_numpy()
+    return training[~is_repeat]
 
 
 def _varied_rows(scorer: ModelScorer, training: Matrix) -> Matrix:

@@ -10,6 +10,8 @@ from scipy.special import expit
 
 from warehouse.connections import connect
 
+pytestmark = pytest.mark.system
+
 SAMPLES = 1000
 COVERED = "select avg(({} between {prefix}ci_low and {prefix}ci_high)::integer) from {}"
 
@@ -43,7 +45,7 @@ def simulated(built, tmp_path, rows, tables=""):
             select settings.setting, one.* exclude (setting)
             from settings, (from responders where responder = 'campus' limit 1) as one;
             create or replace table decision_rules as
-            select setting, 'fitted' as policy_kind, 0.5::double as threshold from settings;
+            select setting, 'fitted' as policy_kind, 0.5::double as threshold, 0.5 as qualified_from from settings;
             {tables}
         """)
         yield lambda query: connection.sql(query).fetchall()[0][0]

@@ -117,7 +117,7 @@ def test_the_views_work_when_the_file_is_renamed_or_attached(built, tmp_path):
 
 
 def test_shares_have_scipys_wilson_interval(built):
-    for row in built.rows("from decision_outcomes where responder_kind = 'theory'"):
+    for row in built.rows("from decision_outcomes where responder_kind = 'theory' and agents > 0"):
         test = stats.binomtest(round(row["estimate"] * row["agents"]), row["agents"])
         assert (row["ci_low"], row["ci_high"]) == pytest.approx(test.proportion_ci(method="wilson"), abs=1e-9)
 

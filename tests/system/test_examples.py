@@ -34,6 +34,11 @@ def test_the_lenders_own_model_decides(lender, tmp_path):
     assert outcomes["score_before"].to_numpy() == pytest.approx(1 - risk)
     assert (len(people), risk.min() > 0.25, people["outcome"].isna().any()) == (600, True, True)
     assert outcomes["score_increase"].mean() > 0.1
+    shares = dict(
+        query(WAREHOUSE, "select outcome, estimate from decision_outcomes where responder = 'theory'").rows()
+    )
+    assert shares["accepted_but_unqualified_s2"] is None  # nobody who was accepted is an agent
+    assert 0.2 < shares["newly_accepted_but_unqualified_s2"] < 0.8
     assert set(query(WAREHOUSE, "from group_disparities")["group_name"]) == {"town", "country"}
 
 
@@ -49,7 +54,9 @@ def test_a_drafted_study_runs_once_it_is_confirmed(lender, tmp_path):
     assert counterplay("init", "applicants.csv").returncode == 0
     assert counterplay("run", "--offline", "--no-llm").returncode == 2
     study = tmp_path / "counterplay.toml"
-    study.write_text(study.read_text().replace("draft = true\n", ""))
+    study.write_text(
+        study.read_text().replace("draft = true\n", "").replace("causal = false", "causal = true")
+    )
     assert counterplay("run", "--offline", "--no-llm").returncode == 0
     assert query(WAREHOUSE, "select rows_kept from datasets").item() == 6000
 

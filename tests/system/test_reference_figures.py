@@ -3,7 +3,12 @@
 import polars as pl
 import pytest
 
+from dagster_project.pipeline import steps
+from ingestion.dataset import load_dataset
+from ingestion.sources.data_source import Source
+from models.study.study_file import load_study
 from tests.support.runs import counterplay, query
+from tests.support.tables import fitted
 
 pytestmark = pytest.mark.system
 
@@ -95,3 +100,13 @@ def test_the_median_of_five_seeds_meets_the_reference(medians, setting):
         name: pytest.approx(mean, abs=max(4 * deviation, 0.003))
         for name, (mean, deviation) in zip(FIGURES, REFERENCE[setting], strict=True)
     }
+
+
+def test_a_seed_whose_network_stops_early_still_gives_the_reference_s2(real_data):
+    setting = load_study(None).settings["law_school"]
+    files = tuple(path for path in (real_data / "data/law_school").iterdir() if path.suffix != ".md")
+    tables = fitted(load_dataset(Source("file", files), setting), seed=11, agents=1000, last=steps.SCORES)
+    theory = tables["scored_responses"].filter(responder="theory")
+    mean, deviation = REFERENCE["law_school"][FIGURES.index("s2")]
+    improvement = (theory["qualification_after_s2"] - theory["qualification_before_s2"]).mean()
+    assert improvement == pytest.approx(mean, abs=4 * deviation)

@@ -16,6 +16,7 @@ ROW |= {
     "reference_group": "a",
     "disparity": -0.04,
     "is_clear": True,
+    "has_groups": True,
     "nearest_theory": "theory",
 }
 

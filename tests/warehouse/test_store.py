@@ -161,7 +161,7 @@ def test_settings_are_carried_over_by_column_name(home, store):
     store.remove(["s", "o'ther"])
     assert carry_over(home, store, []) == {}
     assert locations(store, "o'ther") == ["a", "b"]
-    assert store.read([AGENT_VALUES], "s")["agent_values"].rows() == [("a", "x", None)]
+    assert store.read([AGENT_VALUES], "s")["agent_values"].rows() == [("a", "x", None, None)]
 
 
 def test_a_setting_that_cannot_be_carried_over_is_named_and_the_old_file_is_kept(home, store):
