@@ -49,9 +49,9 @@ class Reader:
             raise InputError(f"{error}\nTo list the views and tables, query: show tables") from error
 
     def frames(self, tables: Iterable[Table], setting: str) -> "Frames":
-        return {
-            table.name: self._connection.sql(table.selection(), params=[setting]).pl() for table in tables
-        }
+        """Read a setting's rows, with the columns that the file has. An older one may lack some."""
+        query = "select * exclude (setting) from {} where setting = ? order by all"
+        return {it.name: self._connection.sql(query.format(it.path), params=[setting]).pl() for it in tables}
 
     def remember(self, views: Iterable[str]) -> None:
         """Compute these once. From then on, this reader finds their rows under the same names."""

@@ -40,7 +40,8 @@ def simulated(built, tmp_path, rows, tables=""):
                 unnest(['group', 'x']) as source_column, ['a', 'b'] as levels
             from drawn;
             create or replace table settings as
-            select distinct setting, 'synthetic' as data_origin, 'a' as reference_group from drawn;
+            select distinct setting, 'synthetic' as data_origin, 'a' as reference_group, 'all' as agents_from
+            from drawn;
             create or replace table responders as
             select settings.setting, one.* exclude (setting)
             from settings, (from responders where responder = 'campus' limit 1) as one;

@@ -78,7 +78,7 @@ def test_no_group_is_guessed_from_a_code_and_gap_codes_are_noticed():
     setting, loaded = confirmed(census_like(), label="PAY")
     assert (setting.has_group, setting.label.favourable, setting.gaps) == (False, [">50K"], "impute")
     assert {name: it.missing for name, it in setting.inputs.items() if it.missing} == {"months": ["-8", "-7"]}
-    assert loaded.tables["records"].height == 200
+    assert (setting.features["months"].min, loaded.tables["records"].height) == (0, 200)
 
 
 def test_the_group_and_the_policy_can_be_named():

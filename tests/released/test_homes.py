@@ -60,6 +60,13 @@ def assert_same_rows():
 
 
 @pytest.mark.usefixtures("_released_home")
+def test_it_can_be_swept_with_its_advice_before_any_new_run():
+    done = counterplay("sweep", "--offline", "--setting", "admissions", "--seeds", 1)
+    assert done.returncode == 0, done.stderr
+    assert query("results/sweep.duckdb", "from score_increase where responder_kind = 'llm'").height
+
+
+@pytest.mark.usefixtures("_released_home")
 def test_its_rows_are_the_same_when_carried_over_and_when_computed_again():
     before = paid_for()
     for command in (["check"], ["sql", "from score_increase"], ["report"]):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import dagster as dg
 import pytest
 
 from dagster_project.defs.instance import open_instance
@@ -98,3 +99,14 @@ def test_run_reads_dot_env_and_the_environment_comes_first(tmp_path):
     Path(".env").write_text("COUNTERPLAY_HOME=from_the_file\n")
     assert "from_the_file: no run has been made" in counterplay("check").stderr
     assert "given: no run" in counterplay("check", env={"COUNTERPLAY_HOME": "given"}).stderr
+
+
+@pytest.mark.usefixtures("_copy")
+def test_check_fails_after_a_ui_run_that_was_terminated_before_it_started():
+    home = Home(Path("results"))
+    home.ui_log.touch()
+    assert counterplay("check").returncode == 0
+    with open_instance(home) as instance:
+        instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.CANCELED))
+    done = counterplay("check")
+    assert (done.returncode, "failed or was terminated" in done.stderr) == (1, True)

@@ -14,7 +14,7 @@ from dagster_project.pipeline.run_record import record_failure, recording_refusa
 from dagster_project.pipeline.step import code_digest
 from dagster_project.pipeline.steps import ADVICE
 from dagster_project.pipeline.sweep.pools import Pool, dask_pool, local_pool
-from dagster_project.pipeline.sweep.worker import CELL_TABLES, Order
+from dagster_project.pipeline.sweep.worker import CELL_TABLES, WHO_WAS_ADVISED, Order
 from models.checks import Check, as_results
 from models.digests import digest
 from models.errors import InputError, RunError
@@ -213,7 +213,7 @@ class _Writer:
             if reader.frames([ADVISORS], setting)[ADVISORS.name].is_empty():
                 return None
             self._with_advice.add(setting)
-            return reader.frames(ADVICE.reads + ADVICE.writes, setting)
+            return reader.frames((*WHO_WAS_ADVISED, *ADVICE.writes), setting)
 
     def _fail(self, cell: Cell, error: Exception) -> None:
         self.outcome.failures[cell.name] = describe_error(error).removeprefix(f"{cell.base_setting}: ")

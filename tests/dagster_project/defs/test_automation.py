@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import dagster as dg
+import pytest
 
 from dagster_project.defs.automation import refresh_on_change, scheduled_refresh
 from dagster_project.defs.ui_session import UiSession
@@ -47,3 +48,18 @@ def test_the_sensor_fires_once_for_each_change_and_waits_for_a_file_to_settle(tm
     assert fires()
     study.write_text("not TOML")
     assert [fires(), fires()] == [True, False]
+
+
+@pytest.mark.parametrize(("status", "fires"), [("CANCELED", True), ("STARTED", True), ("SUCCESS", False)])
+def test_a_change_whose_run_was_cut_short_is_picked_up_once_after_a_restart(
+    tmp_path, monkeypatch, status, fires
+):
+    monkeypatch.setattr("dagster_project.defs.automation.SECONDS_TO_SETTLE", 0)
+    write_study(tmp_path)
+    with dg.DagsterInstance.ephemeral() as instance:
+        context = dg.build_sensor_context(instance=instance)
+        refresh_on_change(UiSession(OPTIONS))(context)
+        tags = {"dagster/sensor_name": "refresh_on_change"}
+        instance.add_run(dg.DagsterRun("refresh", tags=tags, status=dg.DagsterRunStatus(status)))
+        restarted = refresh_on_change(UiSession(OPTIONS))
+        assert [isinstance(restarted(context), dg.RunRequest) for _ in range(2)] == [fires, False]
