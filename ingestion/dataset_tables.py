@@ -93,6 +93,7 @@ def _describe(name: str, values: pl.Series, setting: Setting, dataset: Dataset) 
         "is_categorical": values.dtype == pl.String,
         "levels": levels,
         "spellings": dataset.spellings.get(name),
+        "gap_codes": (spec.missing if spec and spec.missing is not None else setting.format.missing) or None,
         "min_value": None if low is None else float(low),
         "max_value": None if high is None else float(high),
         "conversion": moves and moves.conversion,

@@ -17,12 +17,22 @@ def file_columns(sources: Mapping[str, Column]) -> pl.DataFrame:
     """List every column of the first file, with the first of these features that is read from it."""
     table = next(iter(sources.values())).table
     rows: list[dict[str, Any]] = [
-        {"position": number, "column_name": name.strip(PADDING), "feature": None, "is_int": False}
+        {
+            "position": number,
+            "column_name": name.strip(PADDING),
+            "feature": None,
+            "is_int": False,
+            "dtype": "float64",
+        }
         for number, name in enumerate(table.header)
     ]
     for feature, column in reversed([*sources.items()]):
-        is_int = column.spellings.str.contains(r"^[+-]?\d+$").all() and not column.cells.has_nulls()
-        rows[table.positions[column.name]] |= {"feature": feature, "is_int": is_int}
+        is_digits = column.cells.str.contains(r"^[+-]?\d+$").fill_null(False)
+        dtype = (
+            "float32" if column.name in table.single_precision else "int64" if is_digits.all() else "float64"
+        )
+        is_int = (is_digits | column.gaps("na")).all()
+        rows[table.positions[column.name]] |= {"feature": feature, "is_int": is_int, "dtype": dtype}
     return pl.DataFrame(rows, schema_overrides={"feature": pl.String})
 
 

@@ -33,6 +33,11 @@ def read_card(path: Path) -> tuple[CardRow, ...]:
     # A spreadsheet often names an input only in the first of its rows.
     rows, name = [], ""
     for number, (stated, text, earned) in enumerate(zip(found["input"][0].cells, bins, points, strict=True)):
-        name = stated or (name if text else "")
+        if name and not (stated or text):
+            raise InputError(
+                f"{table.place}: data row {number + 1} has neither an input nor a bin. "
+                "Write `missing` for a gap's bin, or `base` for the input of the points that everyone gets."
+            )
+        name = stated or name
         rows.append(CardRow(name, text, earned, f"{table.place}: data row {number + 1}"))
     return tuple(rows)

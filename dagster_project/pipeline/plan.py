@@ -79,7 +79,7 @@ def freeze_policy(setting: Setting, is_trusted: bool) -> UserModel:
             "from the list. If the model takes 0 and 1 for the groups, make those in a policy.function."
         )
     card = read_card(Path(policy.points)) if policy.points else ()
-    return UserModel.freeze(policy, is_trusted, setting.label.favourable, card)
+    return UserModel.freeze(policy, is_trusted, setting.label, card)
 
 
 def _check_options(options: Options, study: Study) -> None:

@@ -72,7 +72,7 @@ class SettingTables:
 
     def game(self, model: UserModel | None = None) -> Game:
         linear = Network.from_frame(self[t.POLICY_PARAMETERS], "f")
-        forms = {row["feature"]: row["form"] for row in self._model_inputs if row["form"]}
+        forms = {row["feature"]: tuple(row["form"]) for row in self._model_inputs if row["form"]}
         file = self.user_file if model else None
         return Game(make_scorer(model, linear, file, forms, self.scaling, self.keeps_gaps), self.moves)
 

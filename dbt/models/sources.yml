@@ -102,6 +102,7 @@ sources:
     - {name: is_causal, data_type: boolean, description: '{{ doc("is_causal") }}'}
     - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
     - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
+    - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
   - name: sources
     description: One row per file that a setting's data came from.
     columns:
@@ -363,6 +364,7 @@ sources:
     - {name: column_name, data_type: varchar, description: '{{ doc("column_name") }}'}
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: is_int, data_type: boolean, description: '{{ doc("is_int") }}'}
+    - {name: dtype, data_type: varchar, description: '{{ doc("dtype") }}'}
   - name: spellings
     description: One row per way in which the file writes a feature's text or gaps, commonest first.
     columns:
@@ -383,7 +385,7 @@ sources:
     columns:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
-    - {name: form, data_type: varchar, description: '{{ doc("form") }}'}
+    - {name: form, data_type: 'varchar[]', description: '{{ doc("form") }}'}
     - {name: is_stepped, data_type: boolean, description: '{{ doc("is_stepped") }}'}
     - {name: stops, data_type: 'double[]', description: '{{ doc("stops") }}'}
   - name: moves

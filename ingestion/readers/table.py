@@ -80,6 +80,9 @@ class RawTable:
     padded: dict[str, pl.Series] = field(default_factory=dict)
     """The columns that have spaces around some cell, with those left on."""
 
+    single_precision: Collection[str] = ()
+    """The columns that the file holds as 32-bit floats."""
+
     def head(self, height: int) -> "RawTable":
         columns, typed = (
             {name: cells[:height] for name, cells in it.items()} for it in (self.columns, self.typed)

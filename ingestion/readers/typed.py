@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import IO, Any
 
@@ -38,7 +39,10 @@ def read_parquet(file: IO[bytes], place: str, query: Query) -> RawTable:
                 continue
             raise InputError(f"column {header[number]!r} holds neither numbers nor text.") from error
         typed[number] = column.is_not_null() & column.dtype.is_numeric()
-    return assemble(place, header, found, cells, typed)
+    singles = [
+        name for name, number in found.items() if pa.types.is_float32(source.schema_arrow.types[number])
+    ]
+    return replace(assemble(place, header, found, cells, typed), single_precision=singles)
 
 
 def _parquet_column(source: parquet.ParquetFile, name: str, room: int) -> pl.Series:

@@ -17,9 +17,9 @@ class Booster:
     """It has `predict_proba` only if its objective gives probabilities."""
 
     def __init__(
-        self, predict: Any, names: list[str] | None, classes: int, gives_probabilities: bool
+        self, own: Any, predict: Any, names: list[str] | None, classes: int, gives_probabilities: bool
     ) -> None:
-        self._predict, self.feature_names_in_ = predict, names
+        self.own, self._predict, self.feature_names_in_ = own, predict, names
         self.classes_ = list(range(max(classes, 2)))
         if gives_probabilities:
             self.predict_proba = self._probabilities
@@ -56,22 +56,43 @@ def as_classifier(model: Any) -> Any:
     return _from_xgboost(model) if library == "xgboost" else _from_lightgbm(model)
 
 
+def category_columns(model: Any) -> set[str] | None:
+    """Name the columns that LightGBM was given as pandas categories, or give None if the model does not say.
+
+    It checks only their number, and so would silently take another column for one of them.
+    """
+    model = getattr(model, "best_estimator_", model)
+    booster = model.own if isinstance(model, Booster) else getattr(model, "booster_", None)
+    if (listed := getattr(booster, "pandas_categorical", None)) is None or booster is None:
+        return None
+    places = booster.params.get("categorical_feature") or booster.params.get("categorical_column") or []
+    if listed and len(places) != len(listed):
+        return None
+    return {booster.feature_name()[place] for place in places} if listed else set()
+
+
 def _from_xgboost(booster: Any) -> Booster:
+    from scipy.special import softmax
+
     learner = json.loads(booster.save_config())["learner"]
+    objective = learner["objective"]["name"]
     # After early stopping, the classifier that saved it scores with the best round, and not the last.
     rounds = (0, int(booster.attr("best_iteration") or -1) + 1)
 
     def predict(rows: Any) -> Any:
         matrix = require("xgboost").DMatrix(rows, enable_categorical=True)
-        return booster.predict(matrix, iteration_range=rounds, validate_features=bool(booster.feature_names))
+        options = {"iteration_range": rounds, "validate_features": bool(booster.feature_names)}
+        if objective == "multi:softmax":  # it would give the likeliest class
+            return softmax(booster.predict(matrix, output_margin=True, **options), axis=1)
+        return booster.predict(matrix, **options)
 
-    is_logistic = learner["objective"]["name"] in ("binary:logistic", "reg:logistic", "multi:softprob")
+    is_logistic = objective in ("binary:logistic", "reg:logistic", "multi:softprob", "multi:softmax")
     return Booster(
-        predict, booster.feature_names, int(learner["learner_model_param"]["num_class"]), is_logistic
+        booster, predict, booster.feature_names, int(learner["learner_model_param"]["num_class"]), is_logistic
     )
 
 
 def _from_lightgbm(booster: Any) -> Booster:
     about = booster.dump_model(num_iteration=1)
     is_logistic = about.get("objective", "").startswith(("binary", "multiclass", "cross_entropy"))
-    return Booster(booster.predict, booster.feature_name(), about["num_class"], is_logistic)
+    return Booster(booster, booster.predict, booster.feature_name(), about["num_class"], is_logistic)

@@ -17,7 +17,8 @@ SPECIAL = {"special", "special codes"}
 OTHER = {"other", "others", "else", "all other", "otherwise"}
 
 _NUMBER = r"([+-]?(?:inf(?:inity)?|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?))"
-_SIGNS = {"≤": "<=", "≥": ">=", "−": "-", "–": " to ", "—": " to ", "∞": "inf"}
+_SIGNS = {"≤": "<=", "≥": ">=", "−": "-", "–": " to ", "—": " to ", "∞": "inf", "~": ","}
+_NAME = r"[a-z_]\w*"
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,22 @@ class Interval:
 def read_interval(text: str) -> Interval | None:
     """Read `[1, 5)`, `< 5`, `1 <= x < 5`, `1-4`, `1 to 4`, `5+` or `5`."""
     text = re.sub("|".join(_SIGNS), lambda sign: _SIGNS[sign[0]], text.strip().lower())
+    text = re.sub(r"\bhigh$", "inf", re.sub(r"^low\b", "-inf", text))  # as SAS writes open ends
+    if (
+        len(sides := re.split(r"&|\band\b", text)) == 2
+        and (low := read_interval(sides[0]))
+        and (high := read_interval(sides[1]))
+    ):
+        return (
+            Interval(low.low, high.high, low.has_low, high.has_high)
+            if low.high == -high.low == math.inf
+            else None
+        )
     if found := re.fullmatch(rf"([\[(\]])\s*{_NUMBER}\s*[,;]\s*{_NUMBER}\s*([\])\[])", text):
         return Interval(float(found[2]), float(found[3]), found[1] == "[", found[4] == "]")
-    if found := re.fullmatch(rf"{_NUMBER}\s*<(=?)\s*[a-z_]+\s*<(=?)\s*{_NUMBER}", text):
+    if found := re.fullmatch(rf"{_NUMBER}\s*<(=?)\s*{_NAME}\s*<(=?)\s*{_NUMBER}", text):
         return Interval(float(found[1]), float(found[4]), bool(found[2]), bool(found[3]))
-    if found := re.fullmatch(rf"[a-z_]*\s*([<>])(=?)\s*{_NUMBER}", text):
+    if found := re.fullmatch(rf"(?:{_NAME})?\s*([<>])(=?)\s*{_NUMBER}", text):
         edge, is_closed = float(found[3]), bool(found[2])
         return (
             Interval(high=edge, has_high=is_closed) if found[1] == "<" else Interval(edge, has_low=is_closed)
@@ -64,13 +76,18 @@ def read_interval(text: str) -> Interval | None:
     return None
 
 
-def listed(text: str) -> list[str]:
-    """Split `rent, own`, `['rent' 'own']` or `[1,5)%,%missing` into what it lists."""
+def listed(text: str, is_category: bool = False) -> list[str]:
+    """Split `rent, own`, `['rent' 'own']` or `[1,5)%,%missing` into what it lists.
+
+    Categories have no order, so for them `[0, 3]` lists two codes.
+    """
+    if is_category and re.fullmatch(r"\[?\s*\d+(\.0?)?([\s,]+\d+(\.0?)?)*\s*\]?", text):
+        return re.findall(r"\d+(?:\.0)?", text)
     if read_interval(text):
         return [text]
     if "%,%" in text:
         return text.split("%,%")
-    if text.startswith("[") and (quoted := re.findall(r"'([^']*)'|\"([^\"]*)\"", text)):
+    if "[" in text and (quoted := re.findall(r"'([^']*)'|\"([^\"]*)\"", text)):
         return ["".join(either) for either in quoted]
     # A comma before three digits may be a thousands mark, so it splits nothing, and the bin is refused.
     return [part.strip() for part in re.split(r"[;|]|,(?!\d)|(?<!\d),", text.strip("[]{}"))]

@@ -1,8 +1,12 @@
-"""The forms in which a model may have been given a column, starting with how pandas reads it."""
+"""The forms in which a model may have been given a column, starting with how pandas reads it.
+
+A form is the words of `policy.types`: perhaps one for the text, perhaps one for the gaps, and `category`.
+"""
 
 import csv
 import io
 from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,31 +14,29 @@ import pandas as pd
 from models.policy.user_file import FileColumn
 from models.spelling import TRUTH, canonical, is_boolean
 
-AS_READ = "as pandas reads it"
-CODED = "by number, from 0"
-AS_TEXT = "as text"
-AS_CATEGORY = "as a pandas category"
-TYPES = {"number": AS_READ, "text": AS_TEXT, "category": AS_CATEGORY}
-"""By the word for it in `policy.types`."""
+Form = tuple[str, ...]
 
+AS_READ: Form = ()
+CODED: Form = ("coded",)
 REWRITINGS: dict[str, Callable[[str], str]] = {
-    "as text, with gaps as NaN and None as a word": str,
-    "without the spaces around it": str.strip,
-    "in upper case": lambda text: text.strip().upper(),
-    "in lower case": lambda text: text.strip().lower(),
-    "in title case": lambda text: text.strip().title(),
+    "text": str,
+    "stripped": str.strip,
+    "upper": lambda text: text.strip().upper(),
+    "lower": lambda text: text.strip().lower(),
+    "title": lambda text: text.strip().title(),
 }
-BY_NAME, AS_BOOLEAN = "by the study's names for its levels", "as True and False"
-AND_CATEGORY = f", {AS_CATEGORY}"
 
 
-def forms_of(column: FileColumn) -> list[str]:
+def forms_of(column: FileColumn) -> list[Form]:
     """List the forms that are worth a try, plainest first."""
-    if not column.levels:
-        return [AS_READ, AS_TEXT, AS_CATEGORY, AS_TEXT + AND_CATEGORY]
-    texts = [AS_TEXT, *REWRITINGS, BY_NAME]
-    booleans = [AS_BOOLEAN] * is_boolean(column.levels)
-    return [AS_READ, *texts, *booleans, AS_CATEGORY, *(form + AND_CATEGORY for form in texts)]
+    texts, gaps = ["", "text"], ["", "gaps_as_nan"]
+    if column.levels:
+        texts = ["", *REWRITINGS, "level_names", *["boolean"] * is_boolean(column.levels)]
+        gaps += ["gaps_as_text", "gaps_as_none"]
+    forms = [
+        tuple(filter(None, (text, gap, kind))) for kind, gap, text in product(["", "category"], gaps, texts)
+    ]
+    return sorted(forms, key=lambda form: ("category" in form, "level_names" in form))
 
 
 def read_cells(written: Sequence[str], dtype: type | None = None) -> pd.Series:
@@ -44,41 +46,41 @@ def read_cells(written: Sequence[str], dtype: type | None = None) -> pd.Series:
     return pd.read_csv(text, dtype=dtype, skip_blank_lines=False, float_precision="round_trip")["cell"]
 
 
-def spell(column: FileColumn, form: str) -> pd.Series:
+def spell(column: FileColumn, form: Form) -> pd.Series:
     """Give what the model gets for each of a column's spellings."""
     if not column.levels:  # these are its gaps, of which the codes are numbers
-        return pd.to_numeric(read_cells(column.written), errors="coerce").astype(float)
-    if form.endswith(AS_CATEGORY):
-        return spell(column, _without_category(form)).astype("category")
-    if form in (AS_READ, AS_TEXT):
-        return read_cells(column.written, str if form == AS_TEXT else None)
-    known = np.flatnonzero(~np.isnan(column.meanings))
-    levels = column.meanings[known].astype(int)
-    cells: list[object]
-    if form == CODED:
-        cells = list(_codes(column)[levels])
-    elif form == BY_NAME:
-        cells = [column.levels[level] for level in levels]
-    elif form == AS_BOOLEAN:
-        cells = [TRUTH[canonical(column.levels[level])] for level in levels]
-    else:
-        cells = [REWRITINGS[form](column.written[place]) for place in known]
-    return pd.Series(cells, index=known).reindex(range(len(column.written)))
+        codes = pd.to_numeric(read_cells(column.written), errors="coerce").astype(float)
+        return codes * np.nan if "gaps_as_nan" in form else codes
+    is_gap = np.isnan(column.meanings)
+    has_no_gaps = {*form} & {"gaps_as_nan", "gaps_as_none", "coded", "level_names", "boolean"}
+    places = np.flatnonzero(~is_gap) if has_no_gaps else np.arange(len(is_gap))
+    cells = _words(column, form, places).set_axis(places).reindex(range(len(is_gap)))
+    if "gaps_as_none" in form and is_gap.any():
+        cells = cells.astype(object).where(~is_gap, None)
+    return cells.astype("category") if "category" in form else cells
 
 
-def dress(numbers: np.ndarray, column: FileColumn, form: str) -> pd.Series:
-    """Give a column of numbers its type: integers if the file has them, unless a move has made a fraction."""
-    is_int = column.is_int and bool(((numbers == numbers.round()) & (np.abs(numbers) < 2**53)).all())
-    cells = pd.Series(numbers.astype(np.int64) if is_int else numbers)
-    if _without_category(form) == AS_TEXT:
-        cells = cells.map(
-            lambda number: f"{number:.15g}" if column.is_int else str(number), na_action="ignore"
-        )
-    return cells.astype("category") if form.endswith(AS_CATEGORY) else cells
+def dress(numbers: np.ndarray, column: FileColumn, form: Form) -> pd.Series:
+    """Give a column of numbers the type that it has in the file, unless a move has made a fraction."""
+    is_whole = bool(((numbers == numbers.round()) & (np.abs(numbers) < 2**53)).all())
+    cells = pd.Series(numbers.astype(column.dtype) if is_whole or column.dtype != "int64" else numbers)
+    if "text" in form:
+        cells = cells.map(lambda it: f"{it:.15g}" if column.is_int else str(it), na_action="ignore")
+    return cells.astype("category") if "category" in form else cells
 
 
-def _without_category(form: str) -> str:
-    return AS_READ if form == AS_CATEGORY else form.removesuffix(AND_CATEGORY)
+def _words(column: FileColumn, form: Form, places: np.ndarray) -> pd.Series:
+    written = [column.written[place] for place in places]
+    if {*form} & {"coded", "level_names", "boolean"}:
+        levels = column.meanings[places].astype(int)
+        names = pd.Series([column.levels[level] for level in levels])
+        if "boolean" in form:
+            return names.map(lambda name: TRUTH.get(canonical(name)))
+        return pd.Series(_codes(column)[levels]) if "coded" in form else names
+    rewrite = next((REWRITINGS[word] for word in form if word in REWRITINGS), None)
+    if "gaps_as_text" in form or (rewrite and {*form} & {"gaps_as_nan", "gaps_as_none"}):
+        return pd.Series(map(rewrite or str, written))  # so `None`, which pandas takes for a gap, is a word
+    return read_cells(written, str).map(rewrite, na_action="ignore") if rewrite else read_cells(written)
 
 
 def _codes(column: FileColumn) -> np.ndarray:

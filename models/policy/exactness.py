@@ -1,5 +1,6 @@
 """Proves that a user's policy is scored as it scores itself, on the file's cells and in its scores."""
 
+import json
 from contextlib import suppress
 
 import numpy as np
@@ -115,6 +116,9 @@ def _against_cells(scorer: ModelScorer, records: Population, values: Matrix, cel
             # Where pandas would need telling about marks or units, the user has told it.
             is_plain = written.str.contains(PANDAS_READS) & ~written.str.contains(MAY_MARK_THOUSANDS)
             read = pd.to_numeric(cell_forms.read_cells(written.to_list()), errors="coerce")
+            is_plain &= pl.Series(
+                ~np.isnan(records.values[:count, column.number]) | ("gaps_as_nan" not in form)
+            )
             frame[name] = cell_forms.dress(
                 np.where(is_plain, read, records.values[:count, column.number]), column, form
             )
@@ -124,7 +128,7 @@ def _against_cells(scorer: ModelScorer, records: Population, values: Matrix, cel
     theirs, ours = scorer.ask(rows[is_whole].reset_index(drop=True)), scorer.own_scores(values[is_whole])
     ids = records.people["record_id"][:count].filter(is_whole)
     forms = [
-        f"; it takes {column.name!r} {form}"
+        f"; it takes {column.name!r} as {json.dumps(form)}"
         for column in scorer.columns.values()
         if (form := scorer.form_of(column)) != cell_forms.AS_READ
     ]

@@ -20,8 +20,9 @@ def find_grain(scorer: UserScorer, training: Matrix, number: int, feature: Row) 
         return Grain(stops=[float(level) for level in range(len(feature["levels"]))])
     rows = training[~np.isnan(training[:, number])]
     values = np.unique(rows[:, number])
-    inner = rows[(rows[:, number] > values[0]) & (rows[:, number] < values[-1])][:TRIAL_ROWS]
-    if len(values) <= MOST_STOPS and len(inner) and _knows_only(scorer, inner, number, values):
+    inner = rows[(rows[:, number] > values[0]) & (rows[:, number] < values[-1])]
+    tried = (inner if len(inner) else rows)[:TRIAL_ROWS]
+    if 1 < len(values) <= MOST_STOPS and _knows_only(scorer, tried, number, values):
         return Grain(stops=values.tolist())
     lower = rows[rows[:, number] < values[-1]][:TRIAL_ROWS]
     is_whole = bool((values == values.round()).all())

@@ -13,6 +13,8 @@ from threadpoolctl import ThreadpoolController
 from models.errors import InputError, listing
 from models.frames import Matrix
 from models.policy import cell_forms
+from models.policy.boosters import Booster
+from models.policy.cell_forms import Form
 from models.policy.scaling import Scaling
 from models.policy.scorer import UserScorer
 from models.policy.user_file import FileColumn, UserFile
@@ -31,13 +33,13 @@ class ModelError(InputError):
 
 class ModelScorer(UserScorer):
     def __init__(
-        self, model: UserModel, file: UserFile, forms: Mapping[str, str], scaling: Scaling, keeps_gaps: bool
+        self, model: UserModel, file: UserFile, forms: Mapping[str, Form], scaling: Scaling, keeps_gaps: bool
     ) -> None:
         """Set up a scorer. `forms` says, by feature, how the model takes a column."""
         super().__init__(model.policy, scaling, keeps_gaps)
         self.source, self.model, self.forms = model.source, model.loaded, dict(forms)
         self._method, self._threads = self._find_method(), ThreadpoolController()
-        self._classes = self._find_classes(model.favourable)
+        self._classes = self._find_classes(model.favourable, model.unfavourable)
         found = self._find_columns(file)
 
         self.columns = {name: column for name, column in found.items() if column}
@@ -56,15 +58,15 @@ class ModelScorer(UserScorer):
                 f"{error} If it cannot score values out of bounds, set min, max and feasible = true."
             ) from error
 
-    def form_of(self, column: FileColumn) -> str:
+    def form_of(self, column: FileColumn) -> Form:
         return self.forms.get(column.feature["feature"], cell_forms.AS_READ)
 
     def rows(self, values: Matrix) -> pd.DataFrame:
         return pd.DataFrame({name: self.cells(name, values) for name in self.columns})
 
-    def cells(self, name: str, values: Matrix, form: str | None = None) -> pd.Series:
+    def cells(self, name: str, values: Matrix, form: Form | None = None) -> pd.Series:
         column = self.columns[name]
-        form, spellings = form or self.form_of(column), column.spellings(values)
+        form, spellings = self.form_of(column) if form is None else form, column.spellings(values)
         if column.levels:
             return self._spell(name, form).take(spellings).reset_index(drop=True)
         numbers = values[:, column.number].copy()
@@ -111,14 +113,19 @@ class ModelScorer(UserScorer):
             f"CalibratedClassifierCV does, {WRAP_IT}. If it gives points, set policy.points_to_double_odds."
         )
 
-    def _find_classes(self, favourable: list[str]) -> list[int]:
+    def _find_classes(self, favourable: list[str], unfavourable: list[str]) -> list[int]:
         """Find the classes whose probabilities add up to the score. Of two, it is the second by default."""
         known = [str(name) for name in getattr(self.model, "classes_", ())]
         if self.is_in_points or not known or (len(known) <= 2 and not self.policy.classes):
             return []
+        if isinstance(self.model, Booster) and not self.policy.classes:
+            # Its file numbers the classes from 0. Outcomes that are numbers were taken in their order.
+            outcomes = [*favourable, *unfavourable]
+            is_clear = len(outcomes) == len(known) and all(it.removeprefix("-").isdigit() for it in outcomes)
+            known, favourable = (sorted(outcomes, key=int), favourable) if is_clear else (known, [])
         wanted = set(map(canonical, self.policy.classes or favourable))
         chosen = [number for number, name in enumerate(known) if canonical(name) in wanted]
-        if not chosen or (self.policy.classes and len(chosen) < len(wanted)):
+        if not chosen or len(chosen) < len(wanted):
             raise InputError(
                 f"{self.source}: has {len(known)} classes: {listing(known)}. List those whose probability "
                 f"is the score in policy.classes, {WRAP_IT}."

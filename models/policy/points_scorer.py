@@ -1,6 +1,6 @@
 """Scores with a binned points card: each input's bin earns points, and the score is their sum."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -40,6 +40,10 @@ class PointsScorer(UserScorer):
     def own_scores(self, values: Matrix) -> Matrix:
         return sum((each.points(values) for each in self._inputs), np.full(len(values), self._base))
 
+    @property
+    def doubts(self) -> list[str]:
+        return [doubt for each in self._inputs for doubt in each.doubts]
+
     def require_bins(self, values: Matrix) -> None:
         """Refuse a card that has no bin for one of these unmoved values."""
         for each in self._inputs:
@@ -54,19 +58,38 @@ class _Input:
         self._worst = np.minimum if policy.high_is_good else np.maximum
         self._named: dict[str, float] = {}
         self._bins: list[tuple[Interval, CardRow]] = []
-        spellings = set(map(canonical, [*column.written, *column.levels]))
+        self._known = spellings = set(map(canonical, [*column.written, *column.levels, *self._gap_codes]))
         for row in rows:
-            for part in [row.bin] if canonical(row.bin) in spellings else card_bins.listed(row.bin):
+            for part in (
+                [row.bin]
+                if canonical(row.bin) in spellings
+                else card_bins.listed(row.bin, column.feature["is_categorical"])
+            ):
                 self._add(row, part, is_spelling=canonical(part) in spellings)
         self._bins.sort(key=lambda each: (each[0].low, each[0].high))
         for (one, row), (other, later) in combinations(self._bins, 2):
             if one.overlaps(other):
                 raise InputError(
                     f"{later.place}: the bins {row.bin!r} and {later.bin!r} of {column.name!r} overlap. "
-                    "Say which end belongs to each, as [0, 30) and [30, 60) do."
+                    "Say which end belongs to each, as [0, 30) does, or list a gap code in `missing`."
                 )
         by_spelling = map(self._of_spelling, column.written, column.meanings)
         self._by_spelling = np.array([*by_spelling, np.nan], dtype=float)
+
+    @property
+    def _gap_codes(self) -> list[str]:
+        return self._column.feature["gap_codes"] or []
+
+    @property
+    def doubts(self) -> Iterator[str]:
+        """Describe the bins that hold nobody, where another bin may have taken their people."""
+        name, strays = self._column.name, sorted(self._named.keys() - self._known)
+        if self._named.keys() & card_bins.OTHER and (
+            unmet := [it for it in strays if not card_bins.is_keyword(it)]
+        ):
+            yield f"the card's {listing(unmet)} of {name!r} is not in the data, and the rest gets `other`"
+        if any(self._named.get(it) for it in card_bins.SPECIAL) and not self._gap_codes:
+            yield f"the card gives points to special codes of {name!r}, which has none"
 
     def points(self, values: Matrix) -> Matrix:
         """Look the points up. A move that ends in no bin gets the worse of the bins on either side."""

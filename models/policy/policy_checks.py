@@ -15,7 +15,7 @@ RAREST_DECISION = 0.01
 
 CHECKS = {
     "policy_exact": "Unmoved scores equal your model's own on the file's rows, and your score_column.",
-    "model_reads_text": "Every column of text that your model is given makes a difference to it.",
+    "policy_knows_cells": "No text or gap code in the file looks unknown to your model or card.",
     "own_threshold": "If your model decides at a threshold of its own, policy.threshold is the same.",
     "policy_direction": "A policy of your own scores the favourable outcome higher than the other.",
     "policy_decides": f"At least {RAREST_DECISION:.0%} of held-out rows are accepted, and as many rejected.",

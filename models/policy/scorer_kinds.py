@@ -14,7 +14,7 @@ def make_scorer(
     model: UserModel | None,
     linear: Network | None,
     file: UserFile | None,
-    forms: Mapping[str, str],
+    forms: Mapping[str, tuple[str, ...]],
     scaling: Scaling,
     keeps_gaps: bool,
 ) -> Scorer:

@@ -11,6 +11,7 @@ from models.policy import boosters
 
 ORDINARY_TYPES = """
     builtins.object
+    builtins.range
     collections.OrderedDict
     functools.partial
     lightgbm.basic.Booster
@@ -52,8 +53,10 @@ ORDINARY_TYPES = """
     sklearn.utils._bunch.Bunch
     sklearn.utils._metadata_requests.*MetadataRequest
     sklearn.utils.validation.check_array
+    xgboost.callback.EarlyStopping
     xgboost.core.Booster
     xgboost.sklearn.XGBClassifier
+    xgboost.sklearn.XGBRFClassifier
 """.split()  # noqa: SIM905
 """What ordinary models hold beyond the types that skops trusts by itself."""
 

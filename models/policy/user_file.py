@@ -20,6 +20,7 @@ class FileColumn:
     """Its name in the file. The study's, `source_column`, may be spelt otherwise."""
 
     is_int: bool
+    dtype: str
     number: int
     width: int
 
@@ -80,15 +81,12 @@ def describe_file(features: pl.DataFrame, file_columns: pl.DataFrame, spellings:
     """Read the tables of these names. A column that is both an input and the group is the input."""
     described = {row["feature"]: row for row in features.with_row_index("number").rows(named=True)}
     columns = []
-    for name, header, is_int in (
-        file_columns.sort("position").select("feature", "column_name", "is_int").rows()
-    ):
-        if (feature := described.get(name)) and feature["is_in_model"]:
+    for row in file_columns.sort("position").rows(named=True):
+        if (feature := described.get(name := row["feature"])) and feature["is_in_model"]:
             known = spellings.filter(feature=name).sort("spelling_number").select("written", "value").rows()
             present = {value for _, value in known}
             known += [(it, level) for level, it in enumerate(feature["levels"] or ()) if level not in present]
             written, meanings = [text for text, _ in known], np.array([it for _, it in known], dtype=float)
-            columns.append(
-                FileColumn(feature, header, is_int, feature["number"], len(described), written, meanings)
-            )
+            facts = row["column_name"], row["is_int"], row["dtype"], feature["number"], len(described)
+            columns.append(FileColumn(feature, *facts, written, meanings))
     return UserFile(columns, file_columns["column_name"].to_list())

@@ -19,6 +19,7 @@ from models.policy import boosters, skops_files
 from models.policy.card_bins import CardRow
 from models.policy.user_code import importing_from, user_modules
 from models.study.policy import Policy
+from models.study.setting import Label
 
 NOT_IN_THE_DIGEST = {"file", "folder", "points", "types", "classes", "score_column"}
 """Where a policy is, and keys whose effect shows in its scores."""
@@ -34,12 +35,11 @@ class UserModel:
 
     card: Sequence[CardRow]
     favourable: list[str]
-    """The label's favourable values, which pick the score from a model of several classes."""
+    unfavourable: list[str]
+    """The label's values, which pick the score from a model of several classes."""
 
     @classmethod
-    def freeze(
-        cls, policy: Policy, is_trusted: bool, favourable: Sequence[str] = (), card: Sequence[CardRow] = ()
-    ) -> Self:
+    def freeze(cls, policy: Policy, is_trusted: bool, label: Label, card: Sequence[CardRow] = ()) -> Self:
         """Read the policy's file, and refuse it if it could run code that is not trusted."""
         file = None if policy.points else next(filter(Path.is_file, policy.files), None)
         if policy.file and not file:
@@ -48,7 +48,7 @@ class UserModel:
             content = file.read_bytes() if file else None
         except OSError as error:
             raise InputError(f"{file}: cannot be read: {error.strerror}.") from error
-        model = cls(policy, content, card, list(favourable))
+        model = cls(policy, content, card, label.favourable, label.unfavourable)
         if not is_trusted:
             model._refuse_code()
         _ = model.fingerprint  # now, so that a later edit of a module that it imports is not seen either
@@ -59,7 +59,7 @@ class UserModel:
         """Digest the policy. With code of the user's, which may read anything, it is new in every run."""
         if self._runs_code and self.loaded is not None and (self.policy.function or user_modules()):
             return uuid4().hex
-        return digest(self.policy.model_dump(), self._digests(), self.favourable)
+        return digest(self.policy.model_dump(), self._digests(), self.favourable, self.unfavourable)
 
     @property
     def source(self) -> str | None:

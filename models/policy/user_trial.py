@@ -7,6 +7,7 @@ from models.checks import Check, warning
 from models.errors import listing
 from models.frames import Row
 from models.policy import exactness
+from models.policy.cell_forms import AS_READ, Form, spell
 from models.policy.grains import find_grain
 from models.policy.model_scorer import ModelScorer
 from models.policy.model_trials import choose_forms
@@ -19,16 +20,20 @@ ROWS_TO_TRY = 1000
 
 def try_policy(scorer: Scorer, records: Population, cells: pl.DataFrame) -> tuple[list[Check], list[Row]]:
     """Check that the policy is scored exactly, and give the rows of `model_inputs`. This sets its forms."""
-    values, checks, forms = scorer.seen(records), [], {}
+    values, checks = scorer.seen(records), []
+    forms: dict[str, Form] = {}
     if isinstance(scorer, PointsScorer):
         scorer.require_bins(values)
+        checks.append(_check_doubts(scorer.doubts, "Correct the card, or the input's `missing`"))
     if isinstance(scorer, ModelScorer):
-        unused, forms, first = choose_forms(scorer, values), scorer.forms, values[:ROWS_TO_TRY]
+        doubts = choose_forms(scorer, values, records.people["file_score"].to_numpy())
+        forms, first = scorer.forms, values[:ROWS_TO_TRY]
         exactness.require_one_score(scorer, first)
         exactness.require_points(scorer, scorer.own_scores(first))
         checks += exactness.check_own_threshold(scorer, first)
         if not scorer.policy.function or scorer.policy.columns:  # else it gets every input, wanted or not
-            checks.append(_check_used(unused))
+            remedy = "A policy.score_column would settle that; else see policy.types and policy.coded"
+            checks.append(_check_doubts([*doubts, *_unsaved_gap_codes(scorer)], remedy))
     checks += exactness.check_exact(scorer, records, cells)
     if not isinstance(scorer, UserScorer):
         return checks, []
@@ -40,16 +45,24 @@ def try_policy(scorer: Scorer, records: Population, cells: pl.DataFrame) -> tupl
             if moves
             else {"is_stepped": False, "stops": None}
         )
-        inputs.append({"feature": feature["feature"], "form": forms.get(feature["feature"])} | grain)
+        inputs.append(
+            {"feature": feature["feature"], "form": list(forms.get(feature["feature"], ())) or None} | grain
+        )
     return checks, inputs
 
 
-def _check_used(unused: list[str]) -> Check:
-    if not unused:
-        return warning("model_reads_text", True, "every column of text makes a difference to the model")
-    return warning(
-        "model_reads_text",
-        False,
-        f"the model gave the same scores for every value of {listing(unused)}. If it should use them, it "
-        "knows other spellings than the file's: correct the file, or use policy.coded or a policy.function",
-    )
+def _unsaved_gap_codes(scorer: ModelScorer) -> list[str]:
+    """Note where XGBoost may have been told that a code is a gap, which its own file does not record."""
+    coded = [
+        it.name
+        for it in scorer.columns.values()
+        if not it.levels and it.name not in scorer.policy.types and spell(it, AS_READ).notna().any()
+    ]
+    if scorer.policy.kind != "xgboost" or scorer.policy.score_column or not coded:
+        return []
+    return [f'if XGBoost was fitted with `missing` set to a gap code, {listing(coded, 3)} need "gaps_as_nan"']
+
+
+def _check_doubts(doubts: list[str], remedy: str) -> Check:
+    observed = f"{'; '.join(doubts)}. {remedy}" if doubts else "no cell looks unknown to the policy"
+    return warning("policy_knows_cells", not doubts, observed)

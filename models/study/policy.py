@@ -2,13 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from models.study.section import FileValues, Section, Text
+from models.study.section import FileValues, Section, Text, as_list
 
 Kind = Literal["scorecard", "points", "function", "skops", "pickle", "xgboost", "lightgbm"]
+FormWord = Literal[
+    "number", "text", "stripped", "upper", "lower", "title", "level_names", "boolean",
+    "gaps_as_nan", "gaps_as_text", "gaps_as_none", "category",
+]  # fmt: skip
 FILE_KINDS: dict[str, Kind] = {
     ".skops": "skops",
     ".pkl": "pickle",
@@ -36,7 +40,7 @@ class Policy(Section):
 
     columns: list[Text] | None = None
     coded: list[Text] = []
-    types: dict[Text, Literal["number", "text", "category"]] = {}
+    types: dict[Text, Annotated[list[FormWord], BeforeValidator(as_list)]] = {}
     classes: FileValues = []
     score_column: Text | None = None
     step: float = Field(default=1.0, gt=0)

@@ -40,13 +40,15 @@ def simulated(built, tmp_path, rows, tables=""):
                 unnest(['group', 'x']) as source_column, ['a', 'b'] as levels
             from drawn;
             create or replace table settings as
-            select distinct setting, 'synthetic' as data_origin, 'a' as reference_group, 'all' as agents_from
+            select distinct setting, 'synthetic' as data_origin, 'a' as reference_group,
+                'all' as agents_from
             from drawn;
             create or replace table responders as
             select settings.setting, one.* exclude (setting)
             from settings, (from responders where responder = 'campus' limit 1) as one;
             create or replace table decision_rules as
-            select setting, 'fitted' as policy_kind, 0.5::double as threshold, 0.5 as qualified_from from settings;
+            select setting, 'fitted' as policy_kind, 0.5::double as threshold, 0.5 as qualified_from
+            from settings;
             {tables}
         """)
         yield lambda query: connection.sql(query).fetchall()[0][0]

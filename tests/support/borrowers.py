@@ -77,10 +77,18 @@ class Lender:
         return game.score(values, game.moves.usable(values, np.tile(efforts, (len(values), 1))))
 
 
-def lender(policy=MODEL, features=FEATURES, keys="", label="favourable = 1", last=steps.AGENTS, agents=20):
+def lender(
+    policy=MODEL,
+    features=FEATURES,
+    keys="",
+    label="favourable = 1",
+    last=steps.AGENTS,
+    agents=20,
+    data="people.csv",
+):
     Path("counterplay.toml").write_text(f"""
         [settings.lender]
-        data = "people.csv"
+        data = "{data}"
         goal = "get a loan"
         id = "id"
         label = {{ column = "repaid", {label} }}
@@ -89,5 +97,5 @@ def lender(policy=MODEL, features=FEATURES, keys="", label="favourable = 1", las
         {keys}
     """)
     setting = load_study(Path("counterplay.toml")).settings["lender"]
-    loaded = load_dataset(Source("file", (Path("people.csv"),)), setting)
+    loaded = load_dataset(Source("file", (Path(data),)), setting)
     return Lender(fitted(loaded, agents=agents, setting=setting, last=last), setting)

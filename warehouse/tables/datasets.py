@@ -58,6 +58,7 @@ FEATURES = Table(
         Nullable("is_causal", "boolean", "Whether moving it changes true qualification."),
         Nullable("direction", "varchar", "Which way it can really move: `any`, `up` or `down`."),
         Nullable("is_integer", "boolean", "Whether it can really move only in whole steps."),
+        Nullable("gap_codes", "varchar[]", "What the study lists as marking a gap in it."),
     ),
 )
 SOURCES = Table(
@@ -93,7 +94,8 @@ FILE_COLUMNS = Table(
     (
         Column("column_name", "varchar", "The column's name in the file."),
         replace(FEATURE, is_nullable=True),
-        Column("is_int", "boolean", "Whether pandas reads the column as integers."),
+        Column("is_int", "boolean", "Whether all but its gaps are written as integers."),
+        Column("dtype", "varchar", "The type in which pandas reads it, if it holds numbers."),
     ),
     schema="internal",
 )

@@ -68,7 +68,7 @@ MODEL_INPUTS = Table(
     "One row per input of a user's model or card, with what trying the model showed of it.",
     (FEATURE,),
     (
-        Nullable("form", "varchar", "How the model takes a column of text."),
+        Nullable("form", "varchar[]", "How the model takes the column, in the words of `policy.types`."),
         Column("is_stepped", "boolean", "Whether it sees only whole steps of the input."),
         Nullable("stops", "double[]", "The only values that it knows, if it knows only some."),
     ),

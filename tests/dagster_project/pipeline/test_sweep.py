@@ -55,7 +55,7 @@ def test_a_worker_needs_no_file_of_the_writers(tmp_path):
     setting, loaded = admissions(tmp_path, setting=with_keys(keys))
     (tmp_path / "applicants.csv").unlink()
     cell = Cell("admissions", "as studied", 0, {}, None)
-    order = Order(cell, 10, loaded.tables, None, UserModel(setting.policy, source, (), []), code_digest())
+    order = Order(cell, 10, loaded.tables, None, UserModel(setting.policy, source, (), [], []), code_digest())
     tables = compute_cell(pickle.loads(pickle.dumps(order)))
     scores = tables["scored_responses"].filter(responder="theory")
     grades = scores.join(tables["agent_values"].filter(feature="gpa"), on="agent_id")

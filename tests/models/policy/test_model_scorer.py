@@ -5,11 +5,13 @@ from pathlib import Path
 import joblib
 import lightgbm
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import xgboost
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestRegressor
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
@@ -147,7 +149,7 @@ def test_a_model_that_takes_no_gaps_says_so():
 def test_spellings_that_the_model_does_not_know_are_a_warning():
     people = borrowers()
     fit(one_hot("home", handle_unknown="ignore"), people[["income"]].assign(home=people.home.str[0]))
-    check = lender(keys='fixed = ["home"]').check("model_reads_text")
+    check = lender(keys='fixed = ["home"]').check("policy_knows_cells")
     assert (check["passed"], "every value of 'home'" in check["observed"]) == (False, True)
 
 
@@ -236,3 +238,82 @@ def test_the_best_response_pays_for_every_level_that_it_is_scored_on():
     best = gained.filter(responder="theory:min_cost").vstack(gained.filter(responder="theory:utility_max"))
     assert best["levels"].to_numpy() == pytest.approx(best["paid"].to_numpy())
     assert best["levels"].max() >= 1
+
+
+def test_a_boosters_classes_are_found_by_their_order_or_asked_for():
+    people = borrowers()
+    people["repaid"] = np.where(people.repaid, 1, 2 + people.id % 2)
+    model = lightgbm.LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1).fit(
+        people[["income"]], people.repaid
+    )
+    model.booster_.save_model("model.txt")
+    save(people)
+    policy = MODEL.replace("skops", "txt")
+    found = lender(policy, label="favourable = 1, unfavourable = [2, 3]")
+    assert found.scores == pytest.approx(model.predict_proba(people[["income"]])[:, 0])
+    save(borrowers())
+    with pytest.raises(InputError, match=r"has 3 classes: '0', '1', '2'.*policy\.classes"):
+        lender(policy)
+
+
+def test_lightgbm_gets_the_very_columns_as_categories_that_it_was_fitted_with():
+    rows = borrowers()[["income", "age", "home", "cards"]].astype({"cards": "category", "home": "category"})
+    model = lightgbm.LGBMClassifier(n_estimators=10, verbose=-1, n_jobs=1, min_data_per_group=5)
+    own, keys = fit(model, rows), 'fixed = ["age", "home", "cards"]'
+    model.booster_.save_model("model.txt")
+    assert lender(MODEL.replace("skops", "txt"), keys=keys).scores == pytest.approx(own, abs=1e-12)
+    fit(make_pipeline(model), rows)  # here the booster cannot be asked
+    with pytest.raises(InputError, match=r"One of .*'age', 'cards' needs another type"):
+        lender(keys=keys)
+    assert lender(f'{MODEL}, types.cards = "category"', keys=keys).scores == pytest.approx(own, abs=1e-12)
+
+
+def test_parquets_single_precision_is_kept():
+    people = borrowers().assign(income=lambda rows: (rows.income.round(-1) + 0.1).astype("float32"))
+    own = fit(one_hot("income", handle_unknown="ignore"), people[["income"]])
+    people.to_parquet("people.parquet")
+    assert lender(data="people.parquet").scores == pytest.approx(own, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        ([" rent", " own", " ?"], {"skipinitialspace": True}),
+        (["rent", "own", "N/A"], {"keep_default_na": False}),
+        (["1", "2", ""], {"dtype": {"home": str}}),
+        (["rent", "own", "rent ", "own "], {"converters": {"home": str.strip}}),
+    ],
+)
+def test_text_and_gaps_reach_the_model_as_it_was_given_them(cells, options):
+    people = borrowers()
+    save(
+        people := people.assign(
+            home=np.array(cells)[(people.id % 2 + people.repaid * people.cards) % len(cells)]
+        )
+    )
+    own = fit(
+        one_hot("home", handle_unknown="ignore"),
+        pd.read_csv("people.csv", **options)[["income", "home"]],
+        people,
+    )
+    assert lender(keys='gaps = "keep"\nfixed = ["home"]').scores == pytest.approx(own, abs=1e-12)
+
+
+def test_a_form_that_trying_cannot_settle_is_a_warning_until_a_score_column_does():
+    people = borrowers()
+    people["home"] = people.home.mask(people.id % 7 == 0, "?")
+    encoder = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore"))
+    model = make_pipeline(
+        make_column_transformer((encoder, ["home"]), remainder="passthrough"), LogisticRegression()
+    )
+    people["pd"] = fit(model, people[["income", "home"]].replace("?", np.nan))
+    save(people)
+    keys = 'gaps = "keep"\nfixed = ["home"]'
+    assert 'would not as ["gaps_as_nan"]' in lender(keys=keys).check("policy_knows_cells")["observed"]
+    assert lender(f'{MODEL}, score_column = "pd"', keys=keys).scores == pytest.approx(people.pd, abs=1e-12)
+
+
+def test_a_one_hot_number_of_two_values_stays_on_them():
+    people = borrowers().assign(cards=lambda rows: np.where(rows.cards == 1, 36, 60))
+    own = fit(one_hot("cards", handle_unknown="ignore"), people[["income", "cards"]], people)
+    assert lender(features="income = {}, cards = {}").moved(cards=1) == pytest.approx(own, abs=1e-12)

@@ -74,6 +74,7 @@ def test_a_move_earns_the_bin_that_it_reaches_and_a_gap_never_moves():
         ("55+", '"55,000+"', "'55,000+' is no bin of numbers"),
         ("cards,0", "carts,0", "Did you mean 'cards'?"),
         ("cards,3,5", "cards,3,", "every row needs its points"),
+        (",missing,5", ",,5", "data row 6 has neither an input nor a bin"),
         ("Points", "Weight", "the columns input, bin and points"),
     ],
 )
@@ -93,6 +94,10 @@ def test_a_mistake_in_a_card_is_named(old, new, message):
         ("10 to <20", Interval(10, 20, has_high=False)),
         ("-7", Interval(-7, -7)),
         ("1,000", None),
+        ("low -< 30", Interval(high=30, has_high=False)),
+        (">=30 & <60", Interval(30, 60, has_high=False)),
+        ("[1 ~ 3)", Interval(1, 3, has_high=False)),
+        ("x_2 < 30", Interval(high=30, has_high=False)),
     ],
 )
 def test_bins_are_read_as_they_are_written(text, interval):
@@ -103,3 +108,16 @@ def test_a_bin_may_list_several_things():
     assert listed("['rent' 'a, b']") == ["rent", "a, b"]
     assert listed("[1,5)%,%missing") == ["[1,5)", "missing"]
     assert listed("-7, -8") == ["-7", "-8"]
+    assert listed("<ArrowStringArray>\n['rent', 'own']\nLength: 2, dtype: str") == ["rent", "own"]
+    assert listed("[0, 3]", is_category=True) == listed("0,3", is_category=True) == ["0", "3"]
+
+
+def test_a_bin_that_loses_its_people_to_other_is_a_warning():
+    check = carded(CARD.replace("rent,", "rented,"))[1].check("policy_knows_cells")
+    assert (check["passed"], "'rented' of 'home' is not in the data" in check["observed"]) == (False, True)
+
+
+def test_a_gap_code_that_nobody_has_is_no_overlap():
+    people = save(borrowers())
+    Path("card.csv").write_text("input,bin,points\nincome,<50,560\nincome,50+,580\nincome,-8,1\n")
+    assert ((lender(POLICY, FEATURES).scores > 0.5) == (people.income >= 50)).all()
