@@ -51,7 +51,7 @@ estimates as (
 
 -- Agents who are all rejected say nothing of a share among all, so theirs goes under another name.
 named as (
-    select * replace (if(lacks_accepted, outcome || '_among_rejected', outcome) as outcome)
+    select * replace (outcome || case when lacks_accepted then '_among_rejected' else '' end as outcome)
     from estimates
 
     union all
