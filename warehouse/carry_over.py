@@ -14,7 +14,7 @@ import duckdb
 from warehouse.connections import Connection, open_published, state
 from warehouse.home import Home
 from warehouse.store import PER_SETTING, Store, delete_settings, record_digests
-from warehouse.tables import MOVES, RESPONDERS, SETTING_RUNS
+from warehouse.tables import MOVES, RESPONDERS, SETTING_RUNS, TABLES
 
 FINGERPRINTS = "internal.fingerprints"
 MIGRATIONS = {
@@ -71,6 +71,15 @@ def carry_over(home: Home, store: Store, selected: Collection[str]) -> dict[str,
     return lost
 
 
+def copy_published(home: Home, store: Store) -> None:
+    """Fill an empty store with all that is published, history included."""
+    with open_published(home.published) as (connection, readable):
+        connection.close()
+        with store.transaction(readable) as connection:
+            for table in TABLES:
+                _copy_rows(connection, table.path, None)
+
+
 def _copy_settings(store: Store, source: Path, settings: Collection[str]) -> dict[str, str]:
     if not settings:
         return {}
@@ -88,16 +97,19 @@ def _copy_settings(store: Store, source: Path, settings: Collection[str]) -> dic
     return {}
 
 
-def _copy_rows(connection: Connection, path: str, settings: Collection[str]) -> None:
-    """Copy the columns that both files have. Any other is left NULL."""
+def _copy_rows(connection: Connection, path: str, settings: Collection[str] | None) -> None:
+    """Copy the columns that both files have. Any other is left NULL. Without `settings`, copy every row."""
     present = "select 1 from duckdb_tables() where database_name = 'source' "
     present += "and schema_name || '.' || table_name = ?"
     rows = f"from source.{path}" if connection.execute(present, [path]).fetchall() else MIGRATIONS.get(path)
     if rows:
         theirs = connection.sql(rows).columns
         shared = ", ".join(f'"{name}"' for name in connection.sql(f"from {path}").columns if name in theirs)
-        copy = f"insert into {path} by name select {shared} from ({rows}) where list_contains(?, setting)"
-        connection.execute(copy, [list(settings)])
+        copy = f"insert into {path} by name select {shared} from ({rows})"
+        if settings is None:
+            connection.execute(copy)
+        else:
+            connection.execute(f"{copy} where list_contains(?, setting)", [list(settings)])
 
 
 def _fingerprints(connection: Connection) -> dict[str, object]:

@@ -43,7 +43,7 @@ def read_cells(written: Sequence[str], dtype: type | None = None) -> pd.Series:
     """Read one column's cells as `pandas.read_csv` does."""
     csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows([cell] for cell in ["cell", *written])
     text.seek(0)
-    return pd.read_csv(text, dtype=dtype, skip_blank_lines=False, float_precision="round_trip")["cell"]
+    return pd.read_csv(text, dtype=dtype, skip_blank_lines=False)["cell"]
 
 
 def spell(column: FileColumn, form: Form) -> pd.Series:

@@ -4,19 +4,32 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+import duckdb
 import jinja2
 import vl_convert
 from markupsafe import Markup
 
+from models.errors import InputError
 from warehouse.home import Home
 from warehouse.reader import reading
 from warehouse.report.assembly import assemble
 from warehouse.report.content import Chart, Flag, Report
 from warehouse.report.grid import lay_out
 
+LACKING = (duckdb.CatalogException, duckdb.BinderException)
+"""What is raised when an earlier release's file lacks a view or a column."""
+
 
 def read_report(home: Home) -> Report:
-    with reading(home) as reader:
+    try:
+        with reading(home) as reader:
+            return assemble(reader)
+    except (InputError, *LACKING) as error:
+        if not isinstance(error.__cause__ or error, LACKING):
+            raise
+    from warehouse.upgrade import upgraded  # dbt is slow to import
+
+    with upgraded(home) as copy, reading(copy) as reader:
         return assemble(reader)
 
 
