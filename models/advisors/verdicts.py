@@ -21,7 +21,7 @@ def judge(request: Request, reply: Reply) -> Verdict:
     if reply.refusal or reply.finish_reason == "content_filter":
         return Verdict("refused", reply.refusal or "content filter")
     if reply.finish_reason == "length":
-        return Verdict("cut_off", "the reply reached max_completion_tokens")
+        return Verdict("cut_off", "the reply reached its token limit")
     try:
         if reply.reasoning:
             return Verdict("valid", advice=read_reasoned_advice(reply.reasoning, request.features))
