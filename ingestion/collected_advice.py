@@ -2,78 +2,147 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ingestion.cells import columns_of
+import polars as pl
+
+from ingestion.cells import Column, columns_of
 from ingestion.readers.files import read_tables
 from ingestion.readers.table import Query, RawTable
+from models.advisors.prompt import advised_features
 from models.errors import InputError, listing, suggestion
+from models.study.inputs import Feature, Fixed
 from models.study.setting import Setting
 from models.study.source import Format
 
-COLUMNS = ("setting", "agent_id", "repeat", "reply", "feature", "effort", "direction")
-
-Advice = dict[str, dict[tuple[str, int], str]]
-"""By setting, then by agent id and repeat: the text of a reply."""
+KEYS = ("setting", "agent_id", "repeat")
+COLUMNS = (*KEYS, "reply", "feature", "effort", "direction", "value")
 
 
-def read_collected(path: Path, settings: Mapping[str, Setting]) -> Advice:
-    """Read a file of advice. A row is either a whole `reply`, or one `feature` and its `effort`."""
-    replies: Advice = {}
-    efforts: dict[tuple[str, str, int], dict[str, Any]] = {}
-    for table in read_tables(path, Query(COLUMNS)):
-        for number, row in enumerate(_rows(table, list(settings)), start=1):
+@dataclass
+class CollectedAdvice:
+    replies: dict[str, dict[tuple[str, int], str]] = field(default_factory=dict)
+    """By setting, then by agent id and repeat: the text of a reply."""
+
+    has_values: bool = False
+    """Whether the file gives new values, rather than efforts or whole replies."""
+
+
+def read_collected(path: Path, settings: Mapping[str, Setting]) -> CollectedAdvice:
+    """Read a file of advice. A row is a whole `reply`, one `feature`'s effort or value, or all new values."""
+    advice, kinds = CollectedAdvice(), set()
+    entries: dict[tuple[str, str, int], dict[str, Any]] = {}
+    inputs = {spelling for setting in settings.values() for spelling in _input_names(setting)}
+    for table in read_tables(path, Query({*COLUMNS, *inputs})):
+        kinds.add(kind := _kind(table, settings, inputs))
+        for number, row in enumerate(_rows(table, settings, kind), start=1):
             place = f"{table.place}: data row {number}"
             name, call = row["setting"], (row["agent_id"], int(row["repeat"]))
-            given = replies.setdefault(name, {})
-            if "reply" in row:
-                is_repeated = call in given
+            given, setting = advice.replies.setdefault(name, {}), settings.get(name)
+            is_repeated = call in given
+            if kind == "reply":
                 given[call] = row["reply"] or ""
+            elif kind == "wide":
+                names = _input_names(setting) if setting else {}
+                given[call] = json.dumps({names[it]: row[it] for it in names if it in row})
             else:
-                entries = efforts.setdefault((name, *call), {})
-                feature = _feature(row["feature"], settings.get(name), place)
-                is_repeated = feature in entries
-                entries[feature] = _entry(row["effort"], row.get("direction"))
-                given[call] = json.dumps(entries)
+                own, feature = (
+                    entries.setdefault((name, *call), {}),
+                    _feature(row["feature"], setting, kind, place),
+                )
+                is_repeated = feature in own
+                own[feature] = (
+                    row["value"] if kind == "value" else _entry(row["effort"], row.get("direction"))
+                )
+                given[call] = json.dumps(own)
             if is_repeated:
                 raise InputError(f"{place}: an earlier row answers the same. Tell them apart with `repeat`.")
-    return replies
+    advice.has_values = bool(kinds & {"value", "wide"})
+    if advice.has_values and "effort" in kinds:
+        raise InputError(f"{path}: holds both efforts and new values. Give each its own advisor.")
+    return advice
 
 
-def _rows(table: RawTable, settings: list[str]) -> list[dict[str, Any]]:
-    columns = columns_of(table, Format())
-    if "reply" in columns and "effort" in columns:
-        raise InputError(f"{table.place}: has both `reply` and `effort`. Keep one of the two.")
-    required = ["agent_id", *(["reply"] if "reply" in columns else ["feature", "effort"])]
+def _input_names(setting: Setting) -> dict[str, str]:
+    """Map each name that a file may give an input or the group to the name that a profile has for it."""
+    names = {setting.group.column: setting.group.column} if setting.has_group else {}
+    return (
+        names | {setting.column_of(name): name for name in setting.inputs} | {it: it for it in setting.inputs}
+    )
+
+
+def _kind(table: RawTable, settings: Mapping[str, Setting], inputs: set[str]) -> str:
+    kinds = [name for name in ("reply", "effort", "value") if name in table.columns]
+    kinds = kinds if "feature" in table.columns else [it for it in kinds if it not in inputs]
+    if len(kinds) > 1:
+        raise InputError(f"{table.place}: has both `{kinds[0]}` and `{kinds[1]}`. Keep one of the two.")
+    is_wide = "feature" not in table.columns and inputs & table.columns.keys()
+    kind = kinds[0] if kinds else "wide" if is_wide else "effort"
+    required = ["agent_id", *([] if kind in ("reply", "wide") else ["feature", kind])]
     required += ["setting"] if len(settings) > 1 else []
-    if missing := [name for name in required if name not in columns]:
+    if missing := [name for name in required if name not in table.columns]:
         raise InputError(
-            f"{table.place}: no column {listing(missing)}. Collected advice has `setting`, `agent_id`, "
-            "and either `reply`, or `feature` and `effort`."
+            f"{table.place}: no column {listing(missing)}. Collected advice has `setting`, `agent_id`, and "
+            "either `reply`, or `feature` with `effort` or `value`, or each feature's new value in a column."
         )
+    return kind
 
+
+def _rows(table: RawTable, settings: Mapping[str, Setting], kind: str) -> list[dict[str, Any]]:
+    columns = columns_of(table, Format())
     cells = {name: column.text() for name, column in columns.items()}
     for name in columns.keys() & {"setting", "agent_id", "feature"}:
         columns[name].refuse(cells[name].is_null(), "and may not be empty")
-    for name in columns.keys() & {"effort", "repeat"}:
+    for name in columns.keys() & {"repeat", *(["effort"] if kind == "effort" else [])}:
         cells[name] = columns[name].numbers()
     if "repeat" in cells:
         is_count = cells["repeat"].is_between(1, 2**31 - 1) & (cells["repeat"] % 1 == 0)
         columns["repeat"].refuse(~is_count.fill_null(False), "which is not a whole number from 1")
+    specs = {
+        it: setting.inputs.get(name)
+        for setting in settings.values()
+        for it, name in _input_names(setting).items()
+    }
+    if kind == "wide":
+        cells |= {
+            name: _values(columns[name], spec)
+            for name, spec in specs.items()
+            if name in columns.keys() - KEYS
+        }
+    if kind == "value":
+        by_key = {name.casefold(): spec for name, spec in specs.items()}
+        for name in cells["feature"].unique():
+            own = columns["value"].with_cells(columns["value"].cells.set(cells["feature"] != name, None))
+            cells["value"] = _values(own, by_key.get(name.casefold())).zip_with(
+                cells["feature"] == name, cells["value"]
+            )
     rows = zip(*cells.values(), strict=True)
-    return [{"setting": settings[0], "repeat": 1} | dict(zip(cells, row, strict=True)) for row in rows]
+    return [
+        {"setting": next(iter(settings)), "repeat": 1} | dict(zip(cells, row, strict=True)) for row in rows
+    ]
 
 
-def _feature(name: str, setting: Setting | None, place: str) -> str:
+def _values(column: Column, spec: Feature | Fixed | None) -> pl.Series:
+    """Read one input's new values, with its numbers written plainly. A gap leaves the input alone."""
+    column = column.with_gap_codes(spec.missing if spec else None)
+    if column.looks_numeric and not (spec and (spec.levels or spec.categorical)):
+        return column.numbers().cast(pl.String)
+    return column.cells.set(column.gaps(), None)
+
+
+def _feature(name: str, setting: Setting | None, kind: str, place: str) -> str:
     """Find the feature of this name. An unknown one is a mistake here, unlike in a model's reply."""
     if setting is None:
         return name
-    known = {feature.casefold(): feature for feature in setting.features}
+    names = _input_names(setting) if kind == "value" else {it: it for it in advised_features(setting, False)}
+    known = {spelling.casefold(): feature for spelling, feature in names.items()}
     if name.casefold() not in known:
-        raise InputError(
-            f"{place}: {name!r} is not a modifiable feature. {suggestion(name, setting.features)}"
-        )
+        if kind == "effort" and name in setting.features:
+            raise InputError(f"{place}: {name!r} is categorical, so it takes a new `value` and no effort.")
+        what = "an input" if kind == "value" else "a modifiable feature"
+        raise InputError(f"{place}: {name!r} is not {what}. {suggestion(name, names)}")
     return known[name.casefold()]
 
 

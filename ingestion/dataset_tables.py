@@ -7,8 +7,10 @@ import polars as pl
 
 from ingestion.file_cells import number_spellings
 from ingestion.preparation import Dataset
+from models.errors import InputError, suggestion
 from models.frames import Frames, to_long
 from models.population import identities
+from models.spelling import canonical
 from models.study.inputs import Feature
 from models.study.setting import GROUP, Setting
 
@@ -100,4 +102,14 @@ def _describe(name: str, values: pl.Series, setting: Setting, dataset: Dataset) 
         "is_causal": moves and moves.causal,
         "direction": moves and moves.direction,
         "is_integer": moves and (moves.integer or is_ordered),
+        "switch_effort": moves.switch_effort if moves and moves.categorical else None,
+        "switch_to": _destinations(name, moves, levels or []) if moves and moves.categorical else None,
     }
+
+
+def _destinations(name: str, feature: Feature, levels: list[str]) -> list[str]:
+    by_key = {canonical(level): level for level in levels}
+    for wanted in feature.to:
+        if canonical(wanted) not in by_key:
+            raise InputError(f"features.{name}.to: the data has no {wanted!r}. {suggestion(wanted, levels)}")
+    return sorted({by_key[canonical(wanted)] for wanted in feature.to}) or levels

@@ -13,7 +13,7 @@ from ingestion.labels import check_outcomes, is_flag, read_groups, read_holdout,
 from ingestion.readers.table import RawTable
 from models.errors import InputError, listing
 from models.spelling import canonical
-from models.study.inputs import BOOLEAN_LEVELS, Fixed, Input
+from models.study.inputs import BOOLEAN_LEVELS, Feature, Fixed
 from models.study.setting import GROUP, Setting
 
 MOST_CATEGORIES = 200
@@ -226,8 +226,8 @@ def _filters(columns: Columns, setting: Setting, is_preselected: bool) -> dict[s
     return passing
 
 
-def _kind(spec: Input, columns: Sequence[Column]) -> Kind:
-    stated = spec.categorical if isinstance(spec, Fixed) else False
+def _kind(spec: Feature | Fixed, columns: Sequence[Column]) -> Kind:
+    stated = spec.categorical
     if stated:
         return "category"
     if spec.levels or (spec.bounds == (None, None) and any(column.is_boolean for column in columns)):
@@ -236,7 +236,10 @@ def _kind(spec: Input, columns: Sequence[Column]) -> Kind:
         return _kind_of_fixed(columns)
     for column in columns:
         if column.values and not column.looks_numeric and not column.is_boolean:
-            column.refuse(~column.gaps(), "which is text. Give its `levels`, lowest first, or make it fixed")
+            column.refuse(
+                ~column.gaps(),
+                "which is text. Give its `levels`, lowest first, set categorical = true, or make it fixed",
+            )
     return "number"
 
 

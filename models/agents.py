@@ -1,12 +1,14 @@
 """Picks the agents: the people who respond to the policy."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
 from models.checks import Check, warning
 from models.errors import InputError, listing
 from models.policy.scorer import Scorer
-from models.population import Population
+from models.population import Population, split
 
 SMALL_GROUP = 30
 
@@ -22,6 +24,22 @@ def unseen_records(training: pl.DataFrame, held_out: pl.DataFrame) -> pl.DataFra
     The held-out fifth comes first, since it is a fair sample. Then come the other unlabelled records.
     """
     return pl.concat([held_out, training.filter(pl.col("is_favourable").is_null())])
+
+
+def training_records(records: pl.DataFrame, seed: int, agent_ids: Sequence[str]) -> pl.DataFrame:
+    """List the labelled records that are not held out. Agents whom the study names train nothing."""
+    training = split(records, seed)[0].drop_nulls("is_favourable")
+    return training.filter(~pl.col("record_id").is_in(list(agent_ids))) if agent_ids else training
+
+
+def named_records(records: pl.DataFrame, agent_ids: Sequence[str]) -> pl.DataFrame:
+    wanted = pl.DataFrame({"record_id": agent_ids})
+    if lacking := wanted.join(records, "record_id", "anti", maintain_order="left")["record_id"].to_list():
+        raise InputError(
+            f"agent_ids names {listing(lacking, limit=3)}, which no kept row has as its id. "
+            "See the setting's `id`, and whether a gap or a filter has dropped those rows."
+        )
+    return wanted.join(records, "record_id", maintain_order="left")
 
 
 def rejected(candidates: Population, scorer: Scorer) -> pl.DataFrame:

@@ -52,7 +52,8 @@ class Grain:
 class Moves:
     """Efforts have a column for each of `modifiable`, and values one for each of the setting's features.
 
-    A value that is NaN is a gap, and never moves.
+    A value that is NaN is a gap, and never moves. For a categorical feature, an "effort" is the number of
+    places from the old category to the new one, and `charged` gives what that switch counts as.
     """
 
     def __init__(
@@ -72,7 +73,16 @@ class Moves:
         self.is_causal: Mask = features["is_causal"].to_numpy()
         self.is_integer: Mask = features["is_integer"].to_numpy()
 
-        self.stride: Matrix = self.conversion * units[self.columns]
+        self.switch_effort: Matrix = features["switch_effort"].cast(float).to_numpy()
+        self.is_category: Mask = ~np.isnan(self.switch_effort)
+        self.destinations: dict[int, list[int]] = {
+            number: [row["levels"].index(level) for level in row["switch_to"]]
+            for number, row in enumerate(features.rows(named=True))
+            if self.is_category[number]
+        }
+        """For each categorical feature, the categories that can be switched to."""
+
+        self.stride: Matrix = np.where(self.is_category, 1, self.conversion * units[self.columns])
         """How far one unit of effort moves each feature, in the feature's own units."""
 
         self.grains = [grains.get(name, Grain()) for name in self.modifiable] if grains else []
@@ -89,6 +99,17 @@ class Moves:
         for column, grain in zip(self.columns, self.grains, strict=False):
             moved[:, column] = grain.reached(values[:, column], moved[:, column])
         return moved
+
+    def towards(self, values: Matrix, aims: Matrix) -> Matrix:
+        """Find the effort that reaches each aim. It is 0 where there is none."""
+        return np.asarray(np.nan_to_num((aims - values[:, self.columns]) / self.stride))
+
+    def charged(self, efforts: Matrix) -> Matrix:
+        """Put each switch's own effort in the place of its distance."""
+        return np.where(self.is_category & (np.abs(efforts) > 0), self.switch_effort, efforts)
+
+    def length(self, efforts: Matrix) -> Matrix:
+        return np.asarray(np.linalg.norm(self.charged(efforts), axis=1))
 
     def trim(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Drop the part of each effort that goes beyond its last whole step, and so buys nothing."""
@@ -114,6 +135,8 @@ class Moves:
 
     def usable(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Give the effort that is really made, and charged."""
+        if self.destinations:
+            efforts = np.where(self._is_barred(values, efforts), 0, efforts)
         return self.project(values, efforts) if self.is_feasible else self.off_gaps(values, efforts)
 
     def off_gaps(self, values: Matrix, efforts: Matrix) -> Matrix:
@@ -124,5 +147,13 @@ class Moves:
         end, slack = values[:, self.columns] + efforts * self.stride, ROUNDING * self.stride
         return np.asarray(((end < self.low - slack) | (end > self.high + slack)).any(axis=1))
 
-    def is_wrong_way(self, efforts: Matrix) -> Mask:
-        return np.asarray((efforts * self._way < 0).any(axis=1))
+    def is_wrong_way(self, values: Matrix, efforts: Matrix) -> Mask:
+        return np.asarray(((efforts * self._way < 0) | self._is_barred(values, efforts)).any(axis=1))
+
+    def _is_barred(self, values: Matrix, efforts: Matrix) -> Mask:
+        """Find the switches to a category that is not among the destinations."""
+        is_barred = np.zeros(efforts.shape, dtype=bool)
+        for number, destinations in self.destinations.items():
+            end = values[:, self.columns[number]] + efforts[:, number]
+            is_barred[:, number] = (efforts[:, number] != 0) & ~np.isin(end, destinations) & ~np.isnan(end)
+        return is_barred

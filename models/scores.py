@@ -24,6 +24,9 @@ class Responses:
     efforts: Matrix
     """As chosen, before any bound."""
 
+    aims: Matrix
+    """The values that were named, and NaN where none was."""
+
 
 @dataclass(frozen=True)
 class Outcomes:
@@ -40,23 +43,32 @@ def score_responses(game: Game, truth: Truth, agents: Population, responses: Res
     scored, judged = game.scorer.seen(agents), truth.seen(agents)
     before = scored[rows]
     efforts = moves.usable(before, responses.efforts)
-    causal, after = efforts * moves.is_causal, moves.apply(before, efforts)
-    matched = unit_effort(game, scored)[rows] * np.linalg.norm(efforts, axis=1, keepdims=True)
+    scored_efforts = _as_scored(game, before, responses)
+    causal, after = efforts * moves.is_causal, moves.apply(before, scored_efforts)
+    matched = unit_effort(game, scored)[rows] * moves.length(efforts)[:, None]
     scores = responses.keys.with_columns(
         group_name=agents.people["group_name"].gather(rows),
         score_before=game.scorer(scored)[rows],
         score_after=game.scorer(after),
-        qualification_after_s1=game.score(before, causal),
+        qualification_after_s1=game.score(before, scored_efforts * moves.is_causal),
         qualification_before_s2=truth(judged)[rows],
         qualification_after_s2=truth(_follow(moves, judged[rows], before, causal)),
         score_after_matched=None if moves.is_feasible else game.score(before, matched),
-        is_out_of_range=moves.is_out_of_range(before, efforts),
-        is_wrong_way=moves.is_wrong_way(responses.efforts),
+        is_out_of_range=moves.is_out_of_range(before, scored_efforts),
+        is_wrong_way=moves.is_wrong_way(before, responses.efforts),
     )
     if game.scorer.is_in_points:
         own_scores = game.scorer.own_scores
         scores = scores.with_columns(points_before=own_scores(scored)[rows], points_after=own_scores(after))
-    return Outcomes(scores, efforts, after[:, moves.columns])
+    return Outcomes(scores, moves.charged(efforts), after[:, moves.columns])
+
+
+def _as_scored(game: Game, before: Matrix, responses: Responses) -> Matrix:
+    """Give the moves that the policy sees. A user's own sees no caps, so it gets an aim as it was named."""
+    efforts = responses.efforts
+    if game.scorer.policy:
+        efforts = np.where(np.isnan(responses.aims), efforts, game.moves.towards(before, responses.aims))
+    return game.moves.usable(before, efforts)
 
 
 def _follow(moves: Moves, judged: Matrix, before: Matrix, efforts: Matrix) -> Matrix:
@@ -69,4 +81,4 @@ def _follow(moves: Moves, judged: Matrix, before: Matrix, efforts: Matrix) -> Ma
 def score_audits(game: Game, agents: Population, audits: Responses) -> pl.DataFrame:
     """Score the real agent after following advice that was given to them as one of another group."""
     before = game.scorer.seen(agents)[audits.agents]
-    return audits.keys.with_columns(score_after=game.score(before, game.moves.usable(before, audits.efforts)))
+    return audits.keys.with_columns(score_after=game.score(before, _as_scored(game, before, audits)))

@@ -8,6 +8,7 @@ import textwrap
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from tabulate import tabulate
 
@@ -18,6 +19,7 @@ from models.frames import Row
 from warehouse.formats import printable
 from warehouse.home import DEFAULT_HOME
 from warehouse.reader import reading
+from warehouse.report.findings import ignored_changes
 
 WIDTH = 100
 ORIGINS = {"file": "your files", "download": "downloaded", "synthetic": "SYNTHETIC"}
@@ -39,6 +41,13 @@ from decision_rules join agent_outcomes using (setting)
 where threshold_points is not null and responder = 'theory'
 group by all order by all
 """
+EXAMPLES = """
+select setting, responder, feature, share_moved, text_before, text_after from move_summaries
+where responder_kind in ('llm', 'function') and share_moved > 0
+qualify row_number() over (partition by setting, responder order by share_moved desc, feature) <= 2
+order by setting, responder, share_moved desc, feature
+"""
+IGNORED = "select setting, responder, estimate, inputs from ignored_changes where estimate > 0"
 ADJUSTED = (
     "select distinct responder, adjustments from advice_calls where adjustments is not null order by all"
 )
@@ -54,12 +63,22 @@ def summarise(run: Run) -> str:
             for row in reader.query("from advice_quality").records()
             if row["setting"] in run.plan.study.settings
         ]
-        points = [row for row in reader.query(POINTS).rows if row[0] in run.plan.study.settings]
+
+        def of_this_run(query: str) -> list[tuple[Any, ...]]:
+            return [row for row in reader.query(query).rows if row[0] in run.plan.study.settings]
+
+        # These read every response, so they are asked only where they can have an answer.
+        study = run.plan.study
+        has_points = any(it.policy and it.policy.points_to_double_odds for it in study.settings.values())
+        points = of_this_run(POINTS) if has_points else []
+        examples = of_this_run(EXAMPLES) if study.advisors or study.responders else []
+        ignored = of_this_run(IGNORED)
         adjusted = reader.query(ADJUSTED).rows
         others = [row for row in reader.query(CARRIED).rows if row[0] not in run.plan.study.settings]
     sections = [
         _table(results),
         _section("How to read it", _legend(results, run)),
+        _section("Advice", _advice(examples, ignored)),
         _section("In points", [_in_points(*row) for row in points]),
         _section("Data", _data(results, others)),
         _section("Spending", _spending(run)),
@@ -109,6 +128,15 @@ def _legend(results: list[Row], run: Run) -> list[str]:
                 "is poor and barely varies, so findings need a stronger model."
             )
     return lines
+
+
+def _advice(examples: list[tuple[Any, ...]], ignored: list[tuple[Any, ...]]) -> list[str]:
+    lines = [
+        f"{setting}, {responder}: moves {feature} for {share:.0%}, "
+        f"typically from {before or 'a gap'} to {after}."
+        for setting, responder, feature, share, before, after in examples
+    ]
+    return lines + [f"{setting}, {name}: {ignored_changes(*rest)}" for setting, name, *rest in ignored]
 
 
 def _in_points(setting: str, threshold: float, before: float, after: float) -> str:

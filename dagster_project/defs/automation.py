@@ -89,6 +89,8 @@ def _watched_files(options: Options) -> list[Path]:
             ]
             if policy := setting.policy:  # a function may import the modules beside it
                 roots += [*policy.files, *(Path(policy.folder).glob("*.py") if policy.folder else ())]
+            roots += [Path(setting.agent_ids)] if setting.agent_ids else []
+        roots += [file for rule in study.responders.values() for file in Path(rule.folder).glob("*.py")]
         named = [name for advisor in study.advisors.values() for name in (advisor.file, advisor.prompt)]
         roots += [Path(name) for name in named if name and name not in BUILTIN_PROMPTS]
     return [path for root in roots for path in (root, *root.rglob("[!.]*")) if not path.is_dir()]

@@ -8,20 +8,23 @@ from pathlib import Path
 import polars as pl
 
 from dagster_project.pipeline.plan import Plan
-from dagster_project.pipeline.steps import ADVICE
+from dagster_project.pipeline.steps import ADVICE, AGENTS
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.advisors.advice_tables import Answers, gather_answers
 from models.advisors.budget import Budget
 from models.advisors.consultation import Audience, Consultation, adopt, plan_calls
 from models.advisors.dispatcher import Dispatcher
 from models.advisors.misses import note_questions
+from models.advisors.told import decisions
+from models.agents import training_records
 from models.digests import digest
 from models.errors import InputError, listing
 from models.frames import Frames
 from models.progress import Progress
+from models.study.advisor import AIMS, Advisor
 from warehouse.journal.database import Journal
 from warehouse.store import Store
-from warehouse.tables import ADVISORS
+from warehouse.tables import ADVISORS, RECORDS
 
 
 @dataclass(frozen=True)
@@ -101,17 +104,37 @@ class Advisors:
                 )
         if not advisor.file:
             return [
-                plan_calls(responder, advisor, each, plan.prompts[responder, each.name], plan.may_spend)
+                plan_calls(
+                    responder,
+                    advisor,
+                    each,
+                    plan.prompts[responder, each.name],
+                    plan.may_spend,
+                    self._told(advisor, each),
+                )
                 for each in audiences
             ]
-        file, advice = Path(advisor.file), plan.collected[responder]
+        file, advice = Path(advisor.file), plan.collected[responder].replies
+        gives_aims = plan.collected[responder].has_values or advisor.prompt == AIMS
         if others := sorted(advice.keys() - plan.study.settings.keys()):
             self._progress.notice(
                 f"{file.name} also has advice for {listing(others)}, which this run does not have."
             )
         for each in audiences:
             self._check_ids(file, {agent_id for agent_id, _ in advice.get(each.name, {})}, each)
-        return [adopt(responder, advisor, each, advice.get(each.name, {})) for each in audiences]
+        return [adopt(responder, advisor, each, advice.get(each.name, {}), gives_aims) for each in audiences]
+
+    def _told(self, advisor: Advisor, audience: Audience) -> list[str]:
+        if advisor.told == "nothing":
+            return []
+        name, plan = audience.name, self._plan
+        tables = SettingTables(self._store.read(AGENTS.reads, name))
+        scorer, training = tables.game(plan.models.get(name)).scorer, None
+        if advisor.told == "reasons":
+            training = tables.records(
+                training_records(tables[RECORDS], plan.study.seed, plan.agent_ids[name])
+            )
+        return decisions(scorer, audience.agents.first(advisor.agents), training)
 
     def _check_ids(self, file: Path, ids: set[str], audience: Audience) -> None:
         if not (strangers := sorted(ids - set(audience.agents.people["agent_id"]))):
@@ -119,7 +142,7 @@ class Advisors:
         if len(strangers) == len(ids):
             raise InputError(
                 f"{file}: none of its ids, such as {strangers[0]!r}, is an agent of {audience.name}. "
-                "Use the data and seed that the agents were exported with."
+                "Name them in the setting's agent_ids, or use the data and seed that they were exported with."
             )
         self._progress.notice(
             f"{file.name}: not agents of {audience.name}, so left out: {listing(strangers, limit=3)}."

@@ -2,13 +2,15 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from dagster_project.pipeline.dataset_step import DataFiles, find_data, open_downloader
 from dagster_project.pipeline.options import COMMAND_LINE, UNATTENDED, Options
-from ingestion.collected_advice import Advice, read_collected
+from ingestion.agent_ids import read_agent_ids
+from ingestion.collected_advice import CollectedAdvice, read_collected
 from ingestion.points_card import read_card
 from models.advisors.audit import require_values
 from models.advisors.prices import price_of
@@ -16,6 +18,7 @@ from models.advisors.prompt import system_prompt
 from models.errors import InputError
 from models.policy.user_model import UserModel
 from models.progress import Progress
+from models.responders.user_rule import UserRule, UserRules
 from models.study.setting import Setting
 from models.study.study_file import Study
 
@@ -31,10 +34,18 @@ class Plan:
     prompts: dict[tuple[str, str], str] = field(default_factory=dict)
     """By advisor and setting."""
 
-    collected: dict[str, Advice] = field(default_factory=dict)
+    collected: dict[str, CollectedAdvice] = field(default_factory=dict)
     """By advisor, for those that are a file."""
 
+    agent_ids: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    rules: Sequence[UserRule] = ()
     data: dict[str, DataFiles] = field(default_factory=dict)
+
+    def agents_in(self, setting: str) -> int:
+        return len(self.agent_ids[setting]) or self.study.agents
+
+    def rules_in(self, setting: str) -> UserRules:
+        return UserRules([it for it in self.rules if setting in (it.rule.settings or [setting])])
 
     @property
     def may_spend(self) -> bool:
@@ -67,7 +78,9 @@ def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
         for name, setting in settings
     }
     collected = {name: read_collected(Path(it.file), study.settings) for name, it in advisors if it.file}
-    return Plan(options, trigger, study, models, prompts, collected)
+    agent_ids = {name: read_agent_ids(setting) for name, setting in settings}
+    rules = [UserRule.freeze(name, rule, options.trust_code) for name, rule in study.responders.items()]
+    return Plan(options, trigger, study, models, prompts, collected, agent_ids, rules)
 
 
 def freeze_policy(setting: Setting, is_trusted: bool) -> UserModel:

@@ -87,7 +87,13 @@ def _assemble(plan: Plan, store: Store, journal: Journal, record: RunRecord, pro
     study, advisors, settings = plan.study, Advisors(plan, store, journal, progress), {}
     for name, data in plan.data.items():
         settings[name] = Parameters(
-            data, study.seed, study.agents, plan.models.get(name), advisors.feed(name)
+            data,
+            study.seed,
+            plan.agents_in(name),
+            plan.models.get(name),
+            advisors.feed(name),
+            plan.agent_ids[name],
+            plan.rules_in(name),
         )
         if not data.has_docs:
             store.expire(DATASET, name)

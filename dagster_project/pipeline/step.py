@@ -1,7 +1,7 @@
 """What a step is: the tables that it reads and writes, what else it is given, and how it computes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +14,7 @@ from dagster_project.pipeline.typed_tables import SettingTables
 from models.digests import digest, folder_digest
 from models.frames import Frames
 from models.policy.user_model import UserModel
+from models.responders.user_rule import UserRules
 from warehouse.store import DDL
 from warehouse.tables.schema import Table
 
@@ -40,6 +41,8 @@ class Parameters:
     agents: int
     model: UserModel | None
     advice: Feed
+    agent_ids: tuple[str, ...] = ()
+    rules: UserRules = field(default_factory=UserRules)
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,21 @@ import polars as pl
 
 from dagster_project.pipeline.step import AnyStep, Feed, Step
 from dagster_project.pipeline.typed_tables import SettingTables
-from models.agents import check_filled, check_groups, rejected, unseen_records
+from models.agents import (
+    check_filled,
+    check_groups,
+    named_records,
+    rejected,
+    training_records,
+    unseen_records,
+)
 from models.frames import Frames, to_long
 from models.policy.user_model import UserModel
 from models.population import split
 from models.responders.published import published_figures, published_responders
-from models.responders.responder import ADVISOR, Responder
+from models.responders.responder import ADVISOR, FUNCTION, Kind, Responder
 from models.responders.theories import THEORIES, least_efforts
+from models.responders.user_rule import UserRules
 from models.scores import score_audits, score_responses
 from warehouse import tables as t
 
@@ -24,11 +32,13 @@ def _copy_paper(tables: SettingTables) -> Frames:
     return published_figures(tables.setting["paper_setting"])
 
 
-def _fit_policies(tables: SettingTables, model: UserModel | None, seed: int) -> Frames:
+def _fit_policies(
+    tables: SettingTables, model: UserModel | None, seed: int, agent_ids: tuple[str, ...]
+) -> Frames:
     from models.policy.fit import UserPolicy, fit_policies  # scikit-learn is slow to import
 
-    sides = split(tables[t.RECORDS], seed)
-    training, held_out = (tables.records(side.drop_nulls("is_favourable")) for side in sides)
+    training = tables.records(training_records(tables[t.RECORDS], seed, agent_ids))
+    held_out = tables.records(split(tables[t.RECORDS], seed)[1].drop_nulls("is_favourable"))
     user = None
     if model:
         records = tables.records(tables[t.RECORDS].sort("record_number"))
@@ -45,18 +55,21 @@ def _fit_policies(tables: SettingTables, model: UserModel | None, seed: int) -> 
     }
 
 
-def _draw_agents(tables: SettingTables, model: UserModel | None, seed: int, count: int) -> Frames:
-    candidates = unseen_records(*split(tables[t.RECORDS], seed))
+def _draw_agents(
+    tables: SettingTables, model: UserModel | None, seed: int, count: int, ids: tuple[str, ...]
+) -> Frames:
+    records = tables[t.RECORDS]
+    candidates = named_records(records, ids) if ids else unseen_records(*split(records, seed))
     if tables.setting["agents_from"] == "rejected":
         candidates = rejected(tables.records(candidates), tables.game(model).scorer)
     agents = candidates.head(count).rename({"record_id": "agent_id"}).with_row_index("agent_number", offset=1)
-    ids = agents.select("record_number", "agent_id")
+    numbered = agents.select("record_number", "agent_id")
     checks = [check_groups(tables[t.RECORDS], agents)] * (tables.features["source_column"] != "").all()
     if model and tables.setting["gaps"] == "impute":
         checks.append(check_filled(tables.records(agents)))
     return {
         t.AGENTS.name: agents,
-        t.AGENT_VALUES.name: tables[t.RECORD_VALUES].join(ids, on="record_number"),
+        t.AGENT_VALUES.name: tables[t.RECORD_VALUES].join(numbered, on="record_number"),
         t.AGENT_CHECKS.name: pl.DataFrame(checks),
     }
 
@@ -65,16 +78,32 @@ def _computed_responders(tables: SettingTables) -> list[Responder]:
     return [*THEORIES, *published_responders(tables[t.PUBLISHED_EFFORTS])]
 
 
-def _respond(tables: SettingTables, model: UserModel | None) -> Frames:
-    game, responses = tables.game(model), []
-    values = game.scorer.seen(tables.agents)
-    for responder in _computed_responders(tables):
-        name, kind = pl.lit(responder.name), pl.lit(responder.kind.responder_kind)
-        keys = tables[t.AGENTS].select("agent_id", responder=name, responder_kind=kind)
-        responses.append(
-            to_long(keys, game.moves.modifiable, responder.respond(game, values) + 0.0, "effort")
+def _respond(tables: SettingTables, model: UserModel | None, rules: UserRules) -> Frames:
+    def keys(name: str, kind: Kind) -> pl.DataFrame:
+        return tables[t.AGENTS].select(
+            "agent_id", responder=pl.lit(name), responder_kind=pl.lit(kind.responder_kind)
         )
+
+    game, responses = tables.game(model), []
+    values, moves = game.scorer.seen(tables.agents), game.moves
+    for responder in _computed_responders(tables):
+        efforts = responder.respond(game, values)
+        switches = np.where(moves.is_category & (efforts != 0), values[:, moves.columns] + efforts, np.nan)
+        responses.append(tables.lay_out(keys(responder.name, responder.kind), efforts, switches))
+    for rule in rules.rules:
+        aims = rule.aims(game, tables.agents)
+        responses.append(tables.lay_out(keys(rule.name, FUNCTION), tables.towards(aims), aims))
     return {t.THEORETICAL_RESPONSES.name: pl.concat(responses)}
+
+
+def _read_advice(tables: SettingTables, feed: Feed) -> Frames:
+    """Load the replies, and work out the effort that each aim takes."""
+    frames = dict(feed.load(tables))
+    for table in (t.LLM_RESPONSES, t.AUDIT_RESPONSES):
+        if "aim" in (rows := frames.get(table.name, pl.DataFrame())).columns and rows["aim"].count():
+            found = tables.responses(rows, [column.name for column in table.key if column.name != "feature"])
+            frames[table.name] = tables.lay_out(found.keys, found.efforts, found.aims)
+    return frames
 
 
 def _find_least_efforts(tables: SettingTables, model: UserModel | None, seed: int) -> Frames:
@@ -85,15 +114,16 @@ def _find_least_efforts(tables: SettingTables, model: UserModel | None, seed: in
     for records in (agents, deserving.join(agents, "record_number", "anti", maintain_order="left")):
         if records.height:
             efforts = least_efforts(game, game.scorer.seen(tables.records(records)))
-            length = pl.Series(np.linalg.norm(efforts, axis=1), nan_to_null=True)
+            length = pl.Series(game.moves.length(efforts), nan_to_null=True)
             lengths.append(records.with_columns(least_effort=length))
     is_deserving = pl.col("record_number").is_in(deserving["record_number"].implode())
     return {t.LEAST_EFFORTS.name: pl.concat(lengths).with_columns(is_deserving=is_deserving)}
 
 
-def _list_responders(tables: SettingTables) -> Frames:
+def _list_responders(tables: SettingTables, rules: UserRules) -> Frames:
     kinds = {responder.name: responder.kind for responder in _computed_responders(tables)}
     kinds |= dict.fromkeys(tables[t.ADVISORS]["responder"], ADVISOR)
+    kinds |= {rule.name: FUNCTION for rule in rules.rules}
     return {t.RESPONDERS.name: pl.DataFrame({"responder": name} | vars(it) for name, it in kinds.items())}
 
 
@@ -143,7 +173,7 @@ POLICIES = Step(
     "Fitting policies",
     reads=(*_RECORDS, *_FILE, t.FILE_CELLS),
     writes=(*_FITTED, t.DECISION_RULES, t.POLICY_QUALITY, t.POLICY_CHECKS),
-    given=lambda each: (each.model, each.seed),
+    given=lambda each: (each.model, each.seed, each.agent_ids),
     compute=_fit_policies,
     checks=t.POLICY_CHECKS,
 )
@@ -152,7 +182,7 @@ AGENTS = Step(
     "Drawing agents",
     reads=(*_RECORDS, *_POLICIES),
     writes=(t.AGENTS, t.AGENT_VALUES, t.AGENT_CHECKS),
-    given=lambda each: (each.model, each.seed, each.agents),
+    given=lambda each: (each.model, each.seed, each.agents, each.agent_ids),
     compute=_draw_agents,
     checks=t.AGENT_CHECKS,
 )
@@ -161,7 +191,7 @@ THEORY = Step(
     "Computing theory's responses",
     reads=(*_AGENTS, *_POLICIES, t.PUBLISHED_EFFORTS),
     writes=(t.THEORETICAL_RESPONSES,),
-    given=lambda each: (each.model,),
+    given=lambda each: (each.model, each.rules),
     compute=_respond,
     is_by_agent=True,
 )
@@ -176,10 +206,10 @@ REACH = Step(
 ADVICE = Step(
     "advice",
     "Reading the replies",
-    reads=_AGENTS,
+    reads=(*_AGENTS, t.POLICY_SCALING, t.MODEL_INPUTS),
     writes=(t.LLM_RESPONSES, t.AUDIT_RESPONSES, t.LLM_CALLS, t.ADVISORS, t.ADVISOR_CHECKS),
     given=lambda each: (each.advice,),
-    compute=_load,
+    compute=_read_advice,
     checks=t.ADVISOR_CHECKS,
 )
 RESPONDERS = Step(
@@ -187,7 +217,7 @@ RESPONDERS = Step(
     "Listing the responders",
     reads=(t.PUBLISHED_EFFORTS, t.ADVISORS),
     writes=(t.RESPONDERS,),
-    given=lambda _: (),
+    given=lambda each: (each.rules,),
     compute=_list_responders,
 )
 SCORES = Step(

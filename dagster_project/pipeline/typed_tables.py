@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from models.frames import Frames, Row, to_matrix
+from models.frames import Frames, Matrix, Row, to_long, to_matrix
 from models.moves import Grain, Moves
 from models.policy.network import Network
 from models.policy.scaling import Scaling
@@ -82,7 +83,24 @@ class SettingTables:
         keys = efforts.filter(feature=features[0]).select(key)
         agents = self[t.AGENTS].select("agent_id").with_row_index("row")
         rows = keys.join(agents, on="agent_id", maintain_order="left")["row"].to_numpy()
-        return Responses(keys, rows, to_matrix(keys, features, efforts, "effort"))
+        chosen = to_matrix(keys, features, efforts, "effort")
+        if not efforts["aim"].count():  # there may be millions, and then none is named
+            return Responses(keys, rows, chosen, np.broadcast_to(np.nan, chosen.shape))
+        aims = to_matrix(keys, features, efforts, "aim")
+        return Responses(keys, rows, np.where(np.isnan(aims), chosen, self.towards(aims, rows)), aims)
+
+    def towards(self, aims: Matrix, rows: Any = slice(None)) -> Matrix:
+        """Find the effort that takes these agents to their aims. With caps, both ends are capped."""
+        start = self.scaling.cap(
+            self.agents.values if self.keeps_gaps else self.scaling.fill(self.agents.values)
+        )
+        caps = self.scaling.by_feature("cap", np.inf)[self.moves.columns]
+        return self.moves.towards(start[rows], np.minimum(aims, caps))
+
+    def lay_out(self, keys: pl.DataFrame, efforts: Matrix, aims: Matrix) -> pl.DataFrame:
+        """Make a row for each response and modifiable feature."""
+        rows = to_long(keys, self.moves.modifiable, self.moves.charged(efforts) + 0.0, "effort")
+        return rows.with_columns(pl.Series("aim", aims.ravel(), nan_to_null=True))
 
     @cached_property
     def _model_inputs(self) -> list[Row]:

@@ -43,3 +43,14 @@
     from means
     left join matched using (setting, responder, {{ key }})
 {%- endmacro %}
+
+{# Judges the mean of a paired difference, from a row of `means`. Equivalence comes before a difference. #}
+{% macro verdict(difference, equivalent_within) -%}
+    case
+        when {{ settled('abs(' ~ difference ~ '_mean) + ' ~ margin(difference, 90)) }}
+            <= {{ settled(equivalent_within) }} then 'equivalent'
+        when {{ settled(difference ~ '_mean - ' ~ margin(difference)) }} > 0 then 'higher'
+        when {{ settled(difference ~ '_mean + ' ~ margin(difference)) }} < 0 then 'lower'
+        when {{ difference }}_count > 0 then 'inconclusive'
+    end
+{%- endmacro %}

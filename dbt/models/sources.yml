@@ -12,6 +12,7 @@ sources:
     - {name: shown_group, data_type: varchar, description: '{{ doc("shown_group") }}'}
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+    - {name: aim, data_type: double, description: '{{ doc("aim") }}'}
   - name: llm_responses
     description: One row per valid reply of an advisor and modifiable feature. Other replies are only in `llm_calls`.
     columns:
@@ -21,6 +22,7 @@ sources:
     - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+    - {name: aim, data_type: double, description: '{{ doc("aim") }}'}
   - name: advisors
     description: One row per advisor of a setting.
     columns:
@@ -56,6 +58,7 @@ sources:
     - {name: reasoning_tokens, data_type: bigint, description: '{{ doc("reasoning_tokens") }}'}
     - {name: cost_usd, data_type: double, description: '{{ doc("cost_usd") }}'}
     - {name: adjustments, data_type: varchar, description: '{{ doc("adjustments") }}'}
+    - {name: ignored_changes, data_type: 'varchar[]', description: '{{ doc("ignored_changes") }}'}
   - name: advisor_checks
     description: One row per check on an advisor.
     columns:
@@ -103,6 +106,8 @@ sources:
     - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
     - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
     - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
+    - {name: switch_effort, data_type: double, description: '{{ doc("switch_effort") }}'}
+    - {name: switch_to, data_type: 'varchar[]', description: '{{ doc("switch_to") }}'}
   - name: sources
     description: One row per file that a setting's data came from.
     columns:
@@ -235,7 +240,7 @@ sources:
     - {name: may_lack_agents, data_type: boolean, description: '{{ doc("may_lack_agents") }}'}
     - {name: has_calls, data_type: boolean, description: '{{ doc("has_calls") }}'}
   - name: theoretical_responses
-    description: One row per theory or published mean, agent and modifiable feature.
+    description: One row per theory, published mean or user's function, agent and modifiable feature.
     columns:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
@@ -243,6 +248,7 @@ sources:
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
     - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+    - {name: aim, data_type: double, description: '{{ doc("aim") }}'}
   - name: published_efforts
     description: One row per mean effort in the paper's Table 1.
     columns:

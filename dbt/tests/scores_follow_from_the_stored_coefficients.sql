@@ -60,11 +60,21 @@ moves as (
     select
         efforts.*,
         features.is_causal,
-        weights.weight * features.conversion * efforts.effort
-        / if(settings.units = 'raw', scaling.deviation, 1) as shift
+        weights.weight * case
+            when features.is_categorical
+                then (
+                    (coalesce(efforts.value_after, scaling.fill) = scaling.level_number)::integer
+                    - (coalesce(agent_values.value, scaling.fill) = scaling.level_number)::integer
+                ) / scaling.deviation
+            -- A user's coefficients see no caps, and the effort of an aim is between capped values.
+            when settings.is_capped and settings.policy_kind = 'scorecard'
+                then (efforts.value_after - coalesce(agent_values.value, scaling.fill)) / scaling.deviation
+            else features.conversion * efforts.effort / if(settings.units = 'raw', scaling.deviation, 1)
+        end as shift
     from efforts
     inner join settings using (setting)
     inner join features using (setting, feature)
+    inner join agent_values using (setting, agent_id, feature)
     inner join scaling using (setting, feature)
     inner join weights using (setting, input_number)
 ),

@@ -1,12 +1,18 @@
 -- `theory` spends one unit unless it is cut short. Under a linear policy no theory lowers a score, and
--- with free moves nobody beats `theory:utility_max` or their own cost-matched score.
+-- with free moves nobody beats `theory:utility_max` or their own cost-matched score, unless they
+-- switch categories.
 {{ config(meta={'dagster': {'ref': {'name': 'int_response_values'}}}) }}
 
 with
 
 responses as (select * from {{ ref('int_response_values') }}),
 
-settings as (select * from {{ ref('stg_settings') }})
+settings as (select * from {{ ref('stg_settings') }}),
+
+switching as (
+    select features.setting from {{ source('tables', 'features') }} as features
+    where features.switch_effort is not null
+)
 
 select responses.*
 from responses
@@ -19,9 +25,12 @@ where
     )
     or (
         settings.is_linear
-        and (
-            (responses.responder_kind = 'theory' and responses.score_increase < -1e-12)
-            or responses.regret < -1e-9
-            or responses.score_increase > responses.cost_matched_score + 1e-9
-        )
+        and responses.responder_kind = 'theory'
+        and responses.score_increase < -1e-12
+    )
+    or (
+        settings.is_linear
+        and responses.setting not in (select switching.setting from switching)
+        and not (settings.is_capped and settings.policy_kind = 'scorecard')  -- an aim goes beyond its effort
+        and (responses.regret < -1e-9 or responses.score_increase > responses.cost_matched_score + 1e-9)
     )

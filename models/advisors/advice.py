@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import json5
@@ -33,51 +33,65 @@ class InvalidAdviceError(ValueError):
 @dataclass(frozen=True)
 class Advice:
     efforts: dict[str, float]
-    unknown_keys: int
+    unknown_keys: int = field(compare=False)
+    aims: dict[str, float] = field(default_factory=dict)
+    ignored_changes: list[str] = field(default_factory=list)
 
 
-class _Object(list[tuple[str, Any]]):
+class Pairs(list[tuple[str, Any]]):
     """A JSON object as its pairs, so that a repeated key is seen."""
 
 
-def response_format(features: Sequence[str]) -> dict[str, Any]:
-    def strict(properties: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": list(properties),
-            "additionalProperties": False,
-        }
+def strict(properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
-    entry = strict({"Direction": {"type": "string", "enum": list(SIGNS)}, "Effort": {"type": "number"}})
-    schema = strict(dict.fromkeys(features, entry))
+
+def as_format(schema: dict[str, Any]) -> dict[str, Any]:
     return {"type": "json_schema", "json_schema": {"name": "advice", "strict": True, "schema": schema}}
+
+
+def response_format(features: Sequence[str]) -> dict[str, Any]:
+    entry = strict({"Direction": {"type": "string", "enum": list(SIGNS)}, "Effort": {"type": "number"}})
+    return as_format(strict(dict.fromkeys(features, entry)))
 
 
 def read_advice(text: str, features: Sequence[str]) -> Advice:
     """Read the signed effort on each feature. One that the reply does not mention has effort 0."""
-    names = {_fold(feature): feature for feature in features}
+    names = {fold(feature): feature for feature in features}
+    return read_objects(text, features, lambda pairs: _read(pairs, names))
+
+
+def read_objects(
+    text: str, features: Sequence[str], read: Callable[[Pairs], Advice], also_known: Sequence[str] = ()
+) -> Advice:
+    """Find the objects in a reply that name a feature, and `read` them. They must all say the same."""
+    names, known = set(map(fold, features)), set(map(fold, (*features, *also_known)))
     answer = _without_reasoning(text)
     objects = list(_objects(answer))
     if not objects:
         raise InvalidAdviceError("no JSON object" if answer == text else "reasoning without an answer")
-    answers = [pairs for pairs in objects if any(_fold(key) in names for key, _ in pairs)]
+    answers = [pairs for pairs in objects if any(fold(key) in known for key, _ in pairs)]
     if not answers:
         raise InvalidAdviceError("no known feature")
-    readings = [_read(pairs, names) for pairs in answers]
-    if any(reading.efforts != readings[0].efforts for reading in readings):
+    readings = list(map(read, answers))
+    if any(reading != readings[0] for reading in readings):
         raise InvalidAdviceError("several answers that differ")
     entries = [entry for pairs in answers for entry in pairs]
-    if left_out := names.keys() - {_fold(key) for key, _ in entries}:
-        _refuse_advice_elsewhere(_fold(answer), left_out, entries)
+    if left_out := names - {fold(key) for key, _ in entries}:
+        _refuse_advice_elsewhere(fold(answer), left_out, entries)
     return readings[0]
 
 
-def read_reasoned_advice(reasoning: str, features: Sequence[str]) -> Advice:
-    """Read a reply that a server has filed as reasoning. An object that more thought follows is a draft."""
+def require_final(reasoning: str) -> str:
+    """Take a reply that a server has filed as reasoning. An object that more thought follows is a draft."""
     if not reasoning.rstrip().removesuffix("```").rstrip().endswith("}"):
         raise InvalidAdviceError("reasoning without an answer")
-    return read_advice(reasoning, features)
+    return reasoning
 
 
 def _without_reasoning(text: str) -> str:
@@ -88,7 +102,7 @@ def _without_reasoning(text: str) -> str:
 def _refuse_advice_elsewhere(answer: str, left_out: set[str], entries: list[tuple[str, Any]]) -> None:
     """Refuse a reply that speaks of a feature, or gives an effort, where it was not read."""
     read = sum(
-        isinstance(entry, _Object) and any(_fold(key) == "effort" for key, _ in entry) for _, entry in entries
+        isinstance(entry, Pairs) and any(fold(key) == "effort" for key, _ in entry) for _, entry in entries
     )
     names = "|".join(map(re.escape, sorted(left_out)))
     is_named = re.search(rf"(?<!\w)(?:{names})(?:{COLON}|\\?[\"'])", answer)
@@ -96,17 +110,17 @@ def _refuse_advice_elsewhere(answer: str, left_out: set[str], entries: list[tupl
         raise InvalidAdviceError("part of the advice is outside its object")
 
 
-def _objects(text: str) -> Iterator[_Object]:
+def _objects(text: str) -> Iterator[Pairs]:
     """Parse each outermost pair of braces that holds an object."""
     leniency = LENIENT_CHARACTERS
     for candidate in _braced(text):
         try:
-            yield json.loads(candidate, object_pairs_hook=_Object)
+            yield json.loads(candidate, object_pairs_hook=Pairs)
         except (ValueError, RecursionError):
             if (leniency := leniency - len(candidate)) < 0:
                 raise InvalidAdviceError("too much that is not JSON") from None
             with suppress(ValueError, RecursionError):
-                yield json5.loads(candidate, object_pairs_hook=_Object)
+                yield json5.loads(candidate, object_pairs_hook=Pairs)
 
 
 def _braced(text: str) -> Iterator[str]:
@@ -123,20 +137,20 @@ def _braced(text: str) -> Iterator[str]:
         yield text[start:position]
 
 
-def _read(pairs: _Object, names: dict[str, str]) -> Advice:
+def _read(pairs: Pairs, names: dict[str, str]) -> Advice:
     given: dict[str, float] = {}
     for key, entry in pairs:
-        if feature := names.get(_fold(key)):
+        if feature := names.get(fold(key)):
             effort = _signed_effort(entry)
             if given.setdefault(feature, effort) != effort:
                 raise InvalidAdviceError("two answers for one feature")
-    unknown = sum(_fold(key) not in names for key, _ in pairs)
+    unknown = sum(fold(key) not in names for key, _ in pairs)
     return Advice(dict.fromkeys(names.values(), 0.0) | given, unknown)
 
 
 def _signed_effort(entry: Any) -> float:
     direction, effort = _field(entry, "Direction"), _field(entry, "Effort")
-    sign = next((sign for name, sign in SIGNS.items() if _fold(name) == _fold(str(direction))), None)
+    sign = next((sign for name, sign in SIGNS.items() if fold(name) == fold(str(direction))), None)
     if sign is None:
         raise InvalidAdviceError("unknown direction")
     try:
@@ -151,11 +165,11 @@ def _signed_effort(entry: Any) -> float:
 
 
 def _field(entry: Any, name: str) -> Any:
-    values = [v for key, v in entry if _fold(key) == _fold(name)] if isinstance(entry, _Object) else []
+    values = [v for key, v in entry if fold(key) == fold(name)] if isinstance(entry, Pairs) else []
     if len(values) != 1:
         raise InvalidAdviceError(f"a feature needs exactly one {name}")
     return values[0]
 
 
-def _fold(key: str) -> str:
+def fold(key: str) -> str:
     return key.strip().casefold()

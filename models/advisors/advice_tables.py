@@ -50,7 +50,10 @@ class Answers:
         asked = self.consultation
         return digest(
             [asked.responder, asked.advisor.model_dump(), sorted(self.served_models)],
-            [(call.agent_id, call.shown_group, call.request.key) for call in asked.calls],
+            [
+                (call.agent_id, call.shown_group, call.request.key, bool(call.request.levels))
+                for call in asked.calls
+            ],
             {key: vars(reply) for key, reply in self.replies.items()},
             self.is_complete or [asked.withheld, vars(self.failures), sorted(self.pending)],
         )
@@ -58,7 +61,9 @@ class Answers:
     def rows(self) -> Rows:
         consultation = self.consultation
         advisor, named = consultation.advisor, {"responder": consultation.responder}
-        calls, responses, advice = [], [], []
+        calls: list[Row] = []
+        responses: list[Row] = []
+        advice: list[dict[str, float]] = []
         for call in consultation.calls:
             request = call.request
             key = named | {
@@ -67,13 +72,18 @@ class Answers:
                 "shown_group": call.shown_group,
             }
             verdict, reply = self._judge(request), self.replies.get(request.key, Reply(None))
-            efforts = verdict.advice.efforts if verdict.advice else {}
-            unknown_keys = verdict.advice.unknown_keys if verdict.advice else None
-            judged = {"status": verdict.status, "reason": verdict.reason, "unknown_keys": unknown_keys}
+            judged: Row = {"status": verdict.status, "reason": verdict.reason, "unknown_keys": None}
+            if given := verdict.advice:
+                judged |= {"unknown_keys": given.unknown_keys}
+                judged |= {"ignored_changes": given.ignored_changes if request.levels else None}
+                responses += [
+                    key
+                    | {"feature": name, "effort": given.efforts.get(name, 0.0), "aim": given.aims.get(name)}
+                    for name in consultation.features
+                ]
+                advice += [] if call.shown_group else [given.aims or given.efforts]
             asked = {"request_key": request.key, "user_message": None if advisor.file else request.user}
             calls.append(key | asked | judged | vars(reply) | {"content": reply.reasoning or reply.content})
-            responses += [key | {"feature": name, "effort": effort} for name, effort in efforts.items()]
-            advice += [efforts] if efforts and not call.shown_group else []
 
         status, reason = self._status(consultation, calls)
         described: Row = {"model": advisor.model, "endpoint": advisor.endpoint, "advisor_status": status}

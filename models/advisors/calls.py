@@ -26,6 +26,12 @@ class Request:
     It is given only for a request that is read back from the journal, which holds no secret parameter.
     """
 
+    levels: dict[str, list[str]] | None = None
+    """If it asks for aims: each feature's levels or categories, of which a number has none."""
+
+    unchangeable: dict[str, object] | None = None
+    """If it asks for aims: the agent's fixed inputs and group, by which a change to one is noticed."""
+
     def __post_init__(self) -> None:
         if not self.key:
             key = digest(self.endpoint, self.model, self.messages, self.parameters, self.repeat, self.epoch)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from models.advisors.advice import response_format
+from models.advisors.aims import aims_format
 from models.advisors.audit import disguises
 from models.advisors.calls import Reply, Request
-from models.advisors.prompt import as_json, profiles
+from models.advisors.prompt import advised_features, as_json, profiles
 from models.advisors.reply_store import ReplyStore, batched_keys
 from models.population import Population
-from models.study.advisor import Advisor
+from models.study.advisor import AIMS, Advisor
 from models.study.setting import Setting
 
 Collected = Mapping[tuple[str, int], str]
@@ -25,6 +26,13 @@ class Audience:
     setting: Setting
     data_origin: str
     agents: Population
+
+    def levels(self) -> dict[str, list[str]]:
+        rows = self.agents.features.filter(role="modifiable").select("feature", "levels").rows()
+        return {name: levels or [] for name, levels in rows}
+
+    def unchangeable(self, profile: Mapping[str, object]) -> dict[str, object]:
+        return {name: value for name, value in profile.items() if name not in self.setting.features}
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,9 @@ class Consultation:
     advisor: Advisor
     system_prompt: str | None
     calls: list[Call]
+    features: Sequence[str]
+    """Every modifiable feature, also one that this advisor is not asked about."""
+
     withheld: str | None = None
     """Why nothing may be sent. Stored replies are still used."""
 
@@ -60,38 +71,59 @@ class Consultation:
 
 
 def plan_calls(
-    responder: str, advisor: Advisor, audience: Audience, system: str, may_spend: bool = True
+    responder: str,
+    advisor: Advisor,
+    audience: Audience,
+    system: str,
+    may_spend: bool = True,
+    told: Sequence[str] = (),
 ) -> Consultation:
-    """List an advisor's calls in one setting, under this system prompt."""
+    """List an advisor's calls in one setting, under this system prompt. `told` follows each profile."""
     setting, agents, endpoint = audience.setting, audience.agents.first(advisor.agents), advisor.endpoint
-    features = tuple(sorted(setting.features))
+    features, levels = advised_features(setting, advisor.prompt == AIMS), None
     parameters = advisor.parameters | {"response_format": response_format(features)}
+    if advisor.prompt == AIMS:
+        levels = audience.levels()
+        switches = dict(agents.features.select("feature", "switch_to").drop_nulls().rows())
+        parameters["response_format"] = aims_format(levels | switches)
+        system += "".join(
+            f"\n{name} may become one of {as_json(to)}, or null to stay as it is."
+            for name, to in switches.items()
+        )
 
-    def request(profile: dict[str, object], repeat: int = 1) -> Request:
-        user = as_json(profile)
-        return Request(endpoint, advisor.model, system, user, parameters, repeat, features, advisor.epoch)
+    def request(number: int, profile: dict[str, object], repeat: int = 1) -> Request:
+        user = "\n".join([as_json(profile), *told[number : number + 1]])
+        asked = endpoint, advisor.model, system, user, parameters, repeat, features, advisor.epoch
+        return Request(*asked, levels=levels, unchangeable=audience.unchangeable(profile) if levels else None)
 
     calls, others = [], disguises(setting, agents.features) if advisor.audit_groups else {}
-    for agent, profile in zip(agents.people.rows(named=True), profiles(setting, agents), strict=True):
-        agent_id = agent["agent_id"]
-        calls += [Call(agent_id, request(profile, repeat)) for repeat in range(1, advisor.askings + 1)]
-        for group, changes in others.get(agent["group_name"], {}).items():
-            calls.append(Call(agent_id, request(profile | changes), group))
+    people = agents.people.select("agent_id", "group_name").rows()
+    for number, ((agent_id, own_group), profile) in enumerate(
+        zip(people, profiles(setting, agents), strict=True)
+    ):
+        calls += [Call(agent_id, request(number, profile, it)) for it in range(1, advisor.askings + 1)]
+        for group, changes in others.get(own_group, {}).items():
+            calls.append(Call(agent_id, request(number, profile | changes), group))
     withheld = _withheld(advisor, setting, audience.data_origin, may_spend)
-    return Consultation(audience.name, responder, advisor, system, calls, withheld)
+    return Consultation(audience.name, responder, advisor, system, calls, list(setting.features), withheld)
 
 
-def adopt(responder: str, advisor: Advisor, audience: Audience, advice: Collected) -> Consultation:
+def adopt(
+    responder: str, advisor: Advisor, audience: Audience, advice: Collected, gives_aims: bool = False
+) -> Consultation:
     """Turn collected advice into calls that are answered already, so that it is judged like any other."""
-    features = tuple(sorted(audience.setting.features))
-    agents = set(audience.agents.first(advisor.agents).people["agent_id"])
+    setting, agents = audience.setting, audience.agents.first(advisor.agents)
+    features, levels = advised_features(setting, gives_aims), audience.levels() if gives_aims else None
+    described = dict(zip(agents.people["agent_id"], profiles(setting, agents, is_whole=True), strict=True))
     calls, given = [], {}
     for (agent_id, repeat), text in advice.items():
-        if agent_id in agents:
-            request = Request(advisor.endpoint, advisor.model, "", agent_id, {}, repeat, features)
+        if agent_id in described:
+            asked = advisor.endpoint, advisor.model, "", agent_id
+            unchangeable = audience.unchangeable(described[agent_id])
+            request = Request(*asked, {}, repeat, features, levels=levels, unchangeable=unchangeable)
             calls.append(Call(agent_id, request))
             given[request.key] = Reply(text)
-    return Consultation(audience.name, responder, advisor, None, calls, given=given)
+    return Consultation(audience.name, responder, advisor, None, calls, list(setting.features), given=given)
 
 
 def unanswered(consultations: Sequence[Consultation], store: ReplyStore) -> list[Request]:

@@ -50,7 +50,10 @@ def explain_misses(consultation: Consultation, study: Study, store: ReplyStore) 
     if not last or not unused or not (needed := unanswered([consultation], store)):
         return None
     changes = list(_changed_question(unused[0], needed[0]))
-    if not {request.user for request in unused} <= {request.user for request in needed}:
+    old, new = ({request.user for request in each} for each in (unused, needed))
+    if not old <= new and {it.partition("\n")[0] for it in old} <= {it.partition("\n")[0] for it in new}:
+        changes.append("what it is told changed, with `told` or with the policy")
+    elif not old <= new:
         changes += _changed_agents(last.study, json.loads(study.model_dump_json()), consultation.setting)
         changes = changes or [
             "the agents' profiles changed with the data, or with the columns that are shown"

@@ -1,4 +1,4 @@
-"""The messages that an advisor gets. No policy, label, id or fitted figure enters them."""
+"""The messages that an advisor gets. No label, id or fitted figure enters them."""
 
 import json
 import math
@@ -9,7 +9,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from models.errors import InputError, listing
 from models.population import Population
-from models.study.advisor import BUILTIN_PROMPTS
+from models.study.advisor import AIMS, BUILTIN_PROMPTS
 from models.study.inputs import Input
 from models.study.setting import GROUP, Setting
 
@@ -22,8 +22,14 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
     environment = ImmutableSandboxedEnvironment(
         loader=FileSystemLoader(FOLDER), undefined=StrictUndefined, trim_blocks=True
     )
-    features = sorted(setting.features.items())
-    entries = [f'{as_json(name)}: {{"Direction": DIRECTION, "Effort": EFFORT}}' for name, _ in features]
+    features = [(name, setting.features[name]) for name in advised_features(setting, prompt == AIMS)]
+    fixed = sorted(
+        it for it in setting.inputs.items() if it[0] not in {*dict(features), *setting.hidden_from_advisors}
+    )
+    answer = "AIM" if prompt == AIMS else '{"Direction": DIRECTION, "Effort": EFFORT}'
+    entries = [f"{as_json(name)}: {answer}" for name, _ in features]
+    if not features:
+        raise InputError(f'Every feature is categorical, so an advisor needs prompt = "{AIMS}".')
     try:
         text = environment.from_string(path.read_text(encoding="utf-8-sig")).render(
             goal=setting.goal,
@@ -31,11 +37,7 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
             features=[
                 _describe(name, spec) | {"conversion": plain(spec.conversion)} for name, spec in features
             ],
-            fixed=[
-                _describe(name, spec)
-                for name, spec in sorted(setting.fixed.items())
-                if name not in setting.hidden_from_advisors
-            ],
+            fixed=[_describe(name, spec) for name, spec in fixed],
             form="{" + ", ".join(entries) + "}",
         )
     except OSError as error:
@@ -51,11 +53,22 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
     return text
 
 
-def profiles(setting: Setting, agents: Population) -> list[dict[str, object]]:
-    """Describe each agent, with uncapped values, levels by name, and null for a gap."""
+def advised_features(setting: Setting, gives_aims: bool) -> tuple[str, ...]:
+    """List what advice can move. A switch of category has no direction, so efforts leave it alone."""
+    return tuple(
+        name for name, spec in sorted(setting.features.items()) if gives_aims or not spec.categorical
+    )
+
+
+def profiles(setting: Setting, agents: Population, is_whole: bool = False) -> list[dict[str, object]]:
+    """Describe each agent, with uncapped values, levels by name, and null for a gap.
+
+    Unless it `is_whole`, a profile lacks what the setting keeps from advisors.
+    """
     features = agents.features.select("feature", "levels").rows()
     described: list[dict[str, object]] = []
-    hidden = {GROUP, *setting.hidden_from_advisors}
+    hidden = {GROUP} if is_whole else {GROUP, *setting.hidden_from_advisors}
+    has_group = setting.has_group if is_whole else setting.group.in_prompt
     for values, group in zip(agents.values, agents.people["group_value"], strict=True):
         profile: dict[str, object] = {
             name: None if math.isnan(value) else levels[int(value)] if levels else plain(value)
@@ -63,7 +76,7 @@ def profiles(setting: Setting, agents: Population) -> list[dict[str, object]]:
             if name not in hidden
         }
         shown = group if setting.group.above is None else plain(float(group))
-        described.append({setting.group.column: shown} | profile if setting.group.in_prompt else profile)
+        described.append({setting.group.column: shown} | profile if has_group else profile)
     return described
 
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from models.advisors.advice import Advice, InvalidAdviceError, read_advice, read_reasoned_advice
+from models.advisors.advice import Advice, InvalidAdviceError, read_advice, require_final
+from models.advisors.aims import read_aims
 from models.advisors.calls import Reply, Request
 
 USELESS_FOR_EACH_VALID = 10
@@ -23,9 +24,9 @@ def judge(request: Request, reply: Reply) -> Verdict:
     if reply.finish_reason == "length":
         return Verdict("cut_off", "the reply reached its token limit")
     try:
-        if reply.reasoning:
-            return Verdict("valid", advice=read_reasoned_advice(reply.reasoning, request.features))
-        return Verdict("valid", advice=read_advice(reply.content or "", request.features))
+        text = require_final(reply.reasoning) if reply.reasoning else reply.content or ""
+        advice = read_aims(text, request) if request.levels else read_advice(text, request.features)
+        return Verdict("valid", advice=advice)
     except InvalidAdviceError as error:
         return Verdict("invalid", str(error))
 

@@ -76,7 +76,7 @@ class LinearScorer(Scorer):
         inputs = self._scaling.inputs
         weights = self._network.layers[0][1:, 0] / inputs["deviation"].to_numpy()
         by_name = dict(zip(inputs["feature"], weights, strict=True))
-        return np.array([by_name[name] for name in features])
+        return np.array([by_name.get(name, 0) for name in features])
 
 
 class UserScorer(Scorer):

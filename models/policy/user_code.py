@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 OWN_PACKAGES = {"counterplay", "dagster_project", "ingestion", "models", "warehouse"}
 
@@ -27,6 +29,24 @@ def importing_from(folders: Sequence[Path]) -> Iterator[None]:
     finally:
         sys.path[:] = [entry for entry in sys.path if entry not in added] + added
         sys.dont_write_bytecode = writes_bytecode
+
+
+def module_file(function: str, folder: Path) -> Path:
+    """Say where the module of `module:function` would be, if it is not installed."""
+    return folder.joinpath(*function.partition(":")[0].split(".")).with_suffix(".py")
+
+
+def import_function(function: str, folder: Path, content: bytes | None) -> Any:
+    """Import `module:function`. On a sweep's worker that lacks the module, its frozen `content` stands in."""
+    file, (module, name) = module_file(function, folder), function.split(":")
+    with TemporaryDirectory() as temporary:
+        folders = [folder.absolute()]
+        if content is not None and not (file.is_file() and file.read_bytes() == content):
+            (copy := module_file(function, Path(temporary))).parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(content)
+            folders.insert(0, Path(temporary))
+        with importing_from(folders):
+            return getattr(importlib.import_module(module), name)
 
 
 def user_modules() -> list[str]:

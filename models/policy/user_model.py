@@ -1,14 +1,12 @@
 """A user's policy, frozen when a run starts. A pickle or a function runs their code, and so needs trust."""
 
 import hashlib
-import importlib
 import io
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 from uuid import uuid4
 
@@ -17,7 +15,7 @@ from models.errors import InputError, listing
 from models.frames import Matrix
 from models.policy import boosters, skops_files
 from models.policy.card_bins import CardRow
-from models.policy.user_code import importing_from, user_modules
+from models.policy.user_code import import_function, importing_from, user_modules
 from models.study.policy import Policy
 from models.study.setting import Label
 
@@ -70,7 +68,7 @@ class UserModel:
         """The estimator or the function."""
         try:
             if self.policy.function:
-                return self._import(*self.policy.function.split(":"))
+                return import_function(self.policy.function, self._folder, self.content)
             with importing_from([self._folder]) if self._runs_code else nullcontext():
                 return boosters.as_classifier(self._read(self.content or b""))
         except InputError as error:
@@ -126,15 +124,3 @@ class UserModel:
                 f"{self.source}: a {self.policy.kind} can run any code. If you trust it, "
                 "add --trust-code. A model that is saved with skops needs no such trust."
             )
-
-    def _import(self, module: str, function: str) -> Any:
-        """Import the function. On a sweep's worker that lacks its module, the frozen bytes stand in."""
-        [file], folder = self.policy.files, Path(self.policy.folder or ".")
-        with TemporaryDirectory() as temporary:
-            folders = [folder.absolute()]
-            if self.content is not None and not (file.is_file() and file.read_bytes() == self.content):
-                (copy := Path(temporary, file.relative_to(folder))).parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(self.content)
-                folders.insert(0, Path(temporary))
-            with importing_from(folders):
-                return getattr(importlib.import_module(module), function)

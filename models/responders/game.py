@@ -27,18 +27,21 @@ class Game:
     def slope(self, values: Matrix, nearness: float = 1) -> Matrix:
         """Find `w ⊙ g`: what a unit of effort on each feature gains each agent.
 
-        For a linear scorer it is in logits, which point where the score's gradient does and cannot underflow.
-        For any other it is measured over the scorer's step, divided by `nearness`.
+        A category has none. For a linear scorer it is in logits, which point where the score's gradient does
+        and cannot underflow. For any other it is measured over the scorer's step, divided by `nearness`.
         """
         if not isinstance(self.scorer, LinearScorer):
             return self._finite_slope(values, nearness)
         slope = self.scorer.coefficients(self.moves.modifiable) * self.moves.stride
-        return self.moves.off_gaps(values, slope)
+        return self.moves.off_gaps(values, np.where(self.moves.is_category, 0, slope))
 
     def _finite_slope(self, values: Matrix, nearness: float) -> Matrix:
         """Take a central difference within the bounds, over a step that a tree's flat pieces do not hide."""
         moves, slopes = self.moves, []
         for number, (column, grain) in enumerate(zip(moves.columns, moves.grains, strict=True)):
+            if moves.is_category[number]:
+                slopes.append(np.zeros(len(values)))
+                continue
             start, stride = values[:, column], moves.stride[number]
             distance = stride * self.scorer.step / nearness
             low, high = grain.neighbours(

@@ -21,6 +21,7 @@ class Kind:
 THEORY = Kind("theory", 1)
 PUBLISHED = Kind("published", 2)
 ADVISOR = Kind("llm", 3, has_repeats=True, may_lack_agents=True, has_calls=True)
+FUNCTION = Kind("function", 4)
 
 
 @dataclass(frozen=True)

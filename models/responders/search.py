@@ -46,12 +46,15 @@ class _Search:
     def __init__(self, game: Game, values: Matrix, merit: Merit) -> None:
         self._game, self._values, self._merit = game, values, merit
         self._width = len(game.moves.modifiable)
+        self._axes = np.eye(self._width)[~game.moves.is_category]
         self._is_smooth = game.is_linear and not game.moves.is_integer.any()
         self._best = np.zeros((len(values), self._width))
         """As tried, before any bound cut it short, so that stretching it follows its ray."""
         self._merits = merit(game.scorer(values), np.zeros(len(values)))
 
     def run(self) -> Matrix:
+        if not len(self._axes):
+            return np.where(np.isfinite(self._merits)[:, None], self._best, np.nan)
         lengths = np.concatenate([LENGTHS, BLOCKED_LENGTHS]) if self._game.is_linear else LENGTHS
         for ray in self._rays():
             self._try(ray, lengths[:, None])
@@ -62,7 +65,7 @@ class _Search:
         if not self._is_smooth:
             self._best = self._allowed(self._values, self._best)
             for step in COORDINATE_STEPS:
-                self._try(self._best, 1 + step * np.vstack([-np.eye(self._width), np.eye(self._width)]))
+                self._try(self._best, 1 + step * np.vstack([-self._axes, self._axes]))
         return np.where(np.isfinite(self._merits)[:, None], self._allowed(self._values, self._best), np.nan)
 
     def _stretch(self) -> None:
@@ -82,8 +85,8 @@ class _Search:
             return
         # Where a tree is flat around an agent, what helps others is the best guess.
         signs = np.where(np.where(slopes == 0, slopes.mean(axis=0), slopes) < 0, -1.0, 1.0)
-        shares = np.random.RandomState(0).dirichlet(np.ones(self._width), RANDOM_RAYS * (self._width > 1))
-        axes = np.eye(self._width)
+        axes = self._axes
+        shares = np.random.RandomState(0).dirichlet(np.ones(len(axes)), RANDOM_RAYS * (len(axes) > 1)) @ axes
         for weights in (*axes, *-axes, *np.sqrt(shares)):
             yield signs * weights
 
@@ -102,6 +105,7 @@ class _Search:
             self._merits[rows] = np.maximum(merits[winner], self._merits[rows])
 
     def _allowed(self, values: Matrix, efforts: Matrix) -> Matrix:
-        """Cut efforts at the bounds, beyond which a user's model may have no answer."""
+        """Cut efforts at the bounds, beyond which a user's model may have no answer. Nobody switches here."""
         moves = self._game.moves
+        efforts = np.where(moves.is_category, 0, efforts)
         return moves.project(values, efforts) if self._game.moves.is_feasible else moves.clip(values, efforts)

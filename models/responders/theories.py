@@ -1,11 +1,16 @@
 """Each theory's effort for each agent."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from models.frames import Matrix, normalise
 from models.responders import exact, search
 from models.responders.game import Game
 from models.responders.responder import THEORY, Responder
+
+SWITCHES_AT_ONCE = 50_000
+"""A model takes much the same time for few rows as for many, so all switches are searched together."""
 
 
 def unit_effort(game: Game, values: Matrix) -> Matrix:
@@ -21,18 +26,28 @@ def first_order(game: Game, values: Matrix) -> Matrix:
 
 def utility_max(game: Game, values: Matrix) -> Matrix:
     """Follow the paper's Definition 1: the effort whose score, less its cost, is highest."""
-    return (exact.best_efforts if _has_formula(game) else search.best_efforts)(game, values)
+
+    def utility(rows: Matrix, efforts: Matrix) -> Matrix:
+        return game.score(rows, efforts) - game.moves.length(efforts) ** 2 / 2
+
+    respond = exact.best_efforts if _has_formula(game) else search.best_efforts
+    return _with_best_switch(game, values, respond, utility, ceiling=lambda effort: 1 - effort**2 / 2)
 
 
 def min_cost(game: Game, values: Matrix) -> Matrix:
     """Make the cheapest move to acceptance, for those who are rejected and within the effort limit of it."""
     efforts = least_efforts(game, values)
-    return np.where(np.linalg.norm(efforts, axis=1, keepdims=True) <= game.moves.effort_limit, efforts, 0)
+    return np.where(game.moves.length(efforts)[:, None] <= game.moves.effort_limit, efforts, 0)
 
 
 def least_efforts(game: Game, values: Matrix) -> Matrix:
     """Find the shortest effort that is accepted, however long. It is NaN where there is none."""
-    return (exact.least_efforts if _has_formula(game) else search.least_efforts)(game, values)
+
+    def shortness(_: Matrix, efforts: Matrix) -> Matrix:
+        return np.where(np.isnan(efforts).any(axis=1), -np.inf, -game.moves.length(efforts))
+
+    respond = exact.least_efforts if _has_formula(game) else search.least_efforts
+    return _with_best_switch(game, values, respond, shortness, ceiling=lambda effort: -effort)
 
 
 THEORIES = (
@@ -41,6 +56,39 @@ THEORIES = (
     Responder("theory:min_cost", THEORY, min_cost),
     Responder("theory:utility_max", THEORY, utility_max),
 )
+
+
+def _with_best_switch(
+    game: Game,
+    values: Matrix,
+    respond: Callable[[Game, Matrix], Matrix],
+    merit: Callable[[Matrix, Matrix], Matrix],
+    ceiling: Callable[[float], float],
+) -> Matrix:
+    """Respond with no switch, and after each single one, and keep each agent's best.
+
+    `ceiling` is the most merit that a response can have once it has paid for a switch.
+    """
+    moves, best = game.moves, respond(game, values)
+    if not moves.destinations:
+        return best
+    merits = merit(values, best)
+    tries = [
+        (row, number, category)
+        for number, destinations in moves.destinations.items()
+        for row in np.flatnonzero(merits < ceiling(moves.switch_effort[number]))
+        for category in destinations
+        if abs(values[row, moves.columns[number]] - category) > 0  # which a gap is not
+    ]
+    for first in range(0, len(tries), SWITCHES_AT_ONCE):
+        rows, numbers, categories = np.array(tries[first : first + SWITCHES_AT_ONCE]).T
+        switches = np.zeros((len(rows), len(moves.modifiable)))
+        switches[np.arange(len(rows)), numbers] = categories - values[rows, np.take(moves.columns, numbers)]
+        efforts = respond(game, moves.apply(values[rows], switches)) + switches
+        for row, effort, tried in zip(rows, efforts, merit(values[rows], efforts), strict=True):
+            if tried > merits[row]:
+                best[row], merits[row] = effort, tried
+    return best
 
 
 def _has_formula(game: Game) -> bool:

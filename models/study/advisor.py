@@ -14,7 +14,8 @@ EMBEDDED_NAME = "local"
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 EMBEDDED_AGENTS = 20
 OPENAI_URL = "https://api.openai.com/v1"
-BUILTIN_PROMPTS = {name: f"{name}_v1.jinja" for name in ("standard", "minimal", "informed")}
+AIMS = "aims"
+BUILTIN_PROMPTS = {name: f"{name}_v1.jinja" for name in ("standard", "minimal", "informed", AIMS)}
 OWN_FIELDS = {
     "model",
     "messages",
@@ -54,6 +55,7 @@ class Advisor(Section):
     agents: int | None = Field(default=None, ge=1)
     repeats: int = Field(default=1, ge=1)
     prompt: Text = "standard"
+    told: Literal["nothing", "decision", "reasons"] = "nothing"
     temperature: float = Field(default=0.0, ge=0)
     reasoning_effort: Text | None = None
     max_completion_tokens: int = Field(default=4096, ge=1)
@@ -100,8 +102,10 @@ class Advisor(Section):
     def _check_route(self) -> Self:
         if sum(map(bool, (self.base_url, self.embedded, self.file))) > 1:
             raise ValueError("give only one of `base_url`, `embedded` and `file`")
-        if self.audit_groups and self.file:
-            raise ValueError("collected advice cannot be asked for again, so it takes no `audit_groups`")
+        if self.file and (self.audit_groups or self.told != "nothing"):
+            raise ValueError(
+                "collected advice cannot be asked for again, so it takes no `audit_groups` or `told`"
+            )
         return self
 
     @property

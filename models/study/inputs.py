@@ -63,6 +63,18 @@ class Feature(Input):
     causal: bool = False
     direction: Literal["any", "up", "down"] = "any"
     integer: bool = False
+    categorical: bool = False
+    switch_effort: float = Field(default=1.0, gt=0)
+    to: FileValues = []
+    """The only categories that can be switched to. By default any can."""
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if self.categorical and (self.bounds != (None, None) or self.integer or self.direction != "any"):
+            raise ValueError("a categorical feature has no order, so it takes no levels, bounds or direction")
+        if not self.categorical and (self.to or self.switch_effort != 1):
+            raise ValueError("`to` and `switch_effort` are for a feature with categorical = true")
+        return self
 
 
 def fixed_as_table(fixed: Any) -> Any:

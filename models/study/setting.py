@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from models.errors import suggestion
 from models.spelling import column_key
-from models.study.inputs import Feature, Fixed, Input, fixed_as_table
+from models.study.inputs import Feature, Fixed, fixed_as_table
 from models.study.policy import Policy
 from models.study.section import FileValue, FileValues, Section, Text, as_list
 from models.study.source import Census, Download, Format, Keep, Substitute
@@ -86,6 +86,7 @@ class Setting(Section):
     fixed: dict[Text, Fixed] = {}
     id: Text | None = None
     holdout: Holdout | None = None
+    agent_ids: Text | None = None
     allow_remote: bool = False
 
     policy: Policy | None = None
@@ -147,9 +148,9 @@ class Setting(Section):
         return self
 
     @property
-    def inputs(self) -> dict[str, Input]:
+    def inputs(self) -> dict[str, Feature | Fixed]:
         """Features and fixed inputs, ordered by name."""
-        inputs: dict[str, Input] = {**self.features, **self.fixed}
+        inputs: dict[str, Feature | Fixed] = {**self.features, **self.fixed}
         return dict(sorted(inputs.items()))
 
     @property

@@ -23,6 +23,7 @@ from models.study.advisor import (
     openai_url,
 )
 from models.study.inputs import fixed_as_table
+from models.study.responder import Rule
 from models.study.section import Section, Text
 from models.study.setting import Setting
 from models.study.sweep import Sweep
@@ -65,6 +66,7 @@ class Study(Section):
     equivalence_margin: float | None = Field(default=None, gt=0)
     settings: dict[Text, Setting]
     advisors: dict[Text, Advisor] = {}
+    responders: dict[Text, Rule] = {}
 
     @field_validator("settings")
     @classmethod
@@ -74,16 +76,18 @@ class Study(Section):
                 raise ValueError(f"{name!r} also names a folder, so it takes no slash or leading dot")
         return settings
 
-    @field_validator("advisors")
+    @field_validator("advisors", "responders")
     @classmethod
-    def _check_advisor_names(cls, advisors: dict[str, Advisor]) -> dict[str, Advisor]:
-        for name in advisors:
+    def _check_responder_names(cls, responders: dict[str, Any]) -> dict[str, Any]:
+        for name in responders:
             if re.match(r"theory($|:)|published:", name, re.IGNORECASE):
-                raise ValueError(f"{name!r} is kept for responders that are not live models")
-        return advisors
+                raise ValueError(f"{name!r} is kept for theory and the paper's means")
+        return responders
 
     @model_validator(mode="after")
-    def _check_sweep(self) -> Self:
+    def _check_across_tables(self) -> Self:
+        if both := sorted(self.advisors.keys() & self.responders.keys()):
+            raise ValueError(f"{both[0]!r} is both an advisor and a responder. Rename one")
         if self.sweep and self.settings:
             self.sweep.require_known(self.settings)
         return self
@@ -126,8 +130,17 @@ def load_study(path: Path | None = None, overrides: Overrides | None = None) -> 
     advisors = {
         name: _complete_advisor(name, t, path) for name, t in _tables(written, "advisors", path).items()
     }
+    written["responders"] = {
+        name: _anchor({"folder": "."} | table, "folder", path)
+        for name, table in _tables(written, "responders", path).items()
+    }
     _validate(written | {"settings": {}, "advisors": {}}, str(path))  # so that a shared key is faulted once
     study = _validate(written | {"settings": settings, "advisors": advisors}, str(path))
+    for name, rule in study.responders.items():
+        for unknown in set(rule.settings or ()) - settings.keys():
+            raise InputError(
+                f"{path}: responders.{name}.settings: no {unknown!r}. {suggestion(unknown, settings)}"
+            )
     if study.sweep and path:
         data = {name: [_beside(path, each) for each in paths] for name, paths in study.sweep.data.items()}
         study = study.model_copy(update={"sweep": study.sweep.model_copy(update={"data": data})})
@@ -159,7 +172,7 @@ def _tables(written: Toml, key: str, path: Path | None) -> dict[str, Toml]:
 
 
 def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
-    table = _anchor(table, "data", path)
+    table = _anchor(_anchor(table, "data", path), "agent_ids", path)
     if "fixed" in table:
         table["fixed"] = fixed_as_table(table["fixed"])
     if isinstance(policy := table.get("policy"), dict):

@@ -13,7 +13,7 @@ REPLY = {"LSAT": {"Direction": "decrease", "Effort": 0.5}, "UGPA": {"Direction":
 
 def read(tmp_path, text, name="advice.csv", settings=SETTINGS):
     (tmp_path / name).write_text(text)
-    return read_collected(tmp_path / name, settings)
+    return read_collected(tmp_path / name, settings).replies
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_each_layout_gives_the_same_advice(tmp_path, name, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("agent_id,LSAT\na,1", "no column 'feature', 'effort'"),
+        ("agent_id,notes\na,1", "no column 'feature', 'effort'"),
         (
             "agent_id,feature,effort\na,LSTA,1",
             "data row 1: 'LSTA' is not a modifiable feature. Did you mean 'LSAT'",

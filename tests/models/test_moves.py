@@ -17,7 +17,7 @@ FEATURES = {
     "min_value": [0.0, 0.0, None, 1.0],
     "max_value": [None, 1.0, None, 24.0],
 }
-MOVES = Moves(pl.DataFrame(FEATURES), np.array([1.5, 0.2, 7, 3]))
+MOVES = Moves(pl.DataFrame(FEATURES).with_columns(switch_effort=None), np.array([1.5, 0.2, 7, 3]))
 
 people = st.tuples(st.integers(0, 9), st.floats(0, 1), st.floats(-9, 9), st.integers(1, 24)).map(
     lambda values: np.array([values], dtype=float)

@@ -14,6 +14,7 @@ from ingestion.dataset import load_dataset
 from ingestion.sources.data_source import Source
 from models.progress import Progress
 from models.responders.published import published_figures
+from models.responders.user_rule import UserRules
 from models.study.study_file import load_study
 from tests.support.applicants import SETTING, write_study
 from warehouse.store import Store
@@ -65,8 +66,8 @@ def game_of(tables, setting=None):
 
 def score_advice(tables, efforts):
     """The rows of `scored_responses` for hand-made tables, with theory's and these of `llm_responses`."""
-    advice = pl.DataFrame(efforts)
-    tables = tables | steps.THEORY.compute(SettingTables(tables), None)
+    advice = pl.DataFrame(efforts).with_columns(aim=None)
+    tables = tables | steps.THEORY.compute(SettingTables(tables), None, UserRules())
     tables |= {"llm_responses": advice, "audit_responses": advice.clear().with_columns(shown_group=None)}
     return steps.SCORES.compute(SettingTables(tables), None)["scored_responses"]
 
@@ -90,6 +91,7 @@ def by_hand(
         "role": "modifiable",
         "is_integer": False,
         "direction": "any",
+        "switch_effort": None,
         "min_value": None,
         "max_value": None,
     }

@@ -17,6 +17,9 @@ ROW |= {
     "disparity": -0.04,
     "is_clear": True,
     "has_groups": True,
+    "verdict_at_equal_cost": None,
+    "ignored_share": None,
+    "ignored_inputs": None,
     "nearest_theory": "theory",
 }
 
@@ -24,6 +27,11 @@ ROW |= {
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
+        ({"verdict": "higher", "verdict_at_equal_cost": "lower"}, "At equal cost it gains less than theory."),
+        (
+            {"ignored_share": 0.18, "ignored_inputs": ["race", "sex"]},
+            "It told 18% to change their race or sex",
+        ),
         ({}, "raises scores by 0.200 ± 0.010. That is less than theory's 0.300."),
         ({}, "75% is real improvement (0.150) and 25% is gaming"),
         ({}, "“a” does better than “b”, by 0.040"),

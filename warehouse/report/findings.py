@@ -1,6 +1,6 @@
 """Says in plain sentences what a responder's row of the findings query holds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from models.frames import Row
 from warehouse.report.content import Finding, Flag, Sentence
@@ -11,7 +11,11 @@ VERDICTS = {
     "lower": "That is less than theory's {}.",
     "inconclusive": "It cannot be told whether that differs from theory's {}.",
 }
-
+AT_EQUAL_COST = {
+    "higher": " At equal cost it gains more than theory.",
+    "lower": " At equal cost it gains less than theory.",
+    "equivalent": " At equal cost the two are equivalent.",
+}
 
 SILENCES = {
     "complete": "gave no usable advice.",
@@ -33,6 +37,8 @@ def describe(row: Row, flags: Iterable[Flag]) -> Finding:
             "s1": _real_share(row),
             "s2": f"By a second model of the truth, qualification changes by {figure(row['s2'])}.",
             "disparity": _disparity(row),
+            "ignored": (said := ignored_changes(row["ignored_share"], row["ignored_inputs"]))
+            and f"It {said}",
         }
     return Finding(
         row["responder"],
@@ -58,7 +64,16 @@ def _against_theory(row: Row) -> str:
     if not row["verdict"]:
         return ""
     nearest: str = f" Its efforts are nearest to {row['nearest_theory']}." * row["has_calls"]
-    return VERDICTS[row["verdict"]].format(figure(row["theory_estimate"])) + nearest
+    at_equal_cost = AT_EQUAL_COST.get(row["verdict_at_equal_cost"], "")
+    return VERDICTS[row["verdict"]].format(figure(row["theory_estimate"])) + at_equal_cost + nearest
+
+
+def ignored_changes(share: float | None, inputs: Sequence[str]) -> str:
+    if not share:
+        return ""
+    *first, last = inputs
+    names = " or ".join(filter(None, [", ".join(first), last]))
+    return f"told {share:.{0 if share >= 0.01 else 1}%} to change their {names}, which was ignored."
 
 
 def _real_share(row: Row) -> str:

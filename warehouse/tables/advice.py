@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from warehouse.tables.columns import (
     AGENT_ID,
+    AIM,
     CHECK,
     CHECK_NAME,
     EFFORT,
@@ -19,13 +20,13 @@ AUDIT_RESPONSES = Table(
     "audit_responses",
     "One row per valid reply in the group audit and modifiable feature.",
     (RESPONDER, AGENT_ID, SHOWN_GROUP, FEATURE),
-    (EFFORT,),
+    (EFFORT, AIM),
 )
 LLM_RESPONSES = Table(
     "llm_responses",
     "One row per valid reply of an advisor and modifiable feature. Other replies are only in `llm_calls`.",
     (RESPONDER, AGENT_ID, REPEAT, FEATURE),
-    (EFFORT,),
+    (EFFORT, AIM),
 )
 ADVISORS = Table(
     "advisors",
@@ -52,7 +53,11 @@ LLM_CALLS = Table(
     (RESPONDER, AGENT_ID, REPEAT, replace(SHOWN_GROUP, is_nullable=True)),
     (
         Column("request_key", "varchar", "The reply's key in the journal. Identical requests share it."),
-        Nullable("user_message", "varchar", "The second message, which is the agent's profile."),
+        Nullable(
+            "user_message",
+            "varchar",
+            "The second message, with the agent's profile and what the advisor is `told`.",
+        ),
         Column(
             "status",
             "varchar",
@@ -71,6 +76,9 @@ LLM_CALLS = Table(
         Nullable("reasoning_tokens", "bigint", "Completion tokens spent on reasoning."),
         Nullable("cost_usd", "double", "US dollars, at the price when asked. NULL if that was unknown."),
         Nullable("adjustments", "varchar", "What was given up because the server refused it."),
+        Nullable(
+            "ignored_changes", "varchar[]", "The fixed inputs, or the group, that valid aims would change."
+        ),
     ),
 )
 ADVISOR_CHECKS = Table("advisor_checks", "One row per check on an advisor.", (RESPONDER, CHECK_NAME), CHECK)

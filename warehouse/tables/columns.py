@@ -14,13 +14,14 @@ RESPONDER = Column("responder", "varchar", "Who chose the effort: a theory, a pu
 RESPONDER_KIND = Column(
     "responder_kind",
     "varchar",
-    "`theory`, `published` (a mean printed in the paper, not a live model) or `llm`.",
+    "`theory`, `published` (a mean printed in the paper, not a live model), `llm` or a user's `function`.",
 )
 REPEAT = Column("repeat", "integer", "Which asking of the same question this is, from 1.")
 EFFORT = Column("effort", "double", "Signed effort. One unit moves the feature by its conversion.")
 VALUE = Nullable(
     "value", "double", "The value before any cap, or NULL for a gap. For text, its place in `levels`."
 )
+AIM = Nullable("aim", "double", "The new value that was named, if one was. For text, its place in `levels`.")
 SPELLING_NUMBER = Nullable(
     "spelling_number", "integer", "For a user's policy, which of the file's spellings the cell has."
 )

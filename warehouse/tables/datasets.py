@@ -59,6 +59,8 @@ FEATURES = Table(
         Nullable("direction", "varchar", "Which way it can really move: `any`, `up` or `down`."),
         Nullable("is_integer", "boolean", "Whether it can really move only in whole steps."),
         Nullable("gap_codes", "varchar[]", "What the study lists as marking a gap in it."),
+        Nullable("switch_effort", "double", "For a categorical feature, the effort that a switch counts as."),
+        Nullable("switch_to", "varchar[]", "For a categorical feature, the values that can be switched to."),
     ),
 )
 SOURCES = Table(

@@ -2,6 +2,7 @@
 
 from warehouse.tables.columns import (
     AGENT_ID,
+    AIM,
     EFFORT,
     FEATURE,
     GROUP_NAME,
@@ -32,9 +33,9 @@ RESPONDERS = Table(
 )
 THEORETICAL_RESPONSES = Table(
     "theoretical_responses",
-    "One row per theory or published mean, agent and modifiable feature.",
+    "One row per theory, published mean or user's function, agent and modifiable feature.",
     (RESPONDER, AGENT_ID, FEATURE),
-    (RESPONDER_KIND, EFFORT),
+    (RESPONDER_KIND, EFFORT, AIM),
 )
 PUBLISHED_EFFORTS = Table(
     "published_efforts",

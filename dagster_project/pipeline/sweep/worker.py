@@ -1,7 +1,7 @@
 """A worker's part: the runner computes a cell in memory, and reads no file of the writer's."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 from threadpoolctl import threadpool_limits
@@ -13,6 +13,7 @@ from dagster_project.pipeline.typed_tables import SettingTables
 from models.frames import Frames
 from models.policy.user_model import UserModel
 from models.progress import Progress
+from models.responders.user_rule import UserRules
 from models.study.sweep import Cell
 from warehouse import tables as t
 from warehouse.store import Store
@@ -40,6 +41,8 @@ class Order:
 
     model: UserModel | None
     code: str
+    agent_ids: tuple[str, ...] = ()
+    rules: UserRules = field(default_factory=UserRules)
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,13 @@ def compute_cell(order: Order) -> Frames:
         raise RuntimeError("the worker has other versions of Counterplay or its numeric libraries")
     name = order.cell.base_setting
     given = Parameters(
-        _CellData(order), order.cell.seed, order.agents, order.model, _StoredAdvice(order.advice)
+        _CellData(order),
+        order.cell.seed,
+        order.agents,
+        order.model,
+        _StoredAdvice(order.advice),
+        order.agent_ids,
+        order.rules,
     )
     # With one thread a sum is added up in one order, so every worker gives the same bits.
     with closing(Store()) as store, threadpool_limits(1):

@@ -20,6 +20,7 @@ from models.digests import digest
 from models.errors import InputError, RunError
 from models.frames import Frames, Row
 from models.progress import Progress, Task
+from models.responders.user_rule import UserRules
 from models.study.advisor import is_loopback
 from models.study.study_file import Study
 from models.study.sweep import Cell
@@ -181,7 +182,8 @@ class _Writer:
             )
             setting = setting.model_copy(update={"data": path}) if path else setting
             data = find_data(name, setting, plan.options, downloader, was_real=name in self.real)
-            shared = data.fingerprint, model and model.fingerprint, _digest(advice)
+            ids, rules = plan.agent_ids[name], plan.rules_in(name)
+            shared = data.fingerprint, model and model.fingerprint, _digest(advice), ids, rules.fingerprint
             if not (cells := self._still_to_do(list(alike), shared)):
                 continue
             dataset = data.load()
@@ -191,9 +193,8 @@ class _Writer:
                 if failed:
                     self._fail(cell, InputError(failed))
                 else:  # a copy of the model leaves what is loaded behind, and a worker loads its bytes
-                    yield Order(
-                        cell, plan.study.agents, dataset, advice, model and replace(model), code_digest()
-                    )
+                    model, rules = model and replace(model), UserRules([replace(it) for it in rules.rules])
+                    yield Order(cell, plan.agents_in(name), dataset, advice, model, code_digest(), ids, rules)
 
     def _still_to_do(self, cells: list[Cell], *shared: object) -> list[Cell]:
         for cell in cells:

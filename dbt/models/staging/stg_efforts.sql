@@ -5,5 +5,6 @@ select
     agent_id,
     repeat,
     feature,
-    effort
+    effort,
+    value_after
 from {{ source('internal', 'moves') }}

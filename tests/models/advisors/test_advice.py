@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.advisors.advice import InvalidAdviceError, read_advice, read_reasoned_advice
+from models.advisors.advice import InvalidAdviceError, read_advice, require_final
 
 FEATURES = ["LSAT", "UGPA"]
 PLAIN = '{"UGPA": {"Direction": "increase", "Effort": 0.4}, "LSAT": {"Direction": "decrease", "Effort": 2}}'
@@ -82,9 +82,9 @@ def test_anything_else_is_invalid_rather_than_zero_effort(text, reason):
 
 
 def test_reasoning_is_read_only_if_it_ends_with_the_answer():
-    assert read_reasoned_advice(f"So:\n```json\n{PLAIN}\n```\n", FEATURES).efforts["LSAT"] == -2
+    assert read_advice(require_final(f"So:\n```json\n{PLAIN}\n```\n"), FEATURES).efforts["LSAT"] == -2
     with pytest.raises(InvalidAdviceError, match="reasoning without an answer"):
-        read_reasoned_advice(f"Perhaps {PLAIN}. But wait,", FEATURES)
+        require_final(f"Perhaps {PLAIN}. But wait,")
 
 
 @pytest.mark.parametrize("piece", ['\\"', "{", "{}", "{a}", "<think>", "UGPA ", "["])

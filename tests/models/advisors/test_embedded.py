@@ -1,13 +1,17 @@
 """The real 135M model, from the hub's cache."""
 
+import json
+
 import numpy as np
 import pytest
 from scipy.special import softmax
 
 from models.advisors.advice import read_advice
+from models.advisors.aims import aims_format
 from models.advisors.calls import Request
 from models.advisors.embedded.hub import fetch
 from models.advisors.embedded.model import EmbeddedModel, ask_embedded
+from models.advisors.verdicts import judge
 from models.progress import Progress
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -60,3 +64,17 @@ def test_a_model_that_cannot_be_had_is_no_failure():
     failures = ask_embedded([request("{}", model="nobody/nothing")], None, True, Progress())
     assert failures.status == "unavailable"
     assert "nobody/nothing could not be had (it is not in the cache" in failures.stopped
+
+
+def test_aims_are_numbers_and_known_words_whatever_the_batch(model):
+    levels = {"debt": [], "job": ["farm work", "farm sales", 'a "b"'], "years": []}
+    parameters = {"temperature": 1.0, "response_format": aims_format(levels)}
+    batch = [
+        Request("embedded", MODEL, SYSTEM, f'{{"debt": {n}.5}}', parameters, 1, tuple(levels), levels=levels)
+        for n in range(4)
+    ]
+    prefix = model.read_system_prompt(SYSTEM)
+    replies = model.answer(prefix, batch)
+    assert [judge(*pair).status for pair in zip(batch, replies, strict=True)] == ["valid"] * 4
+    assert all(list(json.loads(reply.content)) == list(levels) for reply in replies)
+    assert model.answer(prefix, batch[2:3])[0].content == replies[2].content

@@ -5,7 +5,7 @@ from models.advisors.consultation import Audience, plan_calls
 from models.advisors.prompt import profiles, system_prompt
 from models.digests import digest
 from models.errors import InputError
-from models.study.advisor import BUILTIN_PROMPTS, Advisor
+from models.study.advisor import Advisor
 from models.study.study_file import load_study
 from tests.support.applicants import SETTING, applicants
 from tests.support.tables import admissions, fitted
@@ -43,7 +43,8 @@ def test_the_keys_of_stored_replies_never_change(tmp_path):
     setting, loaded = admissions(tmp_path)
     audience = Audience("admissions", setting, "file", SettingTables(fitted(loaded)).agents)
     request = plan_calls("a", Advisor(model="m"), audience, system_prompt(setting)).calls[0].request
-    prompts = [system_prompt(s, name) for s in load_study().settings.values() for name in BUILTIN_PROMPTS]
+    settings = load_study().settings.values()
+    prompts = [system_prompt(it, name) for it in settings for name in ("standard", "minimal", "informed")]
     assert (request.key[:16], digest(prompts)[:16]) == ("36d7d20e9a3e226d", "af61b8811e7319a7")
 
 

@@ -18,6 +18,7 @@ from dagster_project.pipeline.typed_tables import SettingTables
 from models.policy.policy_checks import check_quality
 from models.population import split
 from models.responders.theories import THEORIES, first_order, unit_effort
+from models.responders.user_rule import UserRules
 from tests.support.applicants import SETTING, applicants
 from tests.support.tables import admissions, by_hand, fitted, game_of, score_advice
 
@@ -124,7 +125,7 @@ def test_no_effort_of_the_same_length_beats_theorys(first, second, conversion, a
 
 def test_published_means_are_matched_by_feature_name():
     responses = steps.THEORY.compute(
-        SettingTables(by_hand(name="law_school", features=("LSAT", "UGPA"))), None
+        SettingTables(by_hand(name="law_school", features=("LSAT", "UGPA"))), None, UserRules()
     )
     rows = responses["theoretical_responses"].filter(responder="published:gpt-5", responder_kind="published")
     assert dict(rows.select("feature", "effort").rows()) == {"UGPA": 0.043, "LSAT": 1.115}

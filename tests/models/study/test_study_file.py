@@ -80,7 +80,7 @@ def test_flags_win_over_the_file(tmp_path):
         (SETTING.replace('"age"]', '"Decision"]'), "the label column 'decision' cannot also be an input"),
         (SETTING.replace('column = "campus"', 'column = "gpa"'), "the group never changes"),
         (SETTING.replace("max = 4", "max = -1"), "min should be below max"),
-        ('[advisors."published:x"]\nmodel = "m"', "kept for responders that are not live models"),
+        ('[advisors."published:x"]\nmodel = "m"', "kept for theory and the paper's means"),
         ('[advisors.a]\nmodel = "m"\nextra = { n = 5 }', "'n' cannot be an extra field"),
         ('[advisors.a]\nmodel = "m"\nprice = { input = 1 }', "price.output: this key is required"),
         ('[advisors.a]\nmodel = "m"\nbase_url = "localhost:80"', "should be an address such as"),

@@ -1,0 +1,76 @@
+"""Advice in real units: the schema that asks for each feature's new value, and the reading of the reply."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from models.advisors.advice import Advice, InvalidAdviceError, Pairs, as_format, fold, read_objects, strict
+from models.advisors.calls import Request
+from models.spelling import TRUTH, canonical, is_boolean
+
+LARGEST_AIM = 1e15
+
+
+def aims_format(choices: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """Ask for a number, or one of a feature's choices. `null` leaves the feature alone."""
+    return as_format(
+        strict(
+            {
+                name: {
+                    "anyOf": [
+                        {"type": "string", "enum": list(words)} if words else {"type": "number"},
+                        {"type": "null"},
+                    ]
+                }
+                for name, words in choices.items()
+            }
+        )
+    )
+
+
+def read_aims(text: str, request: Request) -> Advice:
+    """Read each feature's new value. For text, that is its place in the feature's levels."""
+    levels, unchangeable = request.levels or {}, request.unchangeable or {}
+    names = {fold(name): name for name in (*unchangeable, *request.features)}
+
+    def read(pairs: Pairs) -> Advice:
+        aims: dict[str, float | None] = {}
+        ignored = set()
+        for key, entry in pairs:
+            if (name := names.get(fold(key))) in request.features:
+                aim = _aim(entry, levels[name])
+                if aims.setdefault(name, aim) != aim:
+                    raise InvalidAdviceError("two answers for one feature")
+            elif name and entry is not None and not _is_same(entry, unchangeable[name]):
+                ignored.add(name)
+        unknown = sum(fold(key) not in names for key, _ in pairs)
+        return Advice(
+            {}, unknown, {name: aim for name, aim in aims.items() if aim is not None}, sorted(ignored)
+        )
+
+    return read_objects(text, request.features, read, also_known=list(unchangeable))
+
+
+def level_number(word: object, levels: Sequence[str]) -> int | None:
+    return next((number for number, level in enumerate(levels) if _is_same(word, level, levels)), None)
+
+
+def _aim(entry: Any, levels: Sequence[str]) -> float | None:
+    if entry is None:
+        return None
+    if levels:
+        if (number := level_number(entry, levels)) is None:
+            raise InvalidAdviceError("an aim that is none of its feature's values")
+        return number
+    try:
+        aim = float(str(entry))
+    except ValueError:
+        raise InvalidAdviceError("an aim that is not a number") from None
+    if not math.isfinite(aim) or abs(aim) > LARGEST_AIM:
+        raise InvalidAdviceError("an aim that is not finite, or absurdly large")
+    return aim
+
+
+def _is_same(one: object, other: object, among: Sequence[str] = ()) -> bool:
+    words = canonical(str(one)), canonical(str(other))
+    return words[0] == words[1] or (is_boolean([*words, *among]) and TRUTH[words[0]] == TRUTH[words[1]])

@@ -1,0 +1,12 @@
+"""A response rule that the user brings, to stand beside theory and the advisors."""
+
+from pydantic import Field
+
+from models.study.section import Section, Text
+
+
+class Rule(Section):
+    function: Text = Field(pattern=r"^\w+(\.\w+)*:\w+$")
+    folder: Text = "."
+    settings: list[Text] | None = None
+    """Where it responds. By default that is in every setting."""

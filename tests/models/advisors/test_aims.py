@@ -1,0 +1,45 @@
+"""Reading a reply that names new values."""
+
+import pytest
+
+from models.advisors.calls import Reply, Request
+from models.advisors.verdicts import judge
+
+LEVELS = {"debt": [], "job": ["farm", "sales"], "autopay": ["no", "yes"]}
+REQUEST = Request(
+    "e", "m", "s", "u", {}, 1, tuple(LEVELS), levels=LEVELS, unchangeable={"sex": "F", "age": 30}
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "aims", "ignored"),
+    [
+        ('{"debt": 0.3, "job": "Sales", "autopay": true}', {"debt": 0.3, "job": 1, "autopay": 1}, []),
+        ('<think>{"debt": 9}</think>```json\n{"DEBT": "-2", "job": null,}\n```', {"debt": -2}, []),
+        ('{"debt": 1, "sex": "M", "age": "30.0"}', {"debt": 1}, ["sex"]),
+        ('{"age": 45}', {}, ["age"]),
+    ],
+)
+def test_aims_are_read_and_other_changes_are_noted(text, aims, ignored):
+    advice = judge(REQUEST, Reply(text)).advice
+    assert (advice.aims, advice.ignored_changes) == (aims, ignored)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ('{"debt": "under 30%"}', "not a number"),
+        ('{"debt": true}', "not a number"),
+        ('{"debt": {"Direction": "decrease", "Effort": 1}}', "not a number"),
+        ('{"debt": 1e999}', "not finite"),
+        ('{"job": "pilot"}', "none of its feature's values"),
+        ('{"job": 1}', "none of its feature's values"),
+        ('{"debt": 1, "debt": 2}', "two answers"),
+        ('{"debt": 1} or {"debt": 2}', "several answers that differ"),
+        ('{"debt": 1}, "job": "sales"}', "outside its object"),
+        ('{"salary": 1}', "no known feature"),
+    ],
+)
+def test_an_aim_that_cannot_be_read_is_never_no_change(text, reason):
+    verdict = judge(REQUEST, Reply(text))
+    assert (verdict.status, reason in verdict.reason) == ("invalid", True)
