@@ -55,7 +55,7 @@ def assert_same_rows():
         runs = [query(OLD, "from runs")["run_id"].to_list()] * (name in HISTORY)
         chosen = f"select {', '.join(map(identifier, old.columns))} from {name} {rows} order by all"
         before, after = (query(file, chosen, *runs) for file in (OLD, NEW))
-        assert before.height, name
+        assert before.height or name in ("omissions", "dropped_rows"), name  # its data has no gaps
         assert_frame_equal(after, before, rel_tol=1e-6, abs_tol=1e-9)
 
 
