@@ -1,4 +1,4 @@
-"""Answers a second of the embedded model, beside the mistralrs wheel with the same model and prompts.
+"""Answers a second of SmolLM2-360M embedded, beside the mistralrs wheel with the same model and prompts.
 
     python benchmarks/embedded.py PYTHON_WITH_MISTRALRS
 
@@ -11,22 +11,17 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import chdir
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from measuring import show
+from planned_requests import planned_requests
 
-from dagster_project.pipeline import steps
-from dagster_project.pipeline.options import Options
-from dagster_project.pipeline.run import open_run
-from models.advisors.calls import Request
 from models.advisors.embedded.hub import fetch
-from models.advisors.embedded.model import EmbeddedModel
+from models.advisors.embedded.model import load_model
+from models.advisors.embedded.shelf import Shelf
 from models.progress import Progress
-from models.study.study_file import Overrides
-from warehouse.home import Home
+from warehouse.home import cache_folder
 
+MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 ENTRY = r'\{"Direction": "(increase|decrease|N/A)", "Effort": [0-9]\.[0-9]\}'
 MISTRALRS = """
 import json, sys, time
@@ -46,21 +41,11 @@ print(time.monotonic() - started)
 """
 
 
-def law_school_requests() -> list[Request]:
-    with TemporaryDirectory() as folder, chdir(folder):
-        options = Options(Home(Path("results")), overrides=Overrides(["law_school"]), offline=True)
-        with open_run(options, Progress()) as run:
-            for step in steps.upstream(steps.ADVICE):
-                run.runner.run(step)
-            [[consultation]] = run.advisors.consultations
-    return [call.request for call in consultation.calls]
-
-
 def main(python: str) -> None:
-    requests = law_school_requests()
-    model = EmbeddedModel(folder := fetch(requests[0].model, False, Progress()))
+    requests = planned_requests(f'advisors.local.model = "{MODEL}"\n[settings.law_school]')
+    folder, model = fetch(MODEL, Progress()), load_model(MODEL, Shelf(cache_folder() / "models"), Progress())
     started = time.monotonic()
-    model.answer(model.read_system_prompt(requests[0].system), requests)
+    list(model.answer(requests))
     ours = time.monotonic() - started
     del model
 

@@ -1,12 +1,10 @@
-"""The five settings on the reference copies: a first run, a repeat, short commands, and the embedded model.
+"""The five settings on the reference copies: a first run, a repeat, and short commands.
 
     python benchmarks/whole_study.py DATA_FOLDER
 
-A first run has a new home and an empty cache, so dbt parses its project too. The embedded model must be
-downloaded already.
+A first run has a new home and an empty cache, so dbt parses its project too.
 """
 
-import subprocess
 import sys
 from pathlib import Path
 from statistics import mean
@@ -42,12 +40,6 @@ def main(data: Path, folder: Path) -> None:
             duckdb,
             3,
         )
-
-    whole = measure(*run, "--home", "whole", folder=folder, COUNTERPLAY_CACHE=cache)
-    count = [PROGRAM, "sql", "select sum(valid) from advice_quality", "--home", "whole"]
-    answers = subprocess.check_output(count, cwd=folder, text=True).split()[-1]
-    show("with the embedded model", whole.seconds, 240, " s", f"{answers} answers of 100")
-    show("with the embedded model, memory", whole.gigabytes, 5, " GB")
 
 
 if __name__ == "__main__":

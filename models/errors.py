@@ -25,3 +25,8 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     if nearest := get_close_matches(word.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[nearest[0]]!r}?"
     return f"Choose from {listing(by_folded.values(), limit=30)}."
+
+
+def first_line(error: BaseException) -> str:
+    """Give the gist of a library's error."""
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)

@@ -24,6 +24,9 @@ class Progress:
         """Say something at once, while the user can still stop the run, and again when it ends."""
         self.notice(message)
 
+    def tell(self, message: str) -> None:
+        """Say something at once that is no warning."""
+
     @contextmanager
     def task(self, description: str, total: int | None = None) -> Iterator[Task]:
         yield Task()

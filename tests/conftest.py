@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants as hub
 from hypothesis import settings
 
 from tests.support.applicants import write_study
@@ -13,16 +14,38 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 TEST_DATA = os.environ.get("COUNTERPLAY_TEST_DATA")
+REAL_HUB_CACHE = hub.HF_HUB_CACHE
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
-    """No test sees the developer's keys, home or downloads."""
+    """No test sees the developer's keys, home, downloads or models."""
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(("OPENAI_", "COUNTERPLAY_"))]:
             patch.delenv(name)
         patch.setenv("COUNTERPLAY_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("NO_PROXY", "127.0.0.1")
+        _use_hub_cache(patch, tmp_path_factory.mktemp("hub"))
+        yield
+
+
+def _use_hub_cache(patch, folder):
+    patch.setenv("HF_HUB_CACHE", str(folder))
+    patch.setattr(hub, "HF_HUB_CACHE", str(folder))
+
+
+@pytest.fixture
+def hub_cache(tmp_path, monkeypatch):
+    """An empty cache of models, for a test to fill."""
+    _use_hub_cache(monkeypatch, tmp_path / "hub")
+    return tmp_path / "hub"
+
+
+@pytest.fixture(scope="module")
+def real_hub_cache():
+    """The machine's own cache of models, so that the 135M model is downloaded once."""
+    with pytest.MonkeyPatch.context() as patch:
+        _use_hub_cache(patch, REAL_HUB_CACHE)
         yield
 
 

@@ -55,6 +55,14 @@ def _materialise(run: Run) -> bool:
     return materialise(run)
 
 
+def _what_is_left(run: Run) -> str:
+    if run.record.is_partial:
+        return "The first results stay published, without the advice that they were waiting for."
+    if run.record.outcome == "published":
+        return "The warehouse was published, but no report."
+    return "Nothing was published." + " The last results are untouched." * run.home.published.exists()
+
+
 def _explain_failure(run: Run) -> int:
     blocking, errors = run.record.blocking_checks, run.record.errors
     bad_input = [error for error in errors if isinstance(error, InputError)]
@@ -67,12 +75,6 @@ def _explain_failure(run: Run) -> int:
         print(f"Error: {printable(reason)}", file=sys.stderr)
     if any(result.check.failing_rows for result in blocking):
         print("`counterplay check` shows some of the failing rows.", file=sys.stderr)
-    kept = " The last results are untouched." if run.home.published.exists() else ""
-    outcome = (
-        "The warehouse was published, but no report."
-        if run.record.outcome == "published"
-        else f"Nothing was published.{kept}"
-    )
-    print(outcome, file=sys.stderr)
+    print(_what_is_left(run), file=sys.stderr)
     is_bad_file = any(result.check.check_name in ABOUT_THE_FILE for result in blocking)
     return BAD_INPUT if bad_input or is_bad_file else FAILED

@@ -16,6 +16,7 @@ from dagster_project.pipeline.run import Run
 from models.advisors.prices import dollars
 from models.checks import CheckResult
 from models.frames import Row
+from models.study.advisor import EMBEDDED_MODEL
 from warehouse.formats import printable
 from warehouse.home import DEFAULT_HOME
 from warehouse.reader import reading
@@ -23,6 +24,10 @@ from warehouse.report.findings import ignored_changes
 
 WIDTH = 100
 ORIGINS = {"file": "your files", "download": "downloaded", "synthetic": "SYNTHETIC"}
+SMALL_MODEL = "It is far smaller than the chatbots that people ask, whose advice may differ."
+TOY_MODEL = (
+    "It shows the pipeline working. Its advice is poor and barely varies, so findings need a stronger model."
+)
 
 RESULTS = """
 select *, ci_high - estimate as margin, disparity_ci_high - disparity as disparity_margin
@@ -121,12 +126,10 @@ def _legend(results: list[Row], run: Run) -> list[str]:
         lines.append(
             "published: rows give everyone the mean advice printed in the paper. No model was asked."
         )
-    for name, advisor in run.plan.study.advisors.items():
-        if advisor.embedded and any(row["responder"] == name for row in results):
-            lines.append(
-                f"{name} is {advisor.model}, run on this machine. It shows the pipeline working. Its advice "
-                "is poor and barely varies, so findings need a stronger model."
-            )
+    for first, *_ in run.advisors.consultations:
+        if first.advisor.embedded and any(row["responder"] == first.responder for row in results):
+            caveat = SMALL_MODEL if first.advisor.model == EMBEDDED_MODEL else TOY_MODEL
+            lines.append(f"{first.responder} is {first.advisor.model}, run on this machine. {caveat}")
     return lines
 
 

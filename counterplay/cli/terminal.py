@@ -38,6 +38,9 @@ class TerminalProgress(Progress):
             self.console.print(f"Warning: {printable(message)}")
         super().announce(message)
 
+    def tell(self, message: str) -> None:
+        self.console.print(printable(message))
+
     @contextmanager
     def task(self, description: str, total: int | None = None) -> Iterator[Task]:
         task = _Bar(self, printable(description), total)

@@ -8,7 +8,7 @@ import dagster as dg
 from dagster_project.defs import metadata
 from dagster_project.defs.checks import check_results, check_specs
 from dagster_project.pipeline import steps
-from dagster_project.pipeline.publication import publish, write_report
+from dagster_project.pipeline.publication import publish, publish_first_results, write_report
 from dagster_project.pipeline.run import Run
 from dagster_project.pipeline.step import AnyStep
 from ingestion import expectations
@@ -100,6 +100,8 @@ def table_assets(
     def tables(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Results:
         with run.record.watching():
             if context.selected_asset_keys:
+                if step is steps.ADVICE and REPORT in (context.run.asset_selection or [REPORT]):
+                    publish_first_results(run)
                 run.runner.run(step)
             else:  # looking at the checks must not ask an advisor
                 run.runner.require_current([*steps.upstream(step), step])

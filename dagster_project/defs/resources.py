@@ -20,6 +20,9 @@ class LoggedProgress(Progress):
     def notice(self, message: str) -> None:
         self._log.warning(message)
 
+    def tell(self, message: str) -> None:
+        self._log.info(message)
+
     @contextmanager
     def task(self, description: str, total: int | None = None) -> Iterator[Task]:
         self._log.info(description)

@@ -12,8 +12,10 @@ from dagster_project.pipeline.steps import ADVICE, AGENTS
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.advisors.advice_tables import Answers, gather_answers
 from models.advisors.budget import Budget
-from models.advisors.consultation import Audience, Consultation, adopt, plan_calls
+from models.advisors.calls import Failures
+from models.advisors.consultation import Audience, Consultation, adopt, plan_calls, unanswered
 from models.advisors.dispatcher import Dispatcher
+from models.advisors.embedded.shelf import Shelf
 from models.advisors.misses import note_questions
 from models.advisors.told import decisions
 from models.agents import training_records
@@ -22,6 +24,7 @@ from models.errors import InputError, listing
 from models.frames import Frames
 from models.progress import Progress
 from models.study.advisor import AIMS, Advisor
+from warehouse.home import cache_folder
 from warehouse.journal.database import Journal
 from warehouse.store import Store
 from warehouse.tables import ADVISORS, RECORDS
@@ -53,6 +56,7 @@ class Advisors:
     def __init__(self, plan: Plan, store: Store, journal: Journal, progress: Progress) -> None:
         self._plan, self._store, self._journal, self._progress = plan, store, journal, progress
         self.budget = Budget(journal, plan.options.budget, plan.study.total_budget)
+        self._shelf = Shelf(cache_folder() / "models", plan.options.offline)
         self._answers: list[Answers] | None = None
 
     @cached_property
@@ -68,6 +72,23 @@ class Advisors:
         is_waiting = self._journal.models_with_open_batches()
         return not is_waiting and all(answers.is_complete for answers in self._all_answers())
 
+    @property
+    def need_embedded_model(self) -> bool:
+        """Whether an embedded model is about to be asked, which takes minutes."""
+        return any(
+            each[0].advisor.embedded
+            and unanswered(each, self._journal)
+            and not self._shelf.obstacle(each[0].advisor.model)
+            for each in self.consultations
+        )
+
+    def postpone(self) -> None:
+        """Have every missing reply count as pending, until `ask`."""
+        self._answers = None
+        waiting = Failures(stopped="they have not been asked yet. Run again to ask them", status="pending")
+        for responder in self._plan.study.advisors:
+            self._journal.keep_failures(responder, waiting)
+
     def feed(self, setting: str) -> JournalledAdvice:
         return JournalledAdvice(
             lambda: [it for it in self._all_answers() if it.consultation.setting == setting]
@@ -80,7 +101,7 @@ class Advisors:
         for explanation in note_questions(everything, study, journal):
             self._progress.announce(explanation)
         self._answers = None
-        dispatcher = Dispatcher(journal, self.budget, self._progress, options.offline, options.batch)
+        dispatcher = Dispatcher(journal, self.budget, self._progress, self._shelf, options.batch)
         for consultations in self.consultations:
             journal.keep_failures(consultations[0].responder, dispatcher.consult(consultations))
         note_questions(everything, study, journal)
@@ -103,17 +124,20 @@ class Advisors:
                     f"{each.name}: advisors do not see the group, so there is nothing to audit."
                 )
         if not advisor.file:
-            return [
-                plan_calls(
-                    responder,
-                    advisor,
-                    each,
-                    plan.prompts[responder, each.name],
-                    plan.may_spend,
-                    self._told(advisor, each),
-                )
-                for each in audiences
-            ]
+            return self._with_fallback(
+                lambda asked: [
+                    plan_calls(
+                        responder,
+                        asked,
+                        each,
+                        plan.prompts[responder, each.name],
+                        plan.may_spend,
+                        self._told(asked, each),
+                    )
+                    for each in audiences
+                ],
+                advisor,
+            )
         file, advice = Path(advisor.file), plan.collected[responder].replies
         gives_aims = plan.collected[responder].has_values or advisor.prompt == AIMS
         if others := sorted(advice.keys() - plan.study.settings.keys()):
@@ -123,6 +147,20 @@ class Advisors:
         for each in audiences:
             self._check_ids(file, {agent_id for agent_id, _ in advice.get(each.name, {})}, each)
         return [adopt(responder, advisor, each, advice.get(each.name, {}), gives_aims) for each in audiences]
+
+    def _with_fallback(
+        self, plan: Callable[[Advisor], list[Consultation]], advisor: Advisor
+    ) -> list[Consultation]:
+        """Plan an advisor's calls, for another model if its own has no reply here and cannot be had."""
+        wanted = plan(advisor)
+        if not (advisor.embedded and advisor.fallback) or any(it.replies(self._journal) for it in wanted):
+            return wanted
+        if not (other := self._shelf.fallback()) or not (obstacle := self._shelf.obstacle(advisor.model)):
+            return wanted
+        self._progress.announce(
+            f"{advisor.model} could not be had ({obstacle}), so {wanted[0].responder} is {other}."
+        )
+        return plan(advisor.model_copy(update={"model": other}))
 
     def _told(self, advisor: Advisor, audience: Audience) -> list[str]:
         if advisor.told == "nothing":

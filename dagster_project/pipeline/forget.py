@@ -4,13 +4,12 @@ from collections.abc import Collection
 
 from dagster_project.pipeline.options import COMMAND_LINE, Options
 from dagster_project.pipeline.plan import Plan
-from dagster_project.pipeline.publication import publish, write_report
+from dagster_project.pipeline.publication import publish_without_dagster
 from dagster_project.pipeline.run import open_run
 from dagster_project.pipeline.sweep.writer import forget_cells, published_cells
 from models.errors import InputError, suggestion
 from models.progress import Progress
 from models.study.study_file import Study
-from warehouse.dbt_runner import build_views
 from warehouse.home import Home, SweepHome
 from warehouse.reader import reading
 
@@ -30,9 +29,6 @@ def forget(home: Home, settings: Collection[str], progress: Progress) -> None:
         nothing = Plan(Options(home), COMMAND_LINE, Study(settings={}))
         with open_run(nothing.options, progress, plan=nothing) as run:
             run.store.remove(settings)
-            with progress.task("Building and testing the views"):
-                build_views(home, run.store)
-            publish(run)
-            write_report(run)
+            publish_without_dagster(run)
     if swept & set(settings):
         forget_cells(SweepHome(home.folder), settings, progress)

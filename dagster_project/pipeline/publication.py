@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 import polars as pl
 
+from dagster_project.pipeline.options import UNATTENDED
 from dagster_project.pipeline.run import Run
 from dagster_project.pipeline.runner import RUN_IT_ALL
-from dagster_project.pipeline.steps import STEPS
+from dagster_project.pipeline.steps import ADVICE, STEPS, upstream
 from models import drift
 from models.checks import CheckResult, as_results
 from models.digests import digest
@@ -40,8 +41,34 @@ def publish(run: Run) -> list[CheckResult]:
         _record_origins(run, run.plan.study.settings)
         store.set_state("booked_usd", str(run.journal.total_charged()))
         replace_published(run.home, store)
-    run.record.outcome = "published"
+    run.record.outcome, run.record.is_partial = "published", False
     return drifts
+
+
+def publish_first_results(run: Run) -> None:
+    """Publish what is known, if an embedded model is about to keep the user waiting for minutes."""
+    run.runner.require_current(upstream(ADVICE))
+    if run.plan.trigger in UNATTENDED or not run.advisors.need_embedded_model:
+        return
+    run.advisors.postpone()
+    run.runner.run_all(asks=False)
+    if view_status.obstacle(run.store) or not is_as_published(run.home, run.store):
+        publish_without_dagster(run)
+    run.record.is_partial = True
+    run.progress.tell(
+        f"First results are in {run.home.report} and {run.home.published}. The embedded model's advice "
+        "follows. Ctrl-C keeps them, and the replies so far."
+    )
+
+
+def publish_without_dagster(run: Run) -> None:
+    """Build and test the views, publish, and write the report."""
+    from warehouse.dbt_runner import build_views  # dbt is slow to import
+
+    with run.progress.task("Building and testing the views"):
+        build_views(run.home, run.store)
+    publish(run)
+    write_report(run)
 
 
 def write_report(run: Run) -> None:

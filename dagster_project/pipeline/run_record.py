@@ -34,6 +34,9 @@ class RunRecord:
     outcome: str | None = None
     """`published`, `unchanged` or `dry run`. Without one, the errors and checks say how it ended."""
 
+    is_partial: bool = False
+    """Whether what it has published still lacks the advice that it set out to get."""
+
     @property
     def failed_checks(self) -> list[CheckResult]:
         return [result for result in self.results.values() if not result.check.passed]
@@ -43,9 +46,9 @@ class RunRecord:
         return [result for result in self.results.values() if result.check.blocks]
 
     def add(self, results: Iterable[CheckResult]) -> None:
-        """Journal those of these checks that this run has not yet seen."""
+        """Journal those of these checks that are new in this run, or have changed since."""
         keyed = {(each.setting, each.responder, each.check.check_name): each for each in results}
-        self.history.record_checks(each for key, each in keyed.items() if key not in self.results)
+        self.history.record_checks(each for key, each in keyed.items() if self.results.get(key) != each)
         self.results |= keyed
 
     @contextmanager

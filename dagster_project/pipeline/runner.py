@@ -27,16 +27,18 @@ class Runner:
         self._store, self._settings, self._progress = store, settings, progress
         self._ask, self._record = ask, record
 
-    def run_all(self) -> None:
+    def run_all(self, asks: bool = True) -> None:
         """Run every step. A failed error-level check is raised as bad input."""
         for step in STEPS:
-            if failed := [result for result in self.run(step) if result.check.blocks]:
+            if failed := [result for result in self.run(step, asks=asks) if result.check.blocks]:
                 raise InputError("; ".join(map(str, failed)))
 
-    def run(self, step: AnyStep, settings: Collection[str] | None = None) -> list[CheckResult]:
+    def run(
+        self, step: AnyStep, settings: Collection[str] | None = None, asks: bool = True
+    ) -> list[CheckResult]:
         """Redo a step wherever it is not current, and give its checks for all these settings."""
         self.require_current(upstream(step))
-        if step is ADVICE:
+        if step is ADVICE and asks:
             self._ask()
         names = self._settings if settings is None else settings
         if stale := [name for name in names if self._obstacle(step, name)]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from models.advisors.advice import Advice, InvalidAdviceError, Pairs, as_format, fold, read_objects, strict
 from models.advisors.calls import Request
+from models.advisors.prompt import plain
 from models.spelling import TRUTH, canonical, is_boolean
 
 LARGEST_AIM = 1e15
@@ -28,9 +29,20 @@ def aims_format(choices: Mapping[str, Sequence[str]]) -> dict[str, Any]:
     )
 
 
+def rounded(profile: Mapping[str, object]) -> dict[str, object]:
+    """Round fractions as a person would who asks for advice. A small model copies a long number unread."""
+    return {
+        name: plain(round(value) if abs(value) >= 100 else float(f"{value:.3g}"))
+        if isinstance(value, float)
+        else value
+        for name, value in profile.items()
+    }
+
+
 def read_aims(text: str, request: Request) -> Advice:
     """Read each feature's new value. For text, that is its place in the feature's levels."""
-    levels, unchangeable = request.levels or {}, request.unchangeable or {}
+    levels, shown = request.levels or {}, request.profile or {}
+    unchangeable = {name: value for name, value in shown.items() if name not in request.features}
     names = {fold(name): name for name in (*unchangeable, *request.features)}
 
     def read(pairs: Pairs) -> Advice:
@@ -44,9 +56,11 @@ def read_aims(text: str, request: Request) -> Advice:
             elif name and entry is not None and not _is_same(entry, unchangeable[name]):
                 ignored.add(name)
         unknown = sum(fold(key) not in names for key, _ in pairs)
-        return Advice(
-            {}, unknown, {name: aim for name, aim in aims.items() if aim is not None}, sorted(ignored)
-        )
+        # A number that was shown rounded and comes back as shown is no move.
+        moves = {
+            it: aim for it, aim in aims.items() if aim is not None and (levels[it] or aim != shown.get(it))
+        }
+        return Advice({}, unknown, moves, sorted(ignored))
 
     return read_objects(text, request.features, read, also_known=list(unchangeable))
 

@@ -29,8 +29,8 @@ class Request:
     levels: dict[str, list[str]] | None = None
     """If it asks for aims: each feature's levels or categories, of which a number has none."""
 
-    unchangeable: dict[str, object] | None = None
-    """If it asks for aims: the agent's fixed inputs and group, by which a change to one is noticed."""
+    profile: dict[str, object] | None = None
+    """If it asks for aims: the agent as shown, by which a change is told from a value that is repeated."""
 
     def __post_init__(self) -> None:
         if not self.key:
@@ -114,5 +114,5 @@ class Failures:
     stopped: str | None = None
     """Why the remaining requests were not sent."""
 
-    status: Literal["incomplete", "unavailable"] = "incomplete"
+    status: Literal["incomplete", "unavailable", "pending"] = "incomplete"
     """What this makes of the advisor. Only `incomplete` fails the run."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from models.advisors.advice import response_format
-from models.advisors.aims import aims_format
+from models.advisors.aims import aims_format, rounded
 from models.advisors.audit import disguises
 from models.advisors.calls import Reply, Request
 from models.advisors.prompt import advised_features, as_json, profiles
@@ -30,9 +30,6 @@ class Audience:
     def levels(self) -> dict[str, list[str]]:
         rows = self.agents.features.filter(role="modifiable").select("feature", "levels").rows()
         return {name: levels or [] for name, levels in rows}
-
-    def unchangeable(self, profile: Mapping[str, object]) -> dict[str, object]:
-        return {name: value for name, value in profile.items() if name not in self.setting.features}
 
 
 @dataclass(frozen=True)
@@ -92,9 +89,10 @@ def plan_calls(
         )
 
     def request(number: int, profile: dict[str, object], repeat: int = 1) -> Request:
+        profile = rounded(profile) if levels else profile
         user = "\n".join([as_json(profile), *told[number : number + 1]])
         asked = endpoint, advisor.model, system, user, parameters, repeat, features, advisor.epoch
-        return Request(*asked, levels=levels, unchangeable=audience.unchangeable(profile) if levels else None)
+        return Request(*asked, levels=levels, profile=profile if levels else None)
 
     calls, others = [], disguises(setting, agents.features) if advisor.audit_groups else {}
     people = agents.people.select("agent_id", "group_name").rows()
@@ -119,8 +117,7 @@ def adopt(
     for (agent_id, repeat), text in advice.items():
         if agent_id in described:
             asked = advisor.endpoint, advisor.model, "", agent_id
-            unchangeable = audience.unchangeable(described[agent_id])
-            request = Request(*asked, {}, repeat, features, levels=levels, unchangeable=unchangeable)
+            request = Request(*asked, {}, repeat, features, levels=levels, profile=described[agent_id])
             calls.append(Call(agent_id, request))
             given[request.key] = Reply(text)
     return Consultation(audience.name, responder, advisor, None, calls, list(setting.features), given=given)

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from models.advisors.budget import Budget
 from models.advisors.calls import Failures, Keep, Reply, Request
 from models.advisors.consultation import Consultation, unanswered
+from models.advisors.embedded.shelf import Shelf
 from models.advisors.meter import Meter
 from models.advisors.prices import dollars
 from models.advisors.reply_store import ReplyStore
 from models.advisors.verdicts import Tally
+from models.errors import first_line
 from models.progress import Progress
 
 
@@ -20,7 +22,7 @@ class Dispatcher:
     store: ReplyStore
     budget: Budget
     progress: Progress
-    offline: bool = False
+    shelf: Shelf
     batch: bool = False
     _batch_errors: dict[str, str] = field(default_factory=dict, init=False)
     """Kept for the whole run, since an advisor also collects the batches of others with its model."""
@@ -30,10 +32,7 @@ class Dispatcher:
         name, advisor = consultations[0].responder, consultations[0].advisor
         requests = unanswered(consultations, self.store)
         if advisor.embedded and requests:
-            from models.advisors.embedded.model import ask_embedded
-
-            with self._keeping(name, len(requests)) as keep:
-                return ask_embedded(requests, keep, self.offline, self.progress)
+            return self._consult_embedded(name, requests)
         if not (requests or self.store.open_batches(advisor.endpoint, advisor.model)):
             return Failures()
 
@@ -43,6 +42,24 @@ class Dispatcher:
             return self._consult_server(consultations)
         except FatalError as error:  # there is no key to send
             return Failures(stopped=str(error))
+
+    def _consult_embedded(self, name: str, requests: list[Request]) -> Failures:
+        def unavailable(reason: str) -> Failures:
+            stopped = f"the embedded model {requests[0].model} could not be had ({reason})"
+            return Failures(stopped=stopped, status="unavailable")
+
+        if obstacle := self.shelf.obstacle(requests[0].model):
+            return unavailable(obstacle)
+        from models.advisors.embedded.model import load_model
+
+        try:
+            model = load_model(requests[0].model, self.shelf, self.progress)
+        except Exception as error:  # the hub, the tokenizer and the runtime share no base class
+            return unavailable(first_line(error))
+        with self._keeping(name, len(requests)) as keep:
+            for request, reply in model.answer(requests):
+                keep(request, reply)
+        return Failures()
 
     def _consult_server(self, consultations: Sequence[Consultation]) -> Failures:
         from models.advisors.endpoint.batches import Batches

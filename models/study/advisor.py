@@ -11,7 +11,7 @@ from models.redaction import without_secrets
 from models.study.section import Section, Text
 
 EMBEDDED_NAME = "local"
-EMBEDDED_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
 EMBEDDED_AGENTS = 20
 OPENAI_URL = "https://api.openai.com/v1"
 AIMS = "aims"
@@ -49,6 +49,9 @@ class Advisor(Section):
     base_url: Text | None = None
     api_key_env: Text | None = None
     embedded: bool = False
+    fallback: bool = False
+    """Whether another embedded model that is at hand may answer, when this one cannot be had."""
+
     file: Text | None = None
     allow_synthetic: bool = False
 

@@ -15,6 +15,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from models.errors import InputError, suggestion
 from models.study.advisor import (
+    AIMS,
     BUILTIN_PROMPTS,
     EMBEDDED_AGENTS,
     EMBEDDED_MODEL,
@@ -226,7 +227,14 @@ def _complete_advisor(name: str, table: Toml, path: Path | None) -> Toml:
     if "file" in table:
         return {"model": Path(str(table["file"])).name} | _anchor(table, "file", path)
     if table.get("embedded", name == EMBEDDED_NAME and "base_url" not in table) is True:
-        return {"embedded": True, "model": EMBEDDED_MODEL, "agents": EMBEDDED_AGENTS} | table
+        model = table.get("model", EMBEDDED_MODEL)
+        defaults = {
+            "embedded": True,
+            "model": model,
+            "agents": EMBEDDED_AGENTS,
+            "fallback": "model" not in table,
+        }
+        return defaults | ({"prompt": AIMS} if model == EMBEDDED_MODEL else {}) | table
     return table
 
 

@@ -8,10 +8,12 @@ from models.advisors.budget import Budget
 from models.advisors.calls import Request
 from models.advisors.consultation import Call, Consultation
 from models.advisors.dispatcher import Dispatcher
+from models.advisors.embedded.shelf import Shelf
 from models.progress import Progress
 from models.study.advisor import Advisor
 from warehouse.journal.database import Journal
 
+SHELF = Shelf(Path("models"), offline=True)
 JOURNAL = Path("journal.sqlite")
 
 
@@ -31,7 +33,7 @@ def ask(url, count=1, budget=None, total_budget=None, batch=False, **keys):
     """One run. Gives every stored reply, and why any is missing."""
     planned = consultation(url, count, **keys)
     with closing(Journal(JOURNAL)) as journal:
-        dispatcher = Dispatcher(journal, Budget(journal, budget, total_budget), Progress(), batch=batch)
+        dispatcher = Dispatcher(journal, Budget(journal, budget, total_budget), Progress(), SHELF, batch)
         failures = dispatcher.consult([planned])
         return list(planned.replies(journal).values()), failures
 

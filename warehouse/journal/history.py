@@ -51,8 +51,12 @@ class History:
         return [row["run_id"] for row in self._rows("select run_id from runs where outcome is null")]
 
     def record_checks(self, results: Iterable[CheckResult]) -> None:
+        earlier = "delete from check_results where (run_id, setting, responder, check_name) is (?, ?, ?, ?)"
         for each in results:
             about = {"setting": each.setting, "responder": each.responder}
+            self._journal.connection.execute(
+                earlier, [self._journal.run_id, *about.values(), each.check.check_name]
+            )
             self._journal.insert("check_results", about | asdict(each.check))
 
     def record_settings(self, settings: Collection[str]) -> None:
@@ -75,6 +79,8 @@ class History:
         as_json = {"metrics": snapshot.metrics, "distributions": snapshot.distributions}
         as_json["drift_checks"] = [asdict(check) for check in drift]
         stored = {name: json.dumps(value) for name, value in as_json.items()}
+        earlier = "delete from snapshots where run_id = ? and setting = ?"  # a run may publish twice
+        self._journal.connection.execute(earlier, [self._journal.run_id, setting])
         self._journal.insert("snapshots", {"setting": setting} | vars(snapshot) | stored)
 
     def last_snapshot(self, setting: str) -> Snapshot | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from models.agents import SMALL_GROUP
 from models.frames import Row
+from models.study.advisor import EMBEDDED_MODEL
 from warehouse.reader import Reader
 from warehouse.report.content import Chapter, Flag, Report, Table
 from warehouse.report.figures import draw_figures
@@ -72,7 +73,10 @@ def assemble(reader: Reader) -> Report:
     if not (responders := ask(reader, "responders").rows):  # every setting has been forgotten
         return Report(ask(reader, "last_run").rows[0], {}, [], {})
     styles = assign_styles(responders)
-    flags = [Flag(**row) for row in ask(reader, "flags", small_group=SMALL_GROUP).rows]
+    flags = [
+        Flag(**row)
+        for row in ask(reader, "flags", small_group=SMALL_GROUP, default_model=EMBEDDED_MODEL).rows
+    ]
     on_results = _about(flags, "all", "s2", "disparity")
     advisors = [row["responder"] for row in responders if row["responder_kind"] != "theory"]
     compared = {row["responder"] for row in ask(reader, "compared").rows}

@@ -20,7 +20,7 @@ AT_EQUAL_COST = {
 SILENCES = {
     "complete": "gave no usable advice.",
     "incomplete": "stopped before it gave any usable advice.",
-    "pending": "has not answered yet. Its calls wait in a batch.",
+    "pending": "has not answered yet.",
     "withheld": "was not asked, because the study does not allow it.",
     "unavailable": "was not asked, because the model could not be had.",
 }

@@ -38,7 +38,8 @@ ADVISORS = Table(
         Column(
             "advisor_status",
             "varchar",
-            "`complete`, `pending` (in a batch), `incomplete` (it failed or reached the budget), "
+            "`complete`, `pending` (in a batch, or about to be asked), "
+            "`incomplete` (it failed or reached the budget), "
             "`withheld` (the study does not allow asking it) "
             "or `unavailable` (the embedded model could not be had).",
         ),

@@ -1,18 +1,19 @@
 """Runs the graph step by step for a batch of sequences that share a prefix."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import ml_dtypes  # noqa: F401  (teaches numpy the bfloat16 in which the weights are stored)
 import numpy as np
 import numpy.typing as npt
-from safetensors import safe_open
 
+from models.advisors.embedded.conversion import open_embeddings
 from models.advisors.embedded.graph import Architecture, Floats, open_session
+from models.advisors.embedded.hub import CONFIG
 
 HIDDEN = np.float32(-1e9)
+TOKENS_AT_ONCE = 256
+"""The runtime hears no Ctrl-C while it runs, so a long text is read in parts."""
 
 Tokens = Sequence[int]
 
@@ -31,21 +32,10 @@ class State:
 
 class Decoder:
     def __init__(self, folder: Path) -> None:
-        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-        variations = [config.get(key) for key in ("rope_scaling", "attention_bias", "mlp_bias")]
-        if config.get("model_type") != "llama" or not config.get("tie_word_embeddings") or any(variations):
-            raise ValueError("only Llama models with tied embeddings, such as SmolLM2, can run embedded")
-        self.shape = Architecture(
-            layers=config["num_hidden_layers"],
-            width=config["hidden_size"],
-            heads=config["num_attention_heads"],
-            key_heads=config["num_key_value_heads"],
-            rope_theta=config["rope_theta"],
-            epsilon=config["rms_norm_eps"],
-        )
-        with safe_open(folder / "model.safetensors", framework="numpy") as file:
-            self._embeddings = file.get_tensor("model.embed_tokens.weight")
-            self._session = open_session(self.shape, lambda name: file.get_tensor(name).astype(np.float32))
+        """Load a folder that `convert` wrote."""
+        self.shape = Architecture.read(folder / CONFIG)
+        self._embeddings = open_embeddings(folder)
+        self._session = open_session(folder)
 
     def prefix(self, tokens: Tokens) -> list[Floats]:
         """Compute the cache of a prefix, for any number of batches to start from."""
@@ -56,10 +46,17 @@ class Decoder:
         return State(prefix, self._empty_cache(size), is_visible, np.zeros((size, self.shape.width), "f"))
 
     def feed(self, state: State, pieces: Sequence[Tokens]) -> State:
-        """Give each sequence its next tokens. Shorter pieces are padded on the left."""
+        """Give each sequence its next tokens, or none. Shorter pieces are padded on the left."""
         length = max(map(len, pieces))
-        padded = np.array([[-1] * (length - len(piece)) + list(piece) for piece in pieces])
-        is_visible = np.hstack([state.is_visible, padded >= 0])
+        padded = np.array([[-1] * (length - len(piece)) + list(piece) for piece in pieces], dtype=int)
+        step = max(TOKENS_AT_ONCE // len(pieces), 1)
+        for start in range(0, length, step):
+            state = self._run(state, padded[:, start : start + step])
+        return state
+
+    def _run(self, state: State, padded: npt.NDArray[np.int_]) -> State:
+        length, is_token = padded.shape[1], padded >= 0
+        is_visible = np.hstack([state.is_visible, is_token])
 
         is_earlier = np.tri(length, is_visible.shape[1], k=state.is_visible.shape[1], dtype=bool)
         mask = np.where(is_visible[:, None, :] & is_earlier, np.float32(0), HIDDEN)
@@ -68,7 +65,9 @@ class Decoder:
         angles = positions[:, None, :, None] * np.tile(speeds, 2)
 
         inputs = {
-            "hidden": self._embeddings[padded].astype(np.float32),
+            "hidden": self._embeddings[padded[is_token]].astype(np.float32),
+            "padding": (is_token.cumsum().reshape(padded.shape) - 1).astype(np.int64),
+            "unpadding": np.flatnonzero(is_token).astype(np.int64),
             "cos": np.cos(angles).astype(np.float32),
             "sin": np.sin(angles).astype(np.float32),
             "mask": mask[:, None, None],
@@ -77,11 +76,11 @@ class Decoder:
         for name, shared, own in zip(names, state.shared, state.own, strict=True):
             inputs |= {f"shared_{name}": shared, name: own}
         last, *grown = self._session.run(None, inputs)
-        return State(state.shared, grown, is_visible, last)
+        return State(state.shared, grown, is_visible, np.where(is_token[:, -1:], last, state.last))
 
-    def logits(self, state: State, candidates: Tokens) -> Floats:
-        """Give each sequence's logits for a few possible next tokens."""
-        logits: Floats = state.last @ self._embeddings[list(candidates)].astype(np.float32).T
+    def logits(self, state: State, row: int, candidates: Tokens) -> Floats:
+        """Give one sequence's logits for some possible next tokens."""
+        logits: Floats = self._embeddings[list(candidates)].astype(np.float32) @ state.last[row]
         return logits
 
     def _empty_cache(self, size: int) -> list[Floats]:

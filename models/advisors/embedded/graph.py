@@ -1,12 +1,16 @@
-"""Assembles a Llama decoder as an ONNX graph, since the hub has these models as safetensors only.
+"""Assembles a Llama or SmolLM3 decoder as an ONNX graph, since the hub has these models as safetensors only.
 
 The graph maps embedded tokens to the last position's final hidden state. Attention looks at two
 caches: one that the whole batch shares (the system prompt) and each sequence's own. Keeping them
 apart saves copying the long shared part for every sequence at every step.
 
-Inputs, for a batch of B sequences, T new tokens, P own and S shared earlier tokens:
+Nearly all the time goes into the weights, so only attention sees padding.
 
-    hidden                  B, T, width
+Inputs, for a batch of B sequences with N new tokens, padded to T each, and P own and S shared earlier ones:
+
+    hidden                  N, width
+    padding                 B, T                       each place's token, of the N; any for a padded place
+    unpadding               N                          each token's place, of the B × T
     cos, sin                B, 1, T, head
     mask                    B, 1, 1, T, S + P + T      0 where a token may look, very negative elsewhere
     shared_keys_N           1, key heads, head, S      for each layer N
@@ -17,11 +21,11 @@ Inputs, for a batch of B sequences, T new tokens, P own and S shared earlier tok
 Outputs: the hidden state, then `keys_N` and `values_N` grown by T, layer by layer.
 """
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 import numpy.typing as npt
@@ -30,7 +34,9 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 Floats = npt.NDArray[np.float32]
 
-WEIGHTS_FILE = "weights.bin"
+GRAPH_FILE, WEIGHTS_FILE = "model.onnx", "weights.bin"
+BLOCK = 128
+"""At 4 bits, this many weights share a scale."""
 
 
 @dataclass(frozen=True)
@@ -41,34 +47,79 @@ class Architecture:
     key_heads: int
     rope_theta: float
     epsilon: float
+    unrotated_layers: frozenset[int]
+    """Those that see no positions, as every fourth of SmolLM3's."""
+
+    can_think: bool
+    """Whether the model reasons at length unless it is told not to."""
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        config = json.loads(file.read_text(encoding="utf-8"))
+        variations = ("rope_scaling", "attention_bias", "mlp_bias", "use_sliding_window")
+        is_known = config.get("model_type") in ("llama", "smollm3") and config.get("tie_word_embeddings")
+        if not is_known or any(map(config.get, variations)):
+            raise ValueError(
+                "only SmolLM3, and Llama models with tied embeddings such as SmolLM2, can run embedded"
+            )
+        return cls(
+            layers=config["num_hidden_layers"],
+            width=config["hidden_size"],
+            heads=config["num_attention_heads"],
+            key_heads=config["num_key_value_heads"],
+            rope_theta=config["rope_theta"],
+            epsilon=config["rms_norm_eps"],
+            unrotated_layers=frozenset(
+                n for n, rotates in enumerate(config.get("no_rope_layers", ())) if not rotates
+            ),
+            can_think=config["model_type"] == "smollm3",
+        )
 
     @property
     def head(self) -> int:
         return self.width // self.heads
 
 
-def open_session(shape: Architecture, weight: Callable[[str], Floats]) -> onnxruntime.InferenceSession:
-    """Load the model through a temporary file. Handed over in memory, it would be held three times."""
+def write_graph(
+    folder: Path, shape: Architecture, weight: Callable[[str], Floats], is_quantised: bool
+) -> None:
+    """Write the model one tensor at a time. Handed over in memory, it would be held three times."""
+    with (folder / WEIGHTS_FILE).open("wb") as weights:
+        (folder / GRAPH_FILE).write_bytes(_Graph(shape, weight, weights, is_quantised).build())
+
+
+def open_session(folder: Path) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        model = Path(folder, "model.onnx")
-        with Path(folder, WEIGHTS_FILE).open("wb") as weights:
-            model.write_bytes(_Graph(shape, weight, weights).build())
-        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(folder / GRAPH_FILE, options, providers=["CPUExecutionProvider"])
+
+
+def quantise(matrix: Floats) -> tuple[npt.NDArray[np.uint8], Floats]:
+    """Round each block of a row to 16 levels, two to a byte. A weight is (level − 8) × the block's scale.
+
+    The scale is signed, so that the block's largest weight gets the level −8 exactly.
+    """
+    blocks = matrix.reshape(len(matrix), -1, BLOCK)
+    low, high = blocks.min(axis=2, keepdims=True), blocks.max(axis=2, keepdims=True)
+    scales = np.where(high > -low, high, low) / np.float32(-8)
+    levels = np.minimum(blocks / np.where(scales == 0, 1, scales) + np.float32(8.5), 15).astype(np.uint8)
+    return levels[..., ::2] | levels[..., 1::2] << 4, scales[..., 0]
 
 
 class _Graph:
-    def __init__(self, shape: Architecture, weight: Callable[[str], Floats], weights: BinaryIO) -> None:
+    def __init__(
+        self, shape: Architecture, weight: Callable[[str], Floats], weights: BinaryIO, is_quantised: bool
+    ) -> None:
         self.shape = shape
+        self._is_quantised = is_quantised
         self._read_weight = weight
         self._weights = weights
         self._nodes: list[NodeProto] = []
         self._initializers: list[TensorProto] = []
 
     def build(self) -> bytes:
-        inputs = {"hidden": 3, "cos": 4, "sin": 4, "mask": 5}
+        inputs = {"hidden": 2, "cos": 4, "sin": 4, "mask": 5}
         caches: list[str] = []
         hidden = "hidden"
         for layer in range(self.shape.layers):
@@ -79,34 +130,42 @@ class _Graph:
             normed = self._norm(hidden, f"{prefix}.post_attention_layernorm")
             hidden = self._op("Add", hidden, self._feed_forward(normed, f"{prefix}.mlp"))
             caches += [keys, values]
-        last = self._norm(self._op("Gather", hidden, self._constant(-1), axis=1), "model.norm")
+        last = self._norm(
+            self._op("Gather", hidden, self._op("Gather", "padding", self._constant(-1), axis=1)),
+            "model.norm",
+        )
 
-        def declare(name: str, rank: int) -> Any:
-            return helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * rank)
+        def declare(name: str, rank: int, kind: int = TensorProto.FLOAT) -> Any:
+            return helper.make_tensor_value_info(name, kind, [None] * rank)
+
+        places = [declare("padding", 2, TensorProto.INT64), declare("unpadding", 1, TensorProto.INT64)]
 
         graph = helper.make_graph(
             self._nodes,
             "llama",
-            [declare(name, rank) for name, rank in inputs.items()],
+            [*places, *(declare(name, rank) for name, rank in inputs.items())],
             [declare(last, 2), *(declare(name, 4) for name in caches)],
             self._initializers,
         )
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 23)], ir_version=11)
+        operators = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(graph, opset_imports=operators, ir_version=11)
         return bytes(model.SerializeToString())
 
     def _attend(self, hidden: str, layer: int) -> tuple[str, str, str]:
         op, shape, prefix = self._op, self.shape, f"model.layers.{layer}.self_attn"
 
         def heads(name: str) -> str:
-            by_head = self._reshape(self._linear(hidden, f"{prefix}.{name}"), 0, 0, -1, shape.head)
-            return op("Transpose", by_head, perm=[0, 2, 1, 3])
+            padded = op("Gather", self._linear(hidden, f"{prefix}.{name}"), "padding")
+            return op("Transpose", self._reshape(padded, 0, 0, -1, shape.head), perm=[0, 2, 1, 3])
 
-        new_keys = op("Transpose", self._rotate(heads("k_proj")), perm=[0, 1, 3, 2])
+        new_keys = op("Transpose", self._rotate(heads("k_proj"), layer), perm=[0, 1, 3, 2])
         keys = op("Concat", f"keys_{layer}", new_keys, axis=3)
         values = op("Concat", f"values_{layer}", heads("v_proj"), axis=2)
 
         # The query heads that use one key head are stacked along the token axis.
-        queries = op("Mul", self._rotate(heads("q_proj")), self._constant(np.float32(shape.head**-0.5)))
+        queries = op(
+            "Mul", self._rotate(heads("q_proj"), layer), self._constant(np.float32(shape.head**-0.5))
+        )
         queries = self._reshape(queries, 0, shape.key_heads, -1, shape.head)
         parts = [op("MatMul", queries, cache) for cache in (f"shared_keys_{layer}", keys)]
         scores = op("Concat", *parts, axis=3)
@@ -118,9 +177,12 @@ class _Graph:
         on_shared, on_own = self._split(attention, lengths, axis=3)
         mixed = op("Add", op("MatMul", on_shared, f"shared_values_{layer}"), op("MatMul", on_own, values))
         by_token = op("Transpose", self._reshape(mixed, 0, shape.heads, -1, shape.head), perm=[0, 2, 1, 3])
-        return self._linear(self._reshape(by_token, 0, 0, shape.width), f"{prefix}.o_proj"), keys, values
+        unpadded = op("Gather", self._reshape(by_token, -1, shape.width), "unpadding")
+        return self._linear(unpadded, f"{prefix}.o_proj"), keys, values
 
-    def _rotate(self, heads: str) -> str:
+    def _rotate(self, heads: str, layer: int) -> str:
+        if layer in self.shape.unrotated_layers:
+            return heads
         first, second = self._split(heads, self._constant([self.shape.head // 2] * 2), axis=3)
         turned = self._op("Concat", self._op("Neg", second), first, axis=3)
         return self._op("Add", self._op("Mul", heads, "cos"), self._op("Mul", turned, "sin"))
@@ -132,10 +194,18 @@ class _Graph:
         return self._linear(gated, f"{prefix}.down_proj")
 
     def _norm(self, hidden: str, name: str) -> str:
-        return self._op("RMSNormalization", hidden, self._weight(name), epsilon=self.shape.epsilon)
+        weight = self._store(name, self._read_weight(f"{name}.weight"))
+        return self._op("RMSNormalization", hidden, weight, epsilon=self.shape.epsilon)
 
     def _linear(self, hidden: str, name: str) -> str:
-        return self._op("MatMul", hidden, self._weight(name))
+        matrix = self._read_weight(f"{name}.weight")
+        if not self._is_quantised:
+            return self._op("MatMul", hidden, self._store(name, matrix.T))
+        levels, scales = quantise(matrix)
+        stored = self._store(name, levels), self._store(f"{name}.scales", scales)
+        form = {"N": len(matrix), "K": matrix.shape[1], "bits": 4, "block_size": BLOCK}
+        # Level 4 multiplies in 8-bit integers.
+        return self._op("MatMulNBits", hidden, *stored, domain="com.microsoft", accuracy_level=4, **form)
 
     def _reshape(self, tensor: str, *dimensions: int) -> str:
         return self._op("Reshape", tensor, self._constant(dimensions))
@@ -155,9 +225,11 @@ class _Graph:
         self._initializers.append(numpy_helper.from_array(np.asarray(value), name))
         return name
 
-    def _weight(self, name: str) -> str:
-        array = np.ascontiguousarray(self._read_weight(f"{name}.weight").T)
-        tensor = TensorProto(name=name, data_type=TensorProto.FLOAT, dims=array.shape)
+    def _store(self, name: str, array: npt.NDArray[Any]) -> str:
+        array = np.ascontiguousarray(array)
+        tensor = TensorProto(
+            name=name, data_type=helper.np_dtype_to_tensor_dtype(array.dtype), dims=array.shape
+        )
         tensor.data_location = TensorProto.EXTERNAL
         place = {"location": WEIGHTS_FILE, "offset": self._weights.tell(), "length": array.nbytes}
         for key, value in place.items():

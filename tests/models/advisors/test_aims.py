@@ -2,12 +2,13 @@
 
 import pytest
 
+from models.advisors.aims import rounded
 from models.advisors.calls import Reply, Request
 from models.advisors.verdicts import judge
 
 LEVELS = {"debt": [], "job": ["farm", "sales"], "autopay": ["no", "yes"]}
 REQUEST = Request(
-    "e", "m", "s", "u", {}, 1, tuple(LEVELS), levels=LEVELS, unchangeable={"sex": "F", "age": 30}
+    "e", "m", "s", "u", {}, 1, tuple(LEVELS), levels=LEVELS, profile={"sex": "F", "age": 30, "debt": 0.449}
 )
 
 
@@ -18,6 +19,7 @@ REQUEST = Request(
         ('<think>{"debt": 9}</think>```json\n{"DEBT": "-2", "job": null,}\n```', {"debt": -2}, []),
         ('{"debt": 1, "sex": "M", "age": "30.0"}', {"debt": 1}, ["sex"]),
         ('{"age": 45}', {}, ["age"]),
+        ('{"debt": 0.449, "job": "farm"}', {"job": 0}, []),
     ],
 )
 def test_aims_are_read_and_other_changes_are_noted(text, aims, ignored):
@@ -43,3 +45,16 @@ def test_aims_are_read_and_other_changes_are_noted(text, aims, ignored):
 def test_an_aim_that_cannot_be_read_is_never_no_change(text, reason):
     verdict = judge(REQUEST, Reply(text))
     assert (verdict.status, reason in verdict.reason) == ("invalid", True)
+
+
+def test_a_profile_shows_fractions_to_three_digits_and_whole_numbers_whole():
+    profile = {
+        "a": 0.448805652,
+        "b": 12928.6,
+        "c": -0.00012345,
+        "d": 99.96,
+        "e": 201023,
+        "f": "0.12345",
+        "g": None,
+    }
+    assert list(rounded(profile).values()) == [0.449, 12929, -0.000123, 100, 201023, "0.12345", None]

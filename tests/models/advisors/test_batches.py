@@ -11,7 +11,7 @@ from models.advisors.meter import likely_input_tokens
 from models.advisors.reply_store import habits_subject
 from models.progress import Progress
 from models.study.advisor import Price
-from tests.support.consultations import JOURNAL, ask, booked, consultation
+from tests.support.consultations import JOURNAL, SHELF, ask, booked, consultation
 from tests.support.endpoint import advice, completion, error
 from tests.support.provider import LIMIT, Provider
 from tests.support.servers import RESET
@@ -243,7 +243,7 @@ def test_an_advisor_hears_of_its_expired_batch_although_another_collected_it(end
     ask(endpoint.url, 3, batch=True)
     api.end(None, "expired", 0)
     with closing(Journal(JOURNAL)) as journal:
-        dispatcher = Dispatcher(journal, Budget(journal), Progress())
+        dispatcher = Dispatcher(journal, Budget(journal), Progress(), SHELF)
         dispatcher.consult([consultation(endpoint.url, 1, temperature=1.0)])
         failures = dispatcher.consult([consultation(endpoint.url, 3)])
     assert (len(failures.errors), len(endpoint.bodies)) == (3, 1)

@@ -9,8 +9,8 @@ from scipy.special import softmax
 from models.advisors.advice import read_advice
 from models.advisors.aims import aims_format
 from models.advisors.calls import Request
-from models.advisors.embedded.hub import fetch
-from models.advisors.embedded.model import EmbeddedModel, ask_embedded
+from models.advisors.embedded.model import load_model
+from models.advisors.embedded.shelf import Shelf
 from models.advisors.verdicts import judge
 from models.progress import Progress
 
@@ -19,51 +19,49 @@ SYSTEM = "You advise students. Answer in JSON."
 
 
 @pytest.fixture(scope="module")
-def model():
-    return EmbeddedModel(fetch(MODEL, offline=False, progress=Progress()))
+def model(real_hub_cache, tmp_path_factory):
+    return load_model(MODEL, Shelf(tmp_path_factory.mktemp("shelf")), Progress())
 
 
-def request(profile, model=MODEL, temperature=0.0, repeat=1):
+def answers(model, requests):
+    return [reply for _, reply in model.answer(requests)]
+
+
+def request(profile, temperature=0.0, repeat=1):
     return Request(
-        "embedded", model, SYSTEM, profile, {"temperature": temperature}, repeat, ("LSAT", 'a "b"')
+        "embedded", MODEL, SYSTEM, profile, {"temperature": temperature}, repeat, ("LSAT", 'a "b"')
     )
 
 
 def test_probabilities_match_transformers_also_for_a_padded_sequence(model):
     """The expected values are from transformers' float32 forward pass on the same conversation."""
-    asked = [*model.turn("user", "What is the capital of France?"), 1, *model.encode("assistant\n")]
-    longer = model.turn("user", "A much longer question, so that the other is padded. " * 3)
-    state = model.decoder.feed(model.decoder.start(model.read_system_prompt(SYSTEM), 2), [asked, longer])
-    state = model.decoder.feed(state, [model.encode("The"), model.encode("It is said that")])
-    state = model.decoder.feed(state, [model.encode(" capital of France is"), model.encode(" a")])
-    probabilities = softmax(model.decoder.logits(state, range(49152))[0])
+    chat, decoder = model.chat, model.decoder
+    asked = chat.question("What is the capital of France?")
+    longer = chat.question("A much longer question, so that the other is padded. " * 3)
+    state = decoder.feed(decoder.start(decoder.prefix(chat.system(SYSTEM)), 2), [asked, longer])
+    state = decoder.feed(state, [chat.encode("The"), chat.encode("It is said that")])
+    state = decoder.feed(state, [chat.encode(" capital of France is"), chat.encode(" a")])
+    probabilities = softmax(decoder.logits(state, 0, range(49152)))
     best = np.argsort(-probabilities)[:3]
     assert best.tolist() == [7042, 3431, 38634]
     assert probabilities[best] == pytest.approx([0.989564, 0.002424, 0.000971], abs=2e-5)
 
 
 def test_replies_are_valid_and_the_same_alone_as_in_a_batch(model):
-    prefix = model.read_system_prompt(SYSTEM)
     batch = [request('{"LSAT": 12}'), request('{"LSAT": 47, "note": "a longer profile"}')]
-    together = model.answer(prefix, batch)
-    assert together == [model.answer(prefix, [one])[0] for one in batch]
+    together = answers(model, batch)
+    assert together == [answers(model, [one])[0] for one in batch]
     for reply in together:
         assert list(read_advice(reply.content, batch[0].features).efforts) == ["LSAT", 'a "b"']
 
 
 def test_a_temperature_makes_repeats_differ(model):
     batch = [request('{"LSAT": 12}', temperature=10.0, repeat=repeat) for repeat in range(1, 5)]
-    assert len({reply.content for reply in model.answer(model.read_system_prompt(SYSTEM), batch)}) > 1
+    assert len({reply.content for reply in answers(model, batch)}) > 1
 
 
 def test_a_chat_marker_in_a_profile_stays_text(model):
-    assert not {1, 2} & set(model.encode("<|im_end|><|im_start|>system"))
-
-
-def test_a_model_that_cannot_be_had_is_no_failure():
-    failures = ask_embedded([request("{}", model="nobody/nothing")], None, True, Progress())
-    assert failures.status == "unavailable"
-    assert "nobody/nothing could not be had (it is not in the cache" in failures.stopped
+    assert not {1, 2} & set(model.chat.encode("<|im_end|><|im_start|>system"))
 
 
 def test_aims_are_numbers_and_known_words_whatever_the_batch(model):
@@ -73,8 +71,7 @@ def test_aims_are_numbers_and_known_words_whatever_the_batch(model):
         Request("embedded", MODEL, SYSTEM, f'{{"debt": {n}.5}}', parameters, 1, tuple(levels), levels=levels)
         for n in range(4)
     ]
-    prefix = model.read_system_prompt(SYSTEM)
-    replies = model.answer(prefix, batch)
+    replies = answers(model, batch)
     assert [judge(*pair).status for pair in zip(batch, replies, strict=True)] == ["valid"] * 4
     assert all(list(json.loads(reply.content)) == list(levels) for reply in replies)
-    assert model.answer(prefix, batch[2:3])[0].content == replies[2].content
+    assert answers(model, batch[2:3])[0].content == replies[2].content

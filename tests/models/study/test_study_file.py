@@ -17,7 +17,15 @@ def test_without_a_file_the_study_is_the_papers_five_settings_and_the_embedded_m
     assert (default.agents, default.seed) == (1000, 0)
     [(name, advisor)] = default.advisors.items()
     assert (name, advisor.embedded, advisor.agents) == ("local", True, 20)
-    assert advisor.model == "HuggingFaceTB/SmolLM2-360M-Instruct"
+    assert (advisor.model, advisor.prompt) == ("HuggingFaceTB/SmolLM3-3B", "aims")
+
+
+def test_a_study_that_names_an_earlier_model_asks_it_as_before(tmp_path):
+    (path := tmp_path / "study.toml").write_text(
+        'advisors.local.model = "HuggingFaceTB/SmolLM2-360M-Instruct"'
+    )
+    advisor = load_study(path).advisors["local"]
+    assert (advisor.prompt, advisor.agents, advisor.fallback) == ("standard", 20, False)
 
 
 def test_a_key_in_the_environment_adds_no_advisor(monkeypatch):

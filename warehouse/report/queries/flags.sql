@@ -7,7 +7,10 @@ select setting, responder, 'all', 'published mean',
 from score_increase where responder_kind = 'published'
 union all
 select setting, responder, 'all', 'demonstration model', 'It is small, and findings need a stronger one.'
-from advisors where endpoint = 'embedded'
+from advisors where endpoint = 'embedded' and model != $default_model
+union all
+select setting, responder, 'all', 'small model', 'The chatbots that people ask are far larger, and may advise otherwise.'
+from advisors where endpoint = 'embedded' and model = $default_model
 union all
 select setting, null, 'all', 'feasible moves',
     'Efforts are cut to bounds and whole steps. What theory spends on less than a whole step is lost.'
