@@ -39,9 +39,8 @@ def main(data: Path, folder: Path) -> None:
     convert(fetch(EMBEDDED_MODEL, Progress()), folder / "full", False, Task())
     full = moves(EmbeddedModel(folder / "full"))
     print(f"Of {len(full)} aims in {len(requests)} replies, {np.mean(small == full):.0%} are the same.")
-    print(
-        f"{np.mean(np.sign(small) == np.sign(full)):.0%} go the same way, and {np.mean(small * full < 0):.0%} opposite ways."
-    )
+    alike, opposite = np.mean(np.sign(small) == np.sign(full)), np.mean(small * full < 0)
+    print(f"{alike:.0%} go the same way, and {opposite:.0%} opposite ways.")
 
 
 if __name__ == "__main__":
