@@ -8,7 +8,7 @@ import polars as pl
 from ingestion.file_cells import number_spellings
 from ingestion.preparation import Dataset
 from models.errors import InputError, suggestion
-from models.frames import Frames, to_long
+from models.frames import Frames, stack, to_long
 from models.population import identities
 from models.spelling import canonical
 from models.study.inputs import Feature
@@ -56,6 +56,10 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
         "features": pl.DataFrame(features, infer_schema_length=None),
         "records": records,
         "record_values": to_long(records.select("record_number"), list(inputs), values[order], "value"),
+        "record_groups": stack(
+            records.select("record_number", attribute=pl.lit(name), group_name=f"other_group_{number}")
+            for number, name in enumerate(setting.other_groups)
+        ),
         "omissions": dataset.dropped,
     }
     if dataset.file_columns is not None:

@@ -7,7 +7,10 @@ import polars as pl
 
 from ingestion.cells import Column
 from models.errors import InputError, listing
+from models.study.impact import OtherGroup
 from models.study.setting import Group, Holdout, Label
+
+NOT_GIVEN = "(not given)"
 
 
 def is_flag(column: Column, label: Label) -> bool:
@@ -57,6 +60,15 @@ def read_holdout(column: Column, holdout: Holdout) -> pl.Series:
     wanted = set(map(key, holdout.value))
     held_out = [text for text in column.spellings if key(text) in wanted]
     return column.cells.is_in(pl.Series(held_out, dtype=pl.String).implode()).fill_null(False)
+
+
+def read_other_group(column: Column, group: OtherGroup) -> pl.Series:
+    """Read each row's group by a further attribute. A gap there drops no row, and is a group of its own."""
+    if group.above is None:
+        return column.categories().fill_null(NOT_GIVEN)
+    return read_groups(column, Group(column=column.name, above=group.above))["group_name"].fill_null(
+        NOT_GIVEN
+    )
 
 
 def read_groups(column: Column, group: Group) -> dict[str, pl.Series]:

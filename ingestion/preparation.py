@@ -9,7 +9,7 @@ import polars as pl
 from ingestion import census
 from ingestion.cells import Column, columns_of
 from ingestion.file_cells import file_columns
-from ingestion.labels import check_outcomes, is_flag, read_groups, read_holdout, read_labels
+from ingestion.labels import check_outcomes, is_flag, read_groups, read_holdout, read_labels, read_other_group
 from ingestion.readers.table import RawTable
 from models.errors import InputError, listing
 from models.spelling import canonical
@@ -26,7 +26,7 @@ Kind = Literal["number", "ordered", "category"]
 class Dataset:
     rows: pl.DataFrame
     """Kept rows: `file`, `data_row`, `is_favourable`, `group_name`, `group_value`, and perhaps `id`,
-    `is_held_out` and `file_score`.
+    `is_held_out`, `file_score` and an `other_group_N` for each of the setting's `other_groups`.
     """
 
     inputs: dict[str, pl.Series]
@@ -98,6 +98,8 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
     if not setting.group.declared:
         names = _unify(kept["group_name"], setting.group.column, place)
         kept = kept.with_columns(group_name=names, group_value=names)
+    for number, name in enumerate(setting.other_groups):
+        kept = kept.with_columns(_unify(kept[f"other_group_{number}"], name, place))
     levels[GROUP] = sorted(kept["group_name"].unique(), key=lambda name: (name != reference, name))
     if setting.has_group:
         sources[GROUP] = [columns[setting.group.column] for columns in files]
@@ -125,9 +127,11 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
         reference_group=reference,
         written={
             name: pl.concat(column.written for column in columns).filter(is_kept)
-            for name, columns in (sources.items() if setting.policy else ())
+            for name, columns in (sources.items() if setting.user_policies else ())
         },
-        file_columns=file_columns({name: it[0] for name, it in sources.items()}) if setting.policy else None,
+        file_columns=file_columns({name: it[0] for name, it in sources.items()})
+        if setting.user_policies
+        else None,
     )
 
 
@@ -207,6 +211,8 @@ def _describe_people(columns: Columns, setting: Setting) -> dict[str, pl.Series]
     else:
         everyone = pl.repeat(setting.group.reference, label.table.height, eager=True)
         values |= {"group_name": everyone, "group_value": everyone}
+    for number, (name, other) in enumerate(setting.other_groups.items()):
+        values[f"other_group_{number}"] = read_other_group(columns[other.column or name], other)
     if setting.holdout:
         values["is_held_out"] = read_holdout(columns[setting.holdout.column], setting.holdout)
     if setting.policy and setting.policy.score_column:

@@ -1,6 +1,6 @@
 """Moves between the warehouse's long tables and the matrices that models work on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,11 @@ def to_matrix(keys: pl.DataFrame, features: Sequence[str], long: pl.DataFrame, c
     if rows.height != matrix.size:
         raise ValueError(f"A row lacks the {column} of a feature.")
     return matrix
+
+
+def stack(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """Put frames one under another. There may be none."""
+    return pl.concat([*parts] or [pl.DataFrame()], how="vertical_relaxed")
 
 
 def normalise(vectors: Matrix) -> Matrix:

@@ -41,9 +41,10 @@ class Population:
     def first(self, count: int | None) -> Self:
         return self.take(slice(count))
 
-    def take(self, rows: slice | npt.NDArray[np.integer]) -> Self:
+    def take(self, rows: slice | npt.NDArray[np.integer | np.bool_]) -> Self:
         spellings = None if self.spellings is None else self.spellings[rows]
-        return replace(self, people=self.people[rows], values=self.values[rows], spellings=spellings)
+        people = self.people[np.arange(self.people.height)[rows]]
+        return replace(self, people=people, values=self.values[rows], spellings=spellings)
 
 
 def identities(columns: Mapping[str, pl.Series]) -> Hashes:
@@ -66,6 +67,13 @@ def split(records: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]
     if (stated := records.get_column("is_held_out", default=None)) is not None and not stated.has_nulls():
         is_held_out = stated.to_numpy()[order].astype(bool)
     return records[order[~is_held_out]], records[order[is_held_out]]
+
+
+def draws(record_numbers: pl.Series, seed: int) -> npt.NDArray[np.int64]:
+    """Give each record a random number, which does not depend on the records beside it."""
+    return (
+        _mix(record_numbers.to_numpy().astype(np.uint64) ^ _mix(np.array([seed], np.uint64))) >> 1
+    ).astype(np.int64)
 
 
 def _bits(column: pl.Series) -> Hashes:

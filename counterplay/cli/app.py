@@ -55,6 +55,9 @@ Batch = Annotated[
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show calls, cost and a prompt. Send nothing.")]
 TrustCode = Annotated[bool, Option("--trust-code", help="Allow a policy that is a pickle or a function.")]
+Remedies = Annotated[
+    bool, Option("--remedies", help="Also compare changes to the policy, at the same volume.")
+]
 
 
 @app.command()
@@ -95,6 +98,7 @@ def run(
     batch: Batch = False,
     dry_run: DryRun = False,
     trust_code: TrustCode = False,
+    remedies: Remedies = False,
 ) -> None:
     """Run the study and publish the warehouse."""
     from counterplay.cli.run_command import run_study
@@ -120,6 +124,7 @@ def ui(
     budget: Budget = None,
     batch: Batch = False,
     trust_code: TrustCode = False,
+    remedies: Remedies = False,
     port: Annotated[int, Option(metavar="N", min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
 ) -> None:
     """Serve the Dagster UI, and refresh on a schedule and when files change."""
@@ -141,6 +146,7 @@ def sweep(
     offline: Offline = False,
     real_data: RealData = False,
     trust_code: TrustCode = False,
+    remedies: Remedies = False,
     workers: Annotated[int | None, Option(metavar="N", min=1, help="[default: one for each core]")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the cells on Dask.")] = None,
 ) -> None:
@@ -232,7 +238,7 @@ def _options(given: dict[str, Any]) -> "Options":
     def pick(*names: str) -> dict[str, Any]:
         return {name: given[name] for name in names if name in given}
 
-    keys = pick("agents", "seed", "seeds", "base_url", "concurrency", "no_llm")
+    keys = pick("agents", "seed", "seeds", "base_url", "concurrency", "no_llm", "remedies")
     overrides = Overrides(settings=given["setting"] or (), models=given.get("model") or (), **keys)
     study, data = (Path(given[name]) if given[name] else None for name in ("study", "data"))
     modes = pick("offline", "real_data", "budget", "batch", "dry_run", "trust_code")

@@ -12,6 +12,7 @@ from typing import Any
 
 from tabulate import tabulate
 
+from counterplay.cli.impact_summary import impact_lines, remedy_tables
 from dagster_project.pipeline.run import Run
 from models.advisors.prices import dollars
 from models.checks import CheckResult
@@ -80,7 +81,10 @@ def summarise(run: Run) -> str:
         ignored = of_this_run(IGNORED)
         adjusted = reader.query(ADJUSTED).rows
         others = [row for row in reader.query(CARRIED).rows if row[0] not in run.plan.study.settings]
+        impact, remedies = impact_lines(reader, study.settings), [*remedy_tables(reader, study.settings)]
     sections = [
+        _section("Impact", impact),
+        *(_section(*each) for each in remedies),
         _table(results),
         _section("How to read it", _legend(results, run)),
         _section("Advice", _advice(examples, ignored)),
@@ -210,11 +214,19 @@ def _merged(run: Run) -> list[str]:
 def _next_steps(run: Run, results: list[Row]) -> str:
     home = run.home
     where = "" if home.folder == DEFAULT_HOME else f" --home {shlex.quote(str(home.folder))}"
-    queries = ["from score_increase", "from quality_checks where not passed", "show tables"]
+    queries = [
+        "from impact",
+        "from weak_spots",
+        "from score_increase",
+        "from quality_checks where not passed",
+        "show tables",
+    ]
     commands = ["report --open", *(f'sql "{query}"' for query in queries)]
     done = "Nothing has changed. The results are in" if run.record.outcome == "unchanged" else "Published"
     lines = [f"{done} {home.published} and {home.report}. Try next:"]
     lines += [f"  {_program()} {command}{where}" for command in commands]
+    if not run.plan.remedies:
+        lines.append("To compare changes to the policy, run again with --remedies.")
     if any(row["data_origin"] == "synthetic" for row in results):
         lines.append("For real data, put files in DIR/<setting>/ and run again with --data DIR.")
     elif all(advisor.embedded for advisor in run.plan.study.advisors.values()):

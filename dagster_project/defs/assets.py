@@ -14,7 +14,9 @@ from dagster_project.pipeline.step import AnyStep
 from ingestion import expectations
 from models import agents, drift
 from models.advisors import advice_checks
+from models.impact import impact_checks
 from models.policy import policy_checks
+from models.remedies import remedy_checks
 from models.study.study_file import builtin_settings
 from warehouse import tables as t
 
@@ -156,6 +158,8 @@ def python_assets() -> list[dg.AssetsDefinition]:
         table_assets(steps.ADVICE, "responses", advice_checks.CHECKS),
         table_assets(steps.RESPONDERS, "responses"),
         table_assets(steps.SCORES, "responses"),
+        table_assets(steps.IMPACT, "impact", impact_checks.CHECKS),
+        table_assets(steps.REMEDIES, "impact", remedy_checks.CHECKS),
     ]
 
 

@@ -87,7 +87,7 @@ def _watched_files(options: Options) -> list[Path]:
             roots += [
                 Path(setting.data or options.data_folder / each) for each in {name, setting.like or name}
             ]
-            if policy := setting.policy:  # a function may import the modules beside it
+            for policy in setting.user_policies.values():  # a function may import the modules beside it
                 roots += [*policy.files, *(Path(policy.folder).glob("*.py") if policy.folder else ())]
             roots += [Path(setting.agent_ids)] if setting.agent_ids else []
         roots += [file for rule in study.responders.values() for file in Path(rule.folder).glob("*.py")]

@@ -15,7 +15,7 @@ from models.digests import digest
 from models.errors import InputError
 from models.frames import Frames
 from models.progress import Progress
-from models.study.setting import Setting
+from models.study.setting import IMPACT_KEYS, Setting
 from models.study.study_file import Study
 from warehouse.home import cache_folder
 from warehouse.reader import reading
@@ -72,8 +72,9 @@ def find_data(
             _allow_stand_in(name, source.why_synthetic, options, was_real)
             downloader.progress.notice(f"{name} uses a synthetic stand-in: {source.why_synthetic}.")
         # Of a user's policy, the data depends only on whether there is one, and on its column of scores.
-        policy = setting.policy and [setting.policy.score_column]
-        fingerprint = digest(setting.model_dump(exclude={"policy"}), policy, source.origin, source.places)
+        policy = bool(setting.user_policies) and [setting.policy and [setting.policy.score_column]]
+        keys = setting.model_dump(exclude={"policy", *IMPACT_KEYS})
+        fingerprint = digest(keys, policy, source.origin, source.places)
     except InputError as error:
         return DataFiles(setting, error, digest(str(error)))
     return DataFiles(setting, source, fingerprint, docs)

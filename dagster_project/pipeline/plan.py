@@ -9,6 +9,7 @@ from typing import Self
 
 from dagster_project.pipeline.dataset_step import DataFiles, find_data, open_downloader
 from dagster_project.pipeline.options import COMMAND_LINE, UNATTENDED, Options
+from dagster_project.pipeline.remedy_step import RemedyPlan
 from ingestion.agent_ids import read_agent_ids
 from ingestion.collected_advice import CollectedAdvice, read_collected
 from ingestion.points_card import read_card
@@ -19,6 +20,7 @@ from models.errors import InputError
 from models.policy.user_model import UserModel
 from models.progress import Progress
 from models.responders.user_rule import UserRule, UserRules
+from models.study.policy import Policy
 from models.study.setting import Setting
 from models.study.study_file import Study
 
@@ -39,6 +41,7 @@ class Plan:
 
     agent_ids: dict[str, tuple[str, ...]] = field(default_factory=dict)
     rules: Sequence[UserRule] = ()
+    remedies: dict[str, RemedyPlan] = field(default_factory=dict)
     data: dict[str, DataFiles] = field(default_factory=dict)
 
     def agents_in(self, setting: str) -> int:
@@ -80,11 +83,19 @@ def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
     collected = {name: read_collected(Path(it.file), study.settings) for name, it in advisors if it.file}
     agent_ids = {name: read_agent_ids(setting) for name, setting in settings}
     rules = [UserRule.freeze(name, rule, options.trust_code) for name, rule in study.responders.items()]
-    return Plan(options, trigger, study, models, prompts, collected, agent_ids, rules)
+    remedies = {name: _plan_remedies(it, study, options.trust_code) for name, it in settings if it.remedies}
+    return Plan(options, trigger, study, models, prompts, collected, agent_ids, rules, remedies)
 
 
-def freeze_policy(setting: Setting, is_trusted: bool) -> UserModel:
-    policy = setting.policy
+def _plan_remedies(setting: Setting, study: Study, is_trusted: bool) -> RemedyPlan:
+    assert setting.remedies
+    challengers = {name: freeze_policy(setting, is_trusted, it) for name, it in setting.challengers.items()}
+    told = sorted(name for name, advisor in study.advisors.items() if advisor.told != "nothing")
+    return RemedyPlan(setting.remedies, setting.verify, setting.ignore, challengers, told)
+
+
+def freeze_policy(setting: Setting, is_trusted: bool, challenger: Policy | None = None) -> UserModel:
+    policy = challenger or setting.policy
     assert policy
     if setting.group.above is not None and setting.group.column in set(policy.coded) - setting.inputs.keys():
         raise InputError(

@@ -13,6 +13,7 @@ from dagster_project.pipeline.runner import Runner
 from dagster_project.pipeline.step import Parameters
 from dagster_project.pipeline.steps import DATASET
 from models.errors import InputError
+from models.impact.adoption import Adoption
 from models.progress import Progress
 from warehouse.carry_over import carry_over
 from warehouse.failures import require_room
@@ -94,6 +95,8 @@ def _assemble(plan: Plan, store: Store, journal: Journal, record: RunRecord, pro
             advisors.feed(name),
             plan.agent_ids[name],
             plan.rules_in(name),
+            Adoption.of(study.settings[name]),
+            plan.remedies.get(name),
         )
         if not data.has_docs:
             store.expire(DATASET, name)

@@ -10,9 +10,11 @@ from typing import Any, Generic, Protocol, TypeVarTuple
 import ingestion
 import models
 from dagster_project import pipeline
+from dagster_project.pipeline.remedy_step import RemedyPlan
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.digests import digest, folder_digest
 from models.frames import Frames
+from models.impact.adoption import Adoption
 from models.policy.user_model import UserModel
 from models.responders.user_rule import UserRules
 from warehouse.store import DDL
@@ -43,6 +45,8 @@ class Parameters:
     advice: Feed
     agent_ids: tuple[str, ...] = ()
     rules: UserRules = field(default_factory=UserRules)
+    adoption: Adoption = field(default_factory=Adoption)
+    remedies: RemedyPlan | None = None
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,13 @@
 """The pipeline's steps, in order. Each calls the science on typed things, and lays out its rows."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
+from dagster_project.pipeline.impact_step import measure_impact
+from dagster_project.pipeline.population import WholePopulation
+from dagster_project.pipeline.remedy_step import RemedyPlan, RemedyTrials
 from dagster_project.pipeline.step import AnyStep, Feed, Step
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.agents import (
@@ -35,14 +40,11 @@ def _copy_paper(tables: SettingTables) -> Frames:
 def _fit_policies(
     tables: SettingTables, model: UserModel | None, seed: int, agent_ids: tuple[str, ...]
 ) -> Frames:
-    from models.policy.fit import UserPolicy, fit_policies  # scikit-learn is slow to import
+    from models.policy.fit import fit_policies  # scikit-learn is slow to import
 
     training = tables.records(training_records(tables[t.RECORDS], seed, agent_ids))
     held_out = tables.records(split(tables[t.RECORDS], seed)[1].drop_nulls("is_favourable"))
-    user = None
-    if model:
-        records = tables.records(tables[t.RECORDS].sort("record_number"))
-        user = UserPolicy(model, tables.user_file, records, tables[t.FILE_CELLS])
+    user = tables.user_policy(model) if model else None
     options = {key: tables.setting[key] for key in ("is_balanced", "is_capped")}
     fit = fit_policies(training, held_out, user, seed, keeps_gaps=tables.keeps_gaps, **options)
     return {
@@ -64,7 +66,7 @@ def _draw_agents(
         candidates = rejected(tables.records(candidates), tables.game(model).scorer)
     agents = candidates.head(count).rename({"record_id": "agent_id"}).with_row_index("agent_number", offset=1)
     numbered = agents.select("record_number", "agent_id")
-    checks = [check_groups(tables[t.RECORDS], agents)] * (tables.features["source_column"] != "").all()
+    checks = [check_groups(tables[t.RECORDS], agents)] * tables.has_group
     if model and tables.setting["gaps"] == "impute":
         checks.append(check_filled(tables.records(agents)))
     return {
@@ -92,7 +94,9 @@ def _respond(tables: SettingTables, model: UserModel | None, rules: UserRules) -
         responses.append(tables.lay_out(keys(responder.name, responder.kind), efforts, switches))
     for rule in rules.rules:
         aims = rule.aims(game, tables.agents)
-        responses.append(tables.lay_out(keys(rule.name, FUNCTION), tables.towards(aims), aims))
+        responses.append(
+            tables.lay_out(keys(rule.name, FUNCTION), tables.towards(tables.agents.values, aims), aims)
+        )
     return {t.THEORETICAL_RESPONSES.name: pl.concat(responses)}
 
 
@@ -102,7 +106,7 @@ def _read_advice(tables: SettingTables, feed: Feed) -> Frames:
     for table in (t.LLM_RESPONSES, t.AUDIT_RESPONSES):
         if "aim" in (rows := frames.get(table.name, pl.DataFrame())).columns and rows["aim"].count():
             found = tables.responses(rows, [column.name for column in table.key if column.name != "feature"])
-            frames[table.name] = tables.lay_out(found.keys, found.efforts, found.aims)
+            frames[table.name] = tables.lay_out(found.keys, found.choice.efforts, found.choice.aims)
     return frames
 
 
@@ -145,17 +149,34 @@ def _score(tables: SettingTables, model: UserModel | None) -> Frames:
     }
 
 
+def _measure_impact(tables: SettingTables, *given: Any) -> Frames:
+    return measure_impact(WholePopulation(tables, *given))
+
+
+def _try_remedies(tables: SettingTables, plan: RemedyPlan | None, *given: Any) -> Frames:
+    return RemedyTrials(WholePopulation(tables, *given), plan).tables() if plan else {}
+
+
 _RECORDS = (t.SETTINGS, t.FEATURES, t.RECORDS, t.RECORD_VALUES)
 _AGENTS = (t.SETTINGS, t.FEATURES, t.AGENTS, t.AGENT_VALUES)
 _FILE = (t.FILE_COLUMNS, t.SPELLINGS)
 _FITTED = (t.POLICY_PARAMETERS, t.POLICY_SCALING, t.MODEL_INPUTS)
 _POLICIES = (*_FITTED, *_FILE)
+_WHOLE_POPULATION = (
+    *_RECORDS,
+    *_POLICIES,
+    t.AGENTS,
+    t.AGENT_VALUES,
+    t.PUBLISHED_EFFORTS,
+    t.ADVISORS,
+    t.LLM_RESPONSES,
+)
 
 DATASET = Step(
     "dataset",
     "Loading and checking data",
     reads=(),
-    writes=(*_RECORDS, *_FILE, t.FILE_CELLS, t.SOURCES, t.OMISSIONS, t.DATASET_CHECKS),
+    writes=(*_RECORDS, *_FILE, t.FILE_CELLS, t.RECORD_GROUPS, t.SOURCES, t.OMISSIONS, t.DATASET_CHECKS),
     given=lambda each: (each.data,),
     compute=_load,
     checks=t.DATASET_CHECKS,
@@ -229,7 +250,46 @@ SCORES = Step(
     compute=_score,
     is_by_agent=True,
 )
-STEPS: tuple[AnyStep, ...] = (DATASET, PAPER, POLICIES, AGENTS, THEORY, REACH, ADVICE, RESPONDERS, SCORES)
+IMPACT = Step(
+    "impact",
+    "Measuring the impact",
+    reads=(*_WHOLE_POPULATION, t.RECORD_GROUPS),
+    writes=(
+        t.POPULATION,
+        t.POPULATION_GROUPS,
+        t.ADOPTIONS,
+        t.POPULATION_RESPONDERS,
+        t.POPULATION_RESPONSES,
+        t.LEARNED_TRIALS,
+        t.SINGLE_MOVES,
+        t.IMPACT_CHECKS,
+    ),
+    given=lambda each: (each.model, each.seed, each.agent_ids, each.rules, each.adoption),
+    compute=_measure_impact,
+    checks=t.IMPACT_CHECKS,
+)
+REMEDIES = Step(
+    "remedies",
+    "Trying remedies",
+    reads=(*_WHOLE_POPULATION, t.FILE_CELLS, t.SINGLE_MOVES),
+    writes=(t.REMEDY_POLICIES, t.REMEDY_SCORES, t.REMEDY_RESPONSES, t.REMEDY_CHECKS),
+    given=lambda each: (each.remedies, *IMPACT.given(each)),
+    compute=_try_remedies,
+    checks=t.REMEDY_CHECKS,
+)
+STEPS: tuple[AnyStep, ...] = (
+    DATASET,
+    PAPER,
+    POLICIES,
+    AGENTS,
+    THEORY,
+    REACH,
+    ADVICE,
+    RESPONDERS,
+    SCORES,
+    IMPACT,
+    REMEDIES,
+)
 
 
 def upstream(step: AnyStep) -> list[AnyStep]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,9 +14,10 @@ from models.policy.scaling import Scaling
 from models.policy.scorer_kinds import make_scorer
 from models.policy.truth import Truth
 from models.policy.user_file import UserFile, describe_file
-from models.policy.user_model import UserModel
+from models.policy.user_model import UserModel, UserPolicy
 from models.population import Population
 from models.responders.game import Game
+from models.responders.responder import Choice
 from models.scores import Responses
 from warehouse import tables as t
 from warehouse.tables.schema import Table
@@ -52,9 +52,12 @@ class SettingTables:
 
     @cached_property
     def moves(self) -> Moves:
+        return self.moves_with(self._model_inputs)
+
+    def moves_with(self, model_inputs: Sequence[Row]) -> Moves:
         is_raw = self.setting["units"] == "raw"
         units = np.ones(self.features.height) if is_raw else self.scaling.by_feature("deviation", 1)
-        grains = {row["feature"]: Grain(row["is_stepped"], row["stops"]) for row in self._model_inputs}
+        grains = {row["feature"]: Grain(row["is_stepped"], row["stops"]) for row in model_inputs}
         return Moves(self.features, units, self.setting["is_feasible"], self.setting["effort_limit"], grains)
 
     @property
@@ -64,6 +67,14 @@ class SettingTables:
     @cached_property
     def user_file(self) -> UserFile:
         return describe_file(self.features, self[t.FILE_COLUMNS], self[t.SPELLINGS])
+
+    @property
+    def has_group(self) -> bool:
+        return (self.features["source_column"] != "").all()
+
+    def user_policy(self, model: UserModel) -> UserPolicy:
+        records = self.records(self[t.RECORDS].sort("record_number"))
+        return UserPolicy(model, self.user_file, records, self[t.FILE_CELLS])
 
     @cached_property
     def truth(self) -> Truth:
@@ -85,17 +96,16 @@ class SettingTables:
         rows = keys.join(agents, on="agent_id", maintain_order="left")["row"].to_numpy()
         chosen = to_matrix(keys, features, efforts, "effort")
         if not efforts["aim"].count():  # there may be millions, and then none is named
-            return Responses(keys, rows, chosen, np.broadcast_to(np.nan, chosen.shape))
+            return Responses(keys, rows, Choice.of_efforts(chosen))
         aims = to_matrix(keys, features, efforts, "aim")
-        return Responses(keys, rows, np.where(np.isnan(aims), chosen, self.towards(aims, rows)), aims)
+        towards = self.towards(self.agents.values[rows], aims)
+        return Responses(keys, rows, Choice(np.where(np.isnan(aims), chosen, towards), aims))
 
-    def towards(self, aims: Matrix, rows: Any = slice(None)) -> Matrix:
-        """Find the effort that takes these agents to their aims. With caps, both ends are capped."""
-        start = self.scaling.cap(
-            self.agents.values if self.keeps_gaps else self.scaling.fill(self.agents.values)
-        )
+    def towards(self, values: Matrix, aims: Matrix) -> Matrix:
+        """Find the effort that takes people from their values to their aims. With caps, both are capped."""
+        start = self.scaling.cap(values if self.keeps_gaps else self.scaling.fill(values))
         caps = self.scaling.by_feature("cap", np.inf)[self.moves.columns]
-        return self.moves.towards(start[rows], np.minimum(aims, caps))
+        return self.moves.towards(start, np.minimum(aims, caps))
 
     def lay_out(self, keys: pl.DataFrame, efforts: Matrix, aims: Matrix) -> pl.DataFrame:
         """Make a row for each response and modifiable feature."""

@@ -151,6 +151,24 @@ sources:
     - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
     - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
     - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
+  - name: impact_checks
+    description: One row per check on a setting's population.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
+    - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
+    - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
+    - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+    - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
+  - name: remedy_checks
+    description: One row per check on a setting's remedies.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
+    - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
+    - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
+    - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+    - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
   - name: policy_scaling
     description: One row per input of the policies' first layer, with how it is standardised.
     columns:
@@ -362,6 +380,13 @@ sources:
 - name: internal
   schema: internal
   tables:
+  - name: record_groups
+    description: One row per record and each of the setting's `other_groups`.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: attribute, data_type: varchar, description: '{{ doc("attribute") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
   - name: file_columns
     description: One row per column of the data file, in a setting that has a user's policy.
     columns:
@@ -386,6 +411,108 @@ sources:
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
     - {name: written, data_type: varchar, description: '{{ doc("written") }}'}
+  - name: population
+    description: One row per held-out record on which impact is measured.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
+    - {name: score_before, data_type: double, description: '{{ doc("score_before") }}'}
+    - {name: is_accepted, data_type: boolean, description: '{{ doc("is_accepted") }}'}
+    - {name: is_labelled, data_type: boolean, description: '{{ doc("is_labelled") }}'}
+    - {name: label_before, data_type: double, description: '{{ doc("label_before") }}'}
+    - {name: adoption_factor, data_type: double, description: '{{ doc("adoption_factor") }}'}
+  - name: population_groups
+    description: One row per person of the population and attribute, or intersection of attributes.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: attribute, data_type: varchar, description: '{{ doc("attribute") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
+  - name: adoptions
+    description: One row per adoption at which impact is measured.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: adoption, data_type: double, description: '{{ doc("adoption") }}'}
+    - {name: adopters, data_type: varchar, description: '{{ doc("adopters") }}'}
+    - {name: may_be_in_sample, data_type: boolean, description: '{{ doc("may_be_in_sample") }}'}
+  - name: population_responders
+    description: One row per responder that answers for the whole population, and per advisor that cannot yet.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
+    - {name: replicates, data_type: integer, description: '{{ doc("replicates") }}'}
+    - {name: advisor, data_type: varchar, description: '{{ doc("advisor") }}'}
+    - {name: answers, data_type: bigint, description: '{{ doc("answers") }}'}
+    - {name: answers_needed, data_type: bigint, description: '{{ doc("answers_needed") }}'}
+    - {name: agents_to_ask, data_type: bigint, description: '{{ doc("agents_to_ask") }}'}
+  - name: population_responses
+    description: One row per responder and person who would adopt it, under today's policy.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: replicate, data_type: integer, description: '{{ doc("replicate") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
+    - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
+    - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
+  - name: learned_trials
+    description: One row per learned responder and asked agent who would adopt, with their real and borrowed moves.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: score_before, data_type: double, description: '{{ doc("score_before") }}'}
+    - {name: is_accepted, data_type: boolean, description: '{{ doc("is_accepted") }}'}
+    - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
+    - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
+    - {name: learned_score, data_type: double, description: '{{ doc("learned_score") }}'}
+    - {name: learned_acceptance, data_type: double, description: '{{ doc("learned_acceptance") }}'}
+    - {name: learned_distance, data_type: double, description: '{{ doc("learned_distance") }}'}
+    - {name: mean_distance, data_type: double, description: '{{ doc("mean_distance") }}'}
+  - name: single_moves
+    description: One row per feature and rejected person who gets in by moving it alone, with the least such move.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: value_before, data_type: double, description: '{{ doc("value_before") }}'}
+    - {name: value_after, data_type: double, description: '{{ doc("value_after") }}'}
+    - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
+  - name: remedy_policies
+    description: One row per remedy and responder that it is tried against.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: remedy, data_type: varchar, description: '{{ doc("remedy") }}'}
+    - {name: round, data_type: integer, description: '{{ doc("round") }}'}
+    - {name: adoption, data_type: double, description: '{{ doc("adoption") }}'}
+    - {name: own_threshold, data_type: double, description: '{{ doc("own_threshold") }}'}
+    - {name: threshold_unit, data_type: varchar, description: '{{ doc("threshold_unit") }}'}
+    - {name: caveat, data_type: varchar, description: '{{ doc("caveat") }}'}
+  - name: remedy_scores
+    description: One row per remedy, responder and person of the population, before any move.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: remedy, data_type: varchar, description: '{{ doc("remedy") }}'}
+    - {name: round, data_type: integer, description: '{{ doc("round") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: score_before, data_type: double, description: '{{ doc("score_before") }}'}
+    - {name: is_accepted, data_type: boolean, description: '{{ doc("is_accepted") }}'}
+  - name: remedy_responses
+    description: One row per remedy, responder and person who would adopt it under that remedy.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: remedy, data_type: varchar, description: '{{ doc("remedy") }}'}
+    - {name: round, data_type: integer, description: '{{ doc("round") }}'}
+    - {name: replicate, data_type: integer, description: '{{ doc("replicate") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
+    - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
+    - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
   - name: model_inputs
     description: One row per input of a user's model or card, with what trying the model showed of it.
     columns:

@@ -1,6 +1,6 @@
 """Fits the policy `f` and the truth `h` with scikit-learn, and measures both on the held-out rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -17,11 +17,10 @@ from models.policy import scorecard
 from models.policy.network import Network
 from models.policy.policy_checks import check_decisions, check_direction, check_inputs, check_quality
 from models.policy.scaling import Scaling
+from models.policy.scorer import Scorer
 from models.policy.scorer_kinds import make_scorer
 from models.policy.truth import Truth
-from models.policy.user_file import UserFile
-from models.policy.user_model import UserModel
-from models.policy.user_trial import try_policy
+from models.policy.user_model import UserPolicy
 from models.population import Population
 
 HIDDEN_UNITS = (32, 16)
@@ -40,16 +39,6 @@ class Fit:
     quality: list[Row]
     model_inputs: list[Row]
     checks: list[Check]
-
-
-@dataclass(frozen=True)
-class UserPolicy:
-    """A user's policy, and what it is tried on."""
-
-    model: UserModel
-    file: UserFile
-    records: Population
-    cells: pl.DataFrame
 
 
 def fit_policies(
@@ -75,12 +64,10 @@ def fit_policies(
     weights = compute_sample_weight("balanced", labels) if is_balanced else None
     plain = LogisticRegression(max_iter=1000).fit(inputs, labels, sample_weight=weights)
     regression = Network([np.vstack([plain.intercept_, plain.coef_.T])])
-    linear = None if user else regression
-    if user and user.model.policy.kind == "scorecard":
-        linear = scorecard.as_network(user.model.policy, training.features, scaling.inputs)
+    linear = _as_network(user, scaling) if user else regression
     model, file = (user.model, user.file) if user else (None, None)
     scorer = make_scorer(model, linear, file, {}, scaling, keeps_gaps)
-    checks, model_inputs = try_policy(scorer, user.records, user.cells) if user else ([], [])
+    checks, model_inputs = _try(scorer, user) if user else ([], [])
 
     truth = Truth(_fit_truth(inputs, labels, weights, seed, regression), scaling)
     scores, qualification = scorer(scorer.seen(held_out)), truth(truth.seen(held_out))
@@ -108,6 +95,34 @@ def fit_policies(
         }
     networks = {"h": truth.network} | ({"f": linear} if linear else {})
     return Fit(scaling, networks, rule, quality, model_inputs, checks)
+
+
+def try_challenger(
+    user: UserPolicy, scaling: Scaling, keeps_gaps: bool
+) -> tuple[Scorer, list[Check], list[Row]]:
+    """Make the scorer of a further policy, with its checks and what trying it showed of each input."""
+    scorer = make_scorer(user.model, _as_network(user, scaling), user.file, {}, scaling, keeps_gaps)
+    # The file's own scores are those of the setting's policy.
+    people = user.records.people.with_columns(file_score=pl.lit(None, pl.Float64))
+    checks, model_inputs = _try(scorer, replace(user, records=replace(user.records, people=people)))
+    labelled = user.records.take(people["is_favourable"].is_not_null().to_numpy())
+    auc = roc_auc_score(labelled.people["is_favourable"], scorer(scorer.seen(labelled)))
+    return scorer, [*checks, check_direction(auc, user.model.policy.high_is_good)], model_inputs
+
+
+def _as_network(user: UserPolicy, scaling: Scaling) -> Network | None:
+    policy = user.model.policy
+    return (
+        scorecard.as_network(policy, user.records.features, scaling.inputs)
+        if policy.kind == "scorecard"
+        else None
+    )
+
+
+def _try(scorer: Scorer, user: UserPolicy) -> tuple[list[Check], list[Row]]:
+    from models.policy.user_trial import try_policy  # pandas is slow to import
+
+    return try_policy(scorer, user.records, user.cells)
 
 
 def _reached_by(count: int, values: Matrix) -> float:

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Mapping
+from copy import copy
 from functools import cache
 from typing import Any
 
@@ -57,6 +58,17 @@ class ModelScorer(UserScorer):
             raise InputError(
                 f"{error} If it cannot score values out of bounds, set min, max and feasible = true."
             ) from error
+
+    def with_model(self, model: Any) -> "ModelScorer":
+        """Score with a refitted copy of the model, which takes the same rows."""
+        other = copy(self)
+        other.model, other._method = model, model.predict_proba
+        return other
+
+    @property
+    def scored_class(self) -> int:
+        """Of two classes, the one whose probability is the score."""
+        return self._classes[0] if self._classes else 1
 
     def form_of(self, column: FileColumn) -> Form:
         return self.forms.get(column.feature["feature"], cell_forms.AS_READ)

@@ -2,6 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -26,6 +29,9 @@ class Scorer(ABC):
         self.step = policy.step if policy else 1.0
         """The effort over which a slope is measured, where there is no formula for it."""
 
+        self.held: Mapping[int, float] = {}
+        """By column, the value that it takes everyone to have."""
+
     @abstractmethod
     def __call__(self, values: Matrix) -> Matrix: ...
 
@@ -35,7 +41,21 @@ class Scorer(ABC):
 
     def seen(self, people: Population) -> Matrix:
         """Give the values that a move starts from. A gap that is kept is NaN."""
-        return people.values if self._keeps_gaps else self._scaling.fill(people.values)
+        values = people.values if self._keeps_gaps else self._scaling.fill(people.values)
+        if self.held:
+            values = values.copy()
+            values[:, list(self.held)] = list(self.held.values())
+        return values
+
+    def holding(self, held: Mapping[int, float]) -> Self:
+        other = copy(self)
+        other.held = held
+        return other
+
+    def at(self, threshold: float) -> Self:
+        other = copy(self)
+        other.threshold = threshold
+        return other
 
     def accepts(self, scores: Matrix) -> Mask:
         return scores >= self.threshold - TIE
@@ -43,6 +63,23 @@ class Scorer(ABC):
     @property
     def is_in_points(self) -> bool:
         return bool(self.policy and self.policy.points_to_double_odds)
+
+    @property
+    def own_threshold(self) -> float:
+        """The threshold in the policy's own units."""
+        policy = self.policy
+        own = self.threshold if not policy or policy.high_is_good else 1 - self.threshold
+        if not (policy and policy.points_to_double_odds):
+            return own
+        own = min(max(own, TIE), 1 - TIE)
+        return round(policy.threshold + math.log2(own / (1 - own)) * policy.points_to_double_odds, 6)
+
+    @property
+    def unit(self) -> str:
+        if self.is_in_points:
+            return "points"
+        is_of_good = not self.policy or self.policy.high_is_good
+        return f"probability of the {'favourable' if is_of_good else 'unfavourable'} outcome"
 
 
 class LinearScorer(Scorer):
@@ -66,6 +103,9 @@ class LinearScorer(Scorer):
         """Cap the values too, unless the policy is the user's, which was not fitted on capped ones."""
         values = super().seen(people)
         return values if self.policy else self._scaling.cap(values)
+
+    def with_network(self, network: Network) -> "LinearScorer":
+        return LinearScorer(network, self.policy, self._scaling, self._keeps_gaps)
 
     def logit(self, values: Matrix) -> Matrix:
         filled = self._scaling.fill(values) if self._keeps_gaps else values

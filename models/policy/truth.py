@@ -16,6 +16,9 @@ class Truth:
     def __call__(self, values: Matrix) -> Matrix:
         return self.network(self.scaling.standardise(values))
 
+    def logit(self, values: Matrix) -> Matrix:
+        return self.network.logit(self.scaling.standardise(values))
+
     def seen(self, people: Population) -> Matrix:
         """Fill and cap stored values, as they were in training. A move is not capped again."""
         return self.scaling.cap(self.scaling.fill(people.values))

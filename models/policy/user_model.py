@@ -10,12 +10,16 @@ from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
 
+import polars as pl
+
 from models.digests import digest
 from models.errors import InputError, listing
 from models.frames import Matrix
 from models.policy import boosters, skops_files
 from models.policy.card_bins import CardRow
 from models.policy.user_code import import_function, importing_from, user_modules
+from models.policy.user_file import UserFile
+from models.population import Population
 from models.study.policy import Policy
 from models.study.setting import Label
 
@@ -124,3 +128,13 @@ class UserModel:
                 f"{self.source}: a {self.policy.kind} can run any code. If you trust it, "
                 "add --trust-code. A model that is saved with skops needs no such trust."
             )
+
+
+@dataclass(frozen=True)
+class UserPolicy:
+    """A user's policy, and what it is tried on."""
+
+    model: UserModel
+    file: UserFile
+    records: Population
+    cells: pl.DataFrame

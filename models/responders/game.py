@@ -1,12 +1,15 @@
 """The game that agents play against a policy: what an effort does to their score."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from models.frames import Matrix
+from models.frames import Mask, Matrix
 from models.moves import Moves
 from models.policy.scorer import LinearScorer, Scorer
+from models.population import Population
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,27 @@ class Game:
 
     scorer: Scorer
     moves: Moves
+    uncounted: frozenset[str] = frozenset()
+    """The features whose moves the policy does not count."""
+
+    @property
+    def has_formula(self) -> bool:
+        """Whether best responses follow from a formula. If not, they are searched."""
+        return self.is_linear and not self.moves.is_feasible
+
+    @property
+    def is_counted(self) -> Mask:
+        return np.array([name not in self.uncounted for name in self.moves.modifiable])
+
+    def without(self, features: Collection[str]) -> Self:
+        return replace(self, uncounted=frozenset(features))
+
+    def counted(self, efforts: Matrix) -> Matrix:
+        return np.where(self.is_counted, efforts, 0) if self.uncounted else efforts
+
+    def accepts(self, people: Population) -> Mask:
+        """Decide on people who have not moved."""
+        return self.scorer.accepts(self.scorer(self.scorer.seen(people)))
 
     @property
     def is_linear(self) -> bool:
@@ -22,7 +46,7 @@ class Game:
 
     def score(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Score each agent after their effort."""
-        return self.scorer(self.moves.apply(values, efforts))
+        return self.scorer(self.moves.apply(values, self.counted(efforts)))
 
     def slope(self, values: Matrix, nearness: float = 1) -> Matrix:
         """Find `w ⊙ g`: what a unit of effort on each feature gains each agent.
@@ -31,9 +55,9 @@ class Game:
         and cannot underflow. For any other it is measured over the scorer's step, divided by `nearness`.
         """
         if not isinstance(self.scorer, LinearScorer):
-            return self._finite_slope(values, nearness)
+            return self.counted(self._finite_slope(values, nearness))
         slope = self.scorer.coefficients(self.moves.modifiable) * self.moves.stride
-        return self.moves.off_gaps(values, np.where(self.moves.is_category, 0, slope))
+        return self.counted(self.moves.off_gaps(values, np.where(self.moves.is_category, 0, slope)))
 
     def _finite_slope(self, values: Matrix, nearness: float) -> Matrix:
         """Take a central difference within the bounds, over a step that a tree's flat pieces do not hide."""

@@ -1,9 +1,13 @@
 """What every responder is, and what the views need to know about each kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
 
 from models.frames import Matrix
+from models.population import Population
 from models.responders.game import Game
 
 
@@ -22,6 +26,8 @@ THEORY = Kind("theory", 1)
 PUBLISHED = Kind("published", 2)
 ADVISOR = Kind("llm", 3, has_repeats=True, may_lack_agents=True, has_calls=True)
 FUNCTION = Kind("function", 4)
+LEARNED = "learned"
+"""The kind of a responder that extends an advisor, and the prefix of its name. It has no agents."""
 
 
 @dataclass(frozen=True)
@@ -32,3 +38,35 @@ class Responder:
     kind: Kind
     respond: Callable[[Game, Matrix], Matrix]
     """Gives an effort for each row of values and each modifiable feature."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What people set out to do, with a column for each modifiable feature."""
+
+    efforts: Matrix
+    """As chosen, before any bound."""
+
+    aims: Matrix
+    """The values that were named, and NaN where none was."""
+
+    @classmethod
+    def of_efforts(cls, efforts: Matrix) -> Self:
+        return cls(efforts, np.broadcast_to(np.nan, efforts.shape))
+
+
+Chooser = Callable[[Game, Population], Choice]
+
+
+@dataclass(frozen=True)
+class PopulationResponder:
+    """A responder of any kind, as it answers for people who need not be agents, under any policy."""
+
+    name: str
+    kind: str
+    choose: Chooser
+    replicates: Sequence[Chooser] = ()
+    """If it is learned: what it would be, had other agents been asked."""
+
+    is_optimising: bool = False
+    knows_threshold: bool = False

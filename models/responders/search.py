@@ -46,7 +46,7 @@ class _Search:
     def __init__(self, game: Game, values: Matrix, merit: Merit) -> None:
         self._game, self._values, self._merit = game, values, merit
         self._width = len(game.moves.modifiable)
-        self._axes = np.eye(self._width)[~game.moves.is_category]
+        self._axes = np.eye(self._width)[~game.moves.is_category & game.is_counted]
         self._is_smooth = game.is_linear and not game.moves.is_integer.any()
         self._best = np.zeros((len(values), self._width))
         """As tried, before any bound cut it short, so that stretching it follows its ray."""
@@ -107,5 +107,5 @@ class _Search:
     def _allowed(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Cut efforts at the bounds, beyond which a user's model may have no answer. Nobody switches here."""
         moves = self._game.moves
-        efforts = np.where(moves.is_category, 0, efforts)
+        efforts = self._game.counted(np.where(moves.is_category, 0, efforts))
         return moves.project(values, efforts) if self._game.moves.is_feasible else moves.clip(values, efforts)

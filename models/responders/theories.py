@@ -30,7 +30,7 @@ def utility_max(game: Game, values: Matrix) -> Matrix:
     def utility(rows: Matrix, efforts: Matrix) -> Matrix:
         return game.score(rows, efforts) - game.moves.length(efforts) ** 2 / 2
 
-    respond = exact.best_efforts if _has_formula(game) else search.best_efforts
+    respond = exact.best_efforts if game.has_formula else search.best_efforts
     return _with_best_switch(game, values, respond, utility, ceiling=lambda effort: 1 - effort**2 / 2)
 
 
@@ -46,7 +46,7 @@ def least_efforts(game: Game, values: Matrix) -> Matrix:
     def shortness(_: Matrix, efforts: Matrix) -> Matrix:
         return np.where(np.isnan(efforts).any(axis=1), -np.inf, -game.moves.length(efforts))
 
-    respond = exact.least_efforts if _has_formula(game) else search.least_efforts
+    respond = exact.least_efforts if game.has_formula else search.least_efforts
     return _with_best_switch(game, values, respond, shortness, ceiling=lambda effort: -effort)
 
 
@@ -76,6 +76,7 @@ def _with_best_switch(
     tries = [
         (row, number, category)
         for number, destinations in moves.destinations.items()
+        if game.is_counted[number]
         for row in np.flatnonzero(merits < ceiling(moves.switch_effort[number]))
         for category in destinations
         if abs(values[row, moves.columns[number]] - category) > 0  # which a gap is not
@@ -89,7 +90,3 @@ def _with_best_switch(
             if tried > merits[row]:
                 best[row], merits[row] = effort, tried
     return best
-
-
-def _has_formula(game: Game) -> bool:
-    return game.is_linear and not game.moves.is_feasible

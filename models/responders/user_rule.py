@@ -121,8 +121,8 @@ def _as_frame(agents: Population) -> Any:
     """Give a row for each agent, by id, with text for levels and categories, and NaN for a gap."""
     import pandas as pd
 
-    columns = {}
+    columns, ids = {}, agents.people.select(pl.col("^(agent|record)_id$")).to_series().to_list()
     for number, (name, levels) in enumerate(agents.features.select("feature", pl.col("levels")).rows()):
-        values = pd.Series(agents.values[:, number], index=agents.people["agent_id"].to_list())
+        values = pd.Series(agents.values[:, number], index=ids)
         columns[name] = values.map(dict(enumerate(levels))) if levels else values
     return pd.DataFrame(columns).rename_axis("agent_id")

@@ -1,11 +1,13 @@
 """A setting: who is scored, on what, by which policy, and where the data is."""
 
+from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from models.errors import suggestion
 from models.spelling import column_key
+from models.study.impact import BUILTIN_REMEDY, USUAL_ADOPTION, Adoptions, Names, OtherGroup, RemediesOrNone
 from models.study.inputs import Feature, Fixed, fixed_as_table
 from models.study.policy import Policy
 from models.study.section import FileValue, FileValues, Section, Text, as_list
@@ -13,6 +15,18 @@ from models.study.source import Census, Download, Format, Keep, Substitute
 
 GROUP = "group"
 """The name under which group membership is an input of the policies."""
+
+IMPACT_KEYS = (
+    "adoption",
+    "adopters",
+    "adoption_by_group",
+    "population",
+    "remedies",
+    "verify",
+    "ignore",
+    "challengers",
+)
+"""They change neither the data nor today's policy."""
 
 
 class Label(Section):
@@ -98,6 +112,16 @@ class Setting(Section):
     effort_limit: float = Field(default=1.0, gt=0)
     equivalence_margin: float = Field(default=0.1, gt=0)
 
+    adoption: Adoptions = [0.1, USUAL_ADOPTION, 1.0]
+    adopters: Literal["rejected", "all"] = "rejected"
+    adoption_by_group: dict[Text, Annotated[float, Field(ge=0)]] = {}
+    population: int | None = Field(default=None, ge=1)
+    other_groups: dict[Text, OtherGroup] = Field(default={}, max_length=3)
+    remedies: RemediesOrNone = None
+    verify: Names | None = None
+    ignore: Names | None = None
+    challengers: dict[Text, Policy] = {}
+
     data: Text | None = None
     format: Format = Format()
     downloads: list[Download] = []
@@ -134,18 +158,38 @@ class Setting(Section):
         return self
 
     @model_validator(mode="after")
-    def _check_policy(self) -> Self:
-        if not (policy := self.policy):
-            return self
-        if policy.coefficients and self.gaps == "keep":
-            raise ValueError('`coefficients` give no points for a gap. Set gaps = "impute", or use `points`')
+    def _check_policies(self) -> Self:
         known = [*self.inputs, *([self.group.column] if self.group.in_model else [])]
-        named = {"coefficients": policy.coefficients, "coded": policy.coded, "types": policy.types}
-        for key, names in named.items():
-            for name in names or ():
-                if name not in known:
-                    raise ValueError(f"policy.{key}: {name!r} is not an input. {suggestion(name, known)}")
+        for place, policy in self.user_policies.items():
+            if policy.coefficients and self.gaps == "keep":
+                raise ValueError(
+                    '`coefficients` give no points for a gap. Set gaps = "impute", or use `points`'
+                )
+            named = {"coefficients": policy.coefficients, "coded": policy.coded, "types": policy.types}
+            for key, names in named.items():
+                _require_among(f"{place}.{key}", names or (), known, "an input")
         return self
+
+    @model_validator(mode="after")
+    def _check_impact(self) -> Self:
+        _require_among("verify", self.verify or (), self.features, "a feature")
+        _require_among("ignore", self.ignore or (), self.inputs, "an input")
+        if GROUP in self.other_groups:
+            raise ValueError(
+                f"other_groups: the name {GROUP!r} is taken. Use another, with column = {GROUP!r}"
+            )
+        for name, challenger in self.challengers.items():
+            if BUILTIN_REMEDY.match(name):
+                raise ValueError(f"challengers: {name!r} is the name of a built-in remedy")
+            if challenger.score_column:
+                raise ValueError(f"challengers.{name}: only the setting's own policy takes a score_column")
+        return self
+
+    @property
+    def user_policies(self) -> dict[str, Policy]:
+        """The policy and the challengers that the user brings, by their place in the study."""
+        challengers = {f"challengers.{name}": it for name, it in self.challengers.items()}
+        return ({"policy": self.policy} if self.policy else {}) | challengers
 
     @property
     def inputs(self) -> dict[str, Feature | Fixed]:
@@ -177,6 +221,10 @@ class Setting(Section):
         for name in self.inputs:
             role, table = ("a feature", "features") if name in self.features else ("a fixed input", "fixed")
             roles[self.column_of(name)] = f"{role}; {table}.{name}.column renames it"
+        roles = {
+            it.column or name: f"a group; other_groups.{name}.column renames it"
+            for name, it in self.other_groups.items()
+        } | roles
         others = {
             "the policy's own score; policy.score_column": self.policy and self.policy.score_column,
             "the split; holdout.column": self.holdout and self.holdout.column,
@@ -196,3 +244,9 @@ class Setting(Section):
         """Ways to download the data, in the order to try them. Each is one file or several."""
         mirrors: list[tuple[Download, ...]] = [(download,) for download in self.downloads]
         return mirrors or ([self.census.downloads] if self.census else [])
+
+
+def _require_among(key: str, names: Iterable[str], known: Collection[str], kind: str) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{key}: {name!r} is not {kind}. {suggestion(name, known)}")

@@ -23,6 +23,7 @@ from models.study.advisor import (
     Advisor,
     openai_url,
 )
+from models.study.impact import Adoptions, Remedies, RemediesOrNone
 from models.study.inputs import fixed_as_table
 from models.study.responder import Rule
 from models.study.section import Section, Text
@@ -31,7 +32,7 @@ from models.study.sweep import Sweep
 
 BUILTIN_FOLDER = Path(__file__).parents[1] / "builtin"
 
-SHARED_KEYS = ("feasible", "effort_limit", "equivalence_margin")
+SHARED_KEYS = ("feasible", "effort_limit", "equivalence_margin", "adoption", "population", "remedies")
 """Keys of a setting that may stand at the top of the study, for every setting that does not give its own."""
 
 Toml = dict[str, Any]
@@ -65,6 +66,9 @@ class Study(Section):
     feasible: bool | None = None
     effort_limit: float | None = Field(default=None, gt=0)
     equivalence_margin: float | None = Field(default=None, gt=0)
+    adoption: Adoptions | None = None
+    population: int | None = Field(default=None, ge=1)
+    remedies: RemediesOrNone = None
     settings: dict[Text, Setting]
     advisors: dict[Text, Advisor] = {}
     responders: dict[Text, Rule] = {}
@@ -89,6 +93,8 @@ class Study(Section):
     def _check_across_tables(self) -> Self:
         if both := sorted(self.advisors.keys() & self.responders.keys()):
             raise ValueError(f"{both[0]!r} is both an advisor and a responder. Rename one")
+        for name in {f"learned:{it}" for it in self.advisors} & {*self.advisors, *self.responders}:
+            raise ValueError(f"{name!r} is kept for what is learned from that advisor")
         if self.sweep and self.settings:
             self.sweep.require_known(self.settings)
         return self
@@ -106,6 +112,7 @@ class Overrides:
     concurrency: int | None = None
     no_llm: bool = False
     seeds: int | None = None
+    remedies: bool = False
 
 
 @cache
@@ -176,10 +183,10 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
     table = _anchor(_anchor(table, "data", path), "agent_ids", path)
     if "fixed" in table:
         table["fixed"] = fixed_as_table(table["fixed"])
-    if isinstance(policy := table.get("policy"), dict):
-        policy = ({"folder": "."} if policy.keys() & {"function", "file"} else {}) | policy
-        for key in ("file", "points", "folder"):
-            policy = table["policy"] = _anchor(policy, key, path)
+    if "policy" in table:
+        table["policy"] = _anchor_policy(table["policy"], path)
+    if isinstance(challengers := table.get("challengers"), dict):
+        table["challengers"] = {name: _anchor_policy(it, path) for name, it in challengers.items()}
     builtin = dict(builtin_settings().get(like := str(table.get("like", name)), {}))
     if not builtin and "like" in table:
         raise InputError(
@@ -200,6 +207,14 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
     if isinstance(table.get("group"), dict) and "above" in table["group"] and "group" in builtin:
         builtin["group"] = {key: value for key, value in builtin["group"].items() if key != "audit_values"}
     return _overlay(builtin, table)
+
+
+def _anchor_policy(policy: Any, path: Path | None) -> Any:
+    if isinstance(policy, dict):
+        policy = ({"folder": "."} if policy.keys() & {"function", "file"} else {}) | policy
+        for key in ("file", "points", "folder"):
+            policy = _anchor(policy, key, path)
+    return policy
 
 
 def _anchor(table: Toml, key: str, path: Path | None) -> Toml:
@@ -242,6 +257,11 @@ def _apply(overrides: Overrides, study: Study) -> Study:
     changes = {"agents": overrides.agents, "seed": overrides.seed}
     changed = dict(study) | {key: value for key, value in changes.items() if value is not None}
     changed |= {"settings": _select(overrides.settings, study), "advisors": _advisors(overrides, study)}
+    if overrides.remedies:
+        changed["settings"] = {
+            name: it.model_copy(update={"remedies": it.remedies or Remedies()})
+            for name, it in changed["settings"].items()
+        }
     if study.sweep or overrides.seeds:
         sweep = (study.sweep or Sweep()).only(changed["settings"]).model_dump()
         changed["sweep"] = sweep | ({"seeds": overrides.seeds} if overrides.seeds else {})

@@ -1,4 +1,4 @@
-"""A sweep: the seeds, conversions and data sources to repeat a study over, and the cells that they make."""
+"""A sweep: the seeds, conversions, causal features and data to repeat a study over, and its cells."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -17,13 +17,14 @@ AS_STUDIED = "as studied"
 
 
 def _once_each(values: list[Any]) -> list[Any]:
-    if not values or len(set(values)) < len(values):
+    if not values or len(set(map(repr, values))) < len(values):
         raise ValueError("should list one value or more, and none twice")
     return values
 
 
 Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], AfterValidator(_once_each)]
 Conversions = Annotated[list[Annotated[float, Field(gt=0)]], AfterValidator(_once_each)]
+CausalSets = Annotated[list[Annotated[list[Text], AfterValidator(sorted)]], AfterValidator(_once_each)]
 Paths = Annotated[list[Text], AfterValidator(_once_each)]
 
 
@@ -36,6 +37,8 @@ class Cell:
     seed: int
     conversions: dict[str, float]
     data: str | None
+    causal: tuple[str, ...] | None = None
+    """The features that are causal, if not as the study says."""
 
     @property
     def name(self) -> str:
@@ -49,6 +52,7 @@ class Sweep(Section):
     conversions: dict[Text, dict[Text, Conversions]] = {}
     """By setting, then by feature."""
 
+    causal: dict[Text, CausalSets] = {}
     data: dict[Text, Paths] = {}
 
     @field_validator("seeds", mode="before")
@@ -57,25 +61,34 @@ class Sweep(Section):
         return list(range(seeds)) if type(seeds) is int and 0 < seeds <= 10_000 else seeds
 
     def require_known(self, settings: Mapping[str, Setting]) -> None:
-        for name in [*self.conversions, *self.data]:
+        for name in [*self.conversions, *self.causal, *self.data]:
             if name not in settings:
                 raise ValueError(f"sweep: there is no setting {name!r}. {suggestion(name, settings)}")
             known = settings[name].features
-            for feature in self.conversions.get(name, {}).keys() - known.keys():
+            for feature in (
+                set(self.conversions.get(name, {})).union(*self.causal.get(name, ())) - known.keys()
+            ):
                 raise ValueError(f"sweep: {name} has no feature {feature!r}. {suggestion(feature, known)}")
 
     def only(self, settings: Mapping[str, Setting]) -> "Sweep":
-        conversions = {name: grid for name, grid in self.conversions.items() if name in settings}
-        data = {name: paths for name, paths in self.data.items() if name in settings}
-        return self.model_copy(update={"conversions": conversions, "data": data})
+        varied: dict[str, dict[str, Any]] = {
+            "conversions": self.conversions,
+            "causal": self.causal,
+            "data": self.data,
+        }
+        kept = {key: {name: by[name] for name in by if name in settings} for key, by in varied.items()}
+        return self.model_copy(update=kept)
 
     def cells(self, setting: str, seed: int) -> Iterator[Cell]:
         """Yield every combination. Those with the same data come together."""
         grid, sources = dict(sorted(self.conversions.get(setting, {}).items())), self.data.get(setting, [])
         names = Counter(Path(source).name for source in sources)
-        for source, values, each in product(sources or [""], product(*grid.values()), self.seeds or [seed]):
+        causal_sets: list[Any] = [*map(tuple, self.causal.get(setting, ()))] or [None]
+        varied = product(sources or [""], product(*grid.values()), causal_sets, self.seeds or [seed])
+        for source, values, causal, each in varied:
             conversions = dict(zip(grid, values, strict=True))
             words = [f"{feature}={value:.15g}" for feature, value in conversions.items()]
+            words += [] if causal is None else [f"causal={'+'.join(causal) or 'none'}"]
             if source:
                 words.insert(0, f"data={Path(source).name if names[Path(source).name] == 1 else source}")
-            yield Cell(setting, ", ".join(words) or AS_STUDIED, each, conversions, source or None)
+            yield Cell(setting, ", ".join(words) or AS_STUDIED, each, conversions, source or None, causal)

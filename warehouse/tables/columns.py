@@ -14,7 +14,8 @@ RESPONDER = Column("responder", "varchar", "Who chose the effort: a theory, a pu
 RESPONDER_KIND = Column(
     "responder_kind",
     "varchar",
-    "`theory`, `published` (a mean printed in the paper, not a live model), `llm` or a user's `function`.",
+    "`theory`, `published` (a mean printed in the paper, not a live model), `llm` or a user's `function`. "
+    "In impact and remedies also `learned`, which extends an advisor to people who were not asked.",
 )
 REPEAT = Column("repeat", "integer", "Which asking of the same question this is, from 1.")
 EFFORT = Column("effort", "double", "Signed effort. One unit moves the feature by its conversion.")
@@ -32,6 +33,8 @@ GROUP_NAME = Column("group_name", "varchar", "The person's group, or the group t
 SHOWN_GROUP = Column(
     "shown_group", "varchar", "In a call of the group audit, the group that the profile showed."
 )
+SCORE_BEFORE = Column("score_before", "double", "f(x), the agent's score before responding.")
+ATTRIBUTE = Column("attribute", "varchar", "`group`, one of `other_groups`, or several of them joined by ×.")
 SCORE_AFTER = Column("score_after", "double", "f(x'), the score after responding.")
 METRIC = Column("metric", "varchar", "Such as `score_increase`, or `qualification_improvement_s2_disparity`.")
 PAPER_COLUMN = Column("published_responder", "varchar", "The paper's column: `theory`, or a GPT model.")

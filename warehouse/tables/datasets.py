@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from warehouse.tables.columns import (
+    ATTRIBUTE,
     CHECK,
     CHECK_NAME,
     DATA_ORIGIN,
     FEATURE,
+    GROUP_NAME,
     PERSON,
     RECORD_NUMBER,
     SPELLING_NUMBER,
@@ -87,6 +89,13 @@ RECORDS = Table(
 )
 RECORD_VALUES = Table(
     "record_values", "One row per record and feature.", (FEATURE, RECORD_NUMBER), (VALUE, SPELLING_NUMBER)
+)
+RECORD_GROUPS = Table(
+    "record_groups",
+    "One row per record and each of the setting's `other_groups`.",
+    (ATTRIBUTE, RECORD_NUMBER),
+    (GROUP_NAME,),
+    schema="internal",
 )
 WRITTEN = Column("written", "varchar", "A cell as the file writes it.")
 FILE_COLUMNS = Table(

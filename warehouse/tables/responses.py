@@ -14,6 +14,7 @@ from warehouse.tables.columns import (
     RESPONDER,
     RESPONDER_KIND,
     SCORE_AFTER,
+    SCORE_BEFORE,
     SHOWN_GROUP,
     Nullable,
 )
@@ -67,7 +68,7 @@ SCORED_RESPONSES = Table(
     (
         RESPONDER_KIND,
         GROUP_NAME,
-        Column("score_before", "double", "f(x), the agent's score before responding."),
+        SCORE_BEFORE,
         SCORE_AFTER,
         Column("qualification_after_s1", "double", "f after moving the causal features alone."),
         Column("qualification_before_s2", "double", "h(x)."),

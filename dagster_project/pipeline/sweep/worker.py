@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from dagster_project.pipeline.remedy_step import RemedyPlan
 from dagster_project.pipeline.runner import Runner
 from dagster_project.pipeline.step import Parameters, code_digest
 from dagster_project.pipeline.steps import ADVICE, STEPS
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.frames import Frames
+from models.impact.adoption import Adoption
 from models.policy.user_model import UserModel
 from models.progress import Progress
 from models.responders.user_rule import UserRules
@@ -19,7 +21,10 @@ from warehouse import tables as t
 from warehouse.store import Store
 
 CELL_TABLES = tuple(
-    table for step in STEPS for table in step.writes if table not in (t.RECORD_VALUES, t.FILE_CELLS)
+    table
+    for step in STEPS
+    for table in step.writes
+    if table not in (t.RECORD_VALUES, t.RECORD_GROUPS, t.FILE_CELLS)
 )
 """No view reads the records' values, and for each cell they would be most of the file."""
 
@@ -43,11 +48,13 @@ class Order:
     code: str
     agent_ids: tuple[str, ...] = ()
     rules: UserRules = field(default_factory=UserRules)
+    adoption: Adoption = field(default_factory=Adoption)
+    remedies: RemedyPlan | None = None
 
 
 @dataclass(frozen=True)
 class _CellData:
-    """The dataset, with the cell's conversions."""
+    """The dataset, with the cell's conversions and causal features."""
 
     order: Order
     fingerprint = "as ordered"
@@ -57,6 +64,9 @@ class _CellData:
             self.order.cell.conversions, default=pl.col("conversion"), return_dtype=pl.Float64
         )
         features = self.order.dataset[t.FEATURES.name].with_columns(conversion=conversion)
+        if (causal := self.order.cell.causal) is not None:
+            is_causal = pl.when(role="modifiable").then(pl.col("feature").is_in(list(causal)))
+            features = features.with_columns(is_causal=is_causal)
         return {**self.order.dataset, t.FEATURES.name: features}
 
 
@@ -88,6 +98,8 @@ def compute_cell(order: Order) -> Frames:
         _StoredAdvice(order.advice),
         order.agent_ids,
         order.rules,
+        order.adoption,
+        order.remedies,
     )
     # With one thread a sum is added up in one order, so every worker gives the same bits.
     with closing(Store()) as store, threadpool_limits(1):

@@ -19,6 +19,7 @@ from models.checks import Check, as_results
 from models.digests import digest
 from models.errors import InputError, RunError
 from models.frames import Frames, Row
+from models.impact.adoption import Adoption
 from models.progress import Progress, Task
 from models.responders.user_rule import UserRules
 from models.study.advisor import is_loopback
@@ -183,7 +184,12 @@ class _Writer:
             setting = setting.model_copy(update={"data": path}) if path else setting
             data = find_data(name, setting, plan.options, downloader, was_real=name in self.real)
             ids, rules = plan.agent_ids[name], plan.rules_in(name)
-            shared = data.fingerprint, model and model.fingerprint, _digest(advice), ids, rules.fingerprint
+            adoption, remedies = Adoption.of(setting), plan.remedies.get(name)
+            shared = (
+                [it and it.fingerprint for it in (data, model, rules, adoption, remedies)],
+                _digest(advice),
+                ids,
+            )
             if not (cells := self._still_to_do(list(alike), shared)):
                 continue
             dataset = data.load()
@@ -194,7 +200,8 @@ class _Writer:
                     self._fail(cell, InputError(failed))
                 else:  # a copy of the model leaves what is loaded behind, and a worker loads its bytes
                     model, rules = model and replace(model), UserRules([replace(it) for it in rules.rules])
-                    yield Order(cell, plan.agents_in(name), dataset, advice, model, code_digest(), ids, rules)
+                    given = ids, rules, adoption, remedies and remedies.unloaded()
+                    yield Order(cell, plan.agents_in(name), dataset, advice, model, code_digest(), *given)
 
     def _still_to_do(self, cells: list[Cell], *shared: object) -> list[Cell]:
         for cell in cells:

@@ -3,6 +3,8 @@
     'policy': 'policy_checks',
     'agents': 'agent_checks',
     'advisor': 'advisor_checks',
+    'impact': 'impact_checks',
+    'remedies': 'remedy_checks',
     'drift': 'drift_checks',
     'views': 'view_checks',
 } %}

@@ -15,7 +15,7 @@ figures as (
 
     select
         * exclude (data_origin) replace (metric || '_disparity' as metric),
-        case when ci_low > 0 then 'higher' when ci_high < 0 then 'lower' else 'inconclusive' end as verdict
+        {{ verdict_of('ci_low', 'ci_high') }} as verdict
     from {{ ref('group_disparities') }}
 
     union all by name
@@ -42,6 +42,35 @@ figures as (
     union all by name
 
     select * rename (outcome as metric) from {{ ref('decision_outcomes') }}
+
+    {% for view in ['impact', 'remedies'] %}
+        union all by name
+
+        select
+            * replace (estimate_ci_low as ci_low, estimate_ci_high as ci_high),
+            case
+                when paired.ci_low < paired.ci_high then {{ verdict_of('paired.ci_low', 'paired.ci_high') }}
+            end as verdict
+        from {{ ref(view) }} as paired
+    {% endfor %}
+
+    union all by name
+
+    select * from {{ ref('adverse_impact') }}
+    unpivot (
+        estimate
+        for metric in (impact_ratio, rejection_ratio, false_rejection_rate, false_acceptance_rate)
+    )
+
+    union all by name
+
+    select * from (select * rename (bad_rate as bad_rate_of_admitted) from {{ ref('weak_spots') }})
+    unpivot (estimate for metric in (share_admitted, median_move, bad_rate_of_admitted))
+
+    union all by name
+
+    select * from {{ ref('learned_fidelity') }}
+    unpivot (estimate for metric in (score_increase_error, newly_accepted_error))
 )
 
 select
@@ -57,7 +86,11 @@ select
     figures.estimate,
     figures.ci_low,
     figures.ci_high,
-    figures.verdict
+    figures.verdict,
+    figures.adoption,
+    figures.attribute,
+    figures.policy,
+    figures.round
 from figures
 inner join cells using (setting)
 inner join settings using (setting)

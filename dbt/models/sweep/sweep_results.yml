@@ -5,7 +5,10 @@ models:
     data_tests:
       - one_row_per:
           name: sweep_results_keeps_its_grain
-          arguments: {columns: [setting, variant, seed, responder, metric, group_name, feature]}
+          arguments:
+            columns: [
+              setting, variant, seed, responder, metric, group_name, feature, adoption, attribute, policy, round,
+            ]
     columns:
       - name: setting
         data_type: varchar
@@ -18,10 +21,10 @@ models:
       - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
       - name: group_name
         data_type: varchar
-        description: The group, for a disparity.
+        description: The group, for a disparity or adverse impact.
       - name: feature
         data_type: varchar
-        description: The feature, for the metric `mean_effort`.
+        description: The feature, for `mean_effort` or a weak spot.
       - {name: estimate, data_type: double, description: '{{ doc("estimate") }}'}
       - {name: ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
       - {name: ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
@@ -29,7 +32,12 @@ models:
         data_type: varchar
         description: >
           For a mean, as in `theory_verdicts`. For a disparity, whether the group's gain is `higher` or
-          `lower` than the reference group's, or that is `inconclusive`.
+          `lower` than the reference group's, or that is `inconclusive`. For impact, the same against
+          adoption 0, and for a remedy against `stricter`.
+      - {name: adoption, data_type: double, description: '{{ doc("adoption") }}'}
+      - {name: attribute, data_type: varchar, description: '{{ doc("attribute") }}'}
+      - {name: policy, data_type: varchar, description: '{{ doc("remedy") }}'}
+      - {name: round, data_type: integer, description: '{{ doc("round") }}'}
 
 unit_tests:
   - name: a_cell_reports_under_the_setting_that_it_repeats
@@ -82,6 +90,27 @@ unit_tests:
         rows: |
           setting,responder,outcome,estimate
           c,r,harmed,1
+      - input: ref('impact')
+        format: csv
+        rows: |
+          setting,responder,metric,estimate,ci_low,ci_high
+          c,r,bad_rate,0.5,0.1,0.2
+      - input: ref('remedies')
+        format: csv
+        rows: |
+          setting,responder,metric,estimate,ci_low,ci_high
+          c,r,auc,0.75,0,0
+      - input: ref('adverse_impact')
+        format: csv
+        rows: |
+          setting,responder,impact_ratio
+          c,r,0.8
+      - input: ref('weak_spots')
+        format: csv
+        rows: |
+          setting,bad_rate
+          c,0.4
+      - {input: ref('learned_fidelity'), rows: []}
     expect:
       format: csv
       rows: |
@@ -93,3 +122,7 @@ unit_tests:
         s,3,r,l2_distance,2,
         s,3,r,regret,3,
         s,3,r,harmed,1,
+        s,3,r,bad_rate,0.5,higher
+        s,3,r,auc,0.75,
+        s,3,r,impact_ratio,0.8,
+        s,3,,bad_rate_of_admitted,0.4,

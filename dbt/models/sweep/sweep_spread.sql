@@ -12,7 +12,11 @@ select
     {{ settled('stddev_samp(estimate)') }} as deviation,
     min(estimate) as lowest,
     median(estimate) as median,
-    max(estimate) as highest
+    max(estimate) as highest,
+    adoption,
+    attribute,
+    policy,
+    round
 from {{ ref('sweep_results') }}
 group by all
 order by all

@@ -35,6 +35,10 @@ models:
       - name: highest
         data_type: double
         description: Its highest value.
+      - {name: adoption, data_type: double, description: '{{ doc("adoption") }}'}
+      - {name: attribute, data_type: varchar, description: '{{ doc("attribute") }}'}
+      - {name: policy, data_type: varchar, description: '{{ doc("remedy") }}'}
+      - {name: round, data_type: integer, description: '{{ doc("round") }}'}
 
 unit_tests:
   - name: the_spread_is_over_seeds

@@ -10,14 +10,22 @@ counts as (
         metric,
         group_name,
         verdict,
-        count(*) as cells
+        count(*) as cells,
+        adoption,
+        policy,
+        round
     from {{ ref('sweep_results') }}
     where verdict is not null
     group by all
 )
 
 select
-    *,
-    cells / sum(cells) over (partition by setting, variant, responder, metric, group_name) as share
+    * exclude (adoption, policy, round),
+    cells / sum(cells) over (
+        partition by setting, variant, responder, metric, group_name, adoption, policy, round
+    ) as share,
+    adoption,
+    policy,
+    round
 from counts
 order by all

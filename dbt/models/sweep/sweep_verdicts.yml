@@ -25,6 +25,9 @@ models:
       - name: share
         data_type: double
         description: Their share of the variant's cells.
+      - {name: adoption, data_type: double, description: '{{ doc("adoption") }}'}
+      - {name: policy, data_type: varchar, description: '{{ doc("remedy") }}'}
+      - {name: round, data_type: integer, description: '{{ doc("round") }}'}
 
 unit_tests:
   - name: verdicts_are_counted_within_a_variant

@@ -16,7 +16,8 @@ EMBEDDINGS, ORIGIN = "embeddings.npy", "origin.txt"
 
 def convert(source: Path, target: Path, is_quantised: bool, task: Task) -> None:
     """Write the graph, its weights and all else that a run needs. The task advances by the source's bytes."""
-    shape, files = Architecture.read(source / CONFIG), {}
+    shape = Architecture.read(source / CONFIG)
+    files: dict[str, Path] = {}
     for path in weight_files(source):
         with safe_open(path, framework="numpy") as file:
             files |= dict.fromkeys(file.keys(), path)

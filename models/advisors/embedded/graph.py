@@ -104,7 +104,7 @@ def quantise(matrix: Floats) -> tuple[npt.NDArray[np.uint8], Floats]:
     low, high = blocks.min(axis=2, keepdims=True), blocks.max(axis=2, keepdims=True)
     scales = np.where(high > -low, high, low) / np.float32(-8)
     levels = np.minimum(blocks / np.where(scales == 0, 1, scales) + np.float32(8.5), 15).astype(np.uint8)
-    return levels[..., ::2] | levels[..., 1::2] << 4, scales[..., 0]
+    return np.asarray(levels[..., ::2] | levels[..., 1::2] << 4), scales[..., 0]
 
 
 class _Graph:

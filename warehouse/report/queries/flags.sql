@@ -29,5 +29,5 @@ select setting, responder,
     case check_name when 'advice_varies' then 'constant advice' else 'failed check: ' || check_name end,
     -- What was observed of an advisor may quote a reply.
     case when subject = 'advisor' then 'See the table of replies.' else observed end
-from quality_checks where not passed and check_name != 'group_sizes'
+from quality_checks where not passed and check_name != 'group_sizes' and subject not in ('impact', 'remedies')
 order by all

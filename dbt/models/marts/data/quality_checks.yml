@@ -8,7 +8,9 @@ models:
       - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
       - name: subject
         data_type: varchar
-        description: What the check is about, `dataset`, `policy`, `agents`, `advisor`, `drift` or `views`.
+        description: >
+          What the check is about, `dataset`, `policy`, `agents`, `advisor`, `impact`, `remedies`, `drift` or
+          `views`.
       - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
       - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
       - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}

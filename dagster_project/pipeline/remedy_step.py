@@ -1,0 +1,197 @@
+"""Computes the remedies step: makes each candidate policy, and has the population respond to it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from dagster_project.pipeline.population import WholePopulation
+from models.checks import Check
+from models.errors import InputError, suggestion
+from models.frames import Frames, stack
+from models.policy.user_model import UserModel
+from models.population import Population, split
+from models.remedies.remedy_checks import check_challengers, check_made, check_volumes
+from models.responders.game import Game
+from models.responders.responder import LEARNED, PopulationResponder
+from models.study.impact import Remedies
+from warehouse import tables as t
+
+if TYPE_CHECKING:
+    from models.remedies.candidates import Candidate, Workshop
+
+BEST_CASE = (
+    "a best case: it knows the outcomes of the rejected, and is judged by the h that labelled its rows"
+)
+TOLD = "the advice was given on today's decision, and is not asked for again"
+IN_SAMPLE = "your model may have been trained on these people, which would flatter it"
+
+
+@dataclass(frozen=True)
+class RemedyPlan:
+    """What a study asks for in one setting."""
+
+    keys: Remedies
+    verify: Sequence[str] | None = None
+    ignore: Sequence[str] | None = None
+    challengers: Mapping[str, UserModel] = field(default_factory=dict)
+    told: Sequence[str] = ()
+    """The advisors that hear the policy's decision."""
+
+    @property
+    def fingerprint(self) -> list[Any]:
+        challengers = {name: model.fingerprint for name, model in self.challengers.items()}
+        return [self.keys.model_dump(), self.verify, self.ignore, challengers, self.told]
+
+    def unloaded(self) -> "RemedyPlan":
+        """Copy it without what has been loaded, for a worker that loads the bytes itself."""
+        return replace(self, challengers={name: replace(model) for name, model in self.challengers.items()})
+
+
+@dataclass
+class RemedyTrials:
+    whole: WholePopulation
+    plan: RemedyPlan
+    _lacking: list[str] = field(default_factory=list)
+
+    def tables(self) -> Frames:
+        from models.remedies.candidates import Workshop  # scikit-learn is slow to import
+
+        whole, people, share = self.whole, self.whole.people, self.plan.keys.adoption
+        checks = check_challengers({name: checks for name, (_, checks) in self._challengers.items()})
+        policies, scores, responses, volumes = [], [], [], {}
+        for responder in [] if any(check.blocks for check in checks) else self._responders():
+            shop = Workshop(
+                whole.game, whole.outcomes, self._training, people, responder, whole.adoption, share
+            )
+            for candidate in self._candidates(shop):
+                game, key = (
+                    candidate.game,
+                    {"remedy": pl.lit(candidate.name), "round": pl.lit(candidate.round)},
+                )
+                policies.append(self._describe(candidate, responder))
+                before = people.people.select(
+                    "record_number",
+                    responder=pl.lit(responder.name),
+                    score_before=game.scorer(game.scorer.seen(people)),
+                    is_accepted=game.accepts(people),
+                    **key,
+                )
+                after = [rows.with_columns(**key) for rows in whole.responses(game, responder)]
+                scores.append(before)
+                responses += after
+                if candidate.name != "current":
+                    volumes[f"{candidate.name} against {responder.name}"] = self._volume(before, after)
+        checks.append(check_made(self._lacking))
+        checks += [check_volumes(volumes, whole.is_accepted.mean(), len(people.values))] * bool(volumes)
+        return {
+            t.REMEDY_POLICIES.name: pl.DataFrame(policies, infer_schema_length=None),
+            t.REMEDY_SCORES.name: stack(scores),
+            t.REMEDY_RESPONSES.name: stack(responses),
+            t.REMEDY_CHECKS.name: pl.DataFrame(checks),
+        }
+
+    def _responders(self) -> Iterator[PopulationResponder]:
+        known = {it.name: it for it in self.whole.responders}
+        advice = {name: it for it in self.whole.advice for name in (it.advisor, f"{LEARNED}:{it.advisor}")}
+        for name in dict.fromkeys(advice[it].name if it in advice else it for it in self.plan.keys.against):
+            if name in known:
+                yield known[name]
+            elif name in advice:
+                self._lacking.append(
+                    f"{advice[name].advisor} needs {advice[name].answers_needed} more answers"
+                )
+            else:
+                self._lacking.append(f"{name} does not respond here. {suggestion(name, known)}".rstrip(". "))
+
+    def _candidates(self, shop: "Workshop") -> Iterator["Candidate"]:
+        from models.remedies.candidates import Candidate
+        from models.remedies.refitting import RefitError, find_refitter
+
+        whole, plan, scaling = self.whole, self.plan, self.whole.tables.scaling
+        typical = dict(zip(scaling.features, scaling.by_feature("fill", 0), strict=True))
+        yield Candidate("current", whole.game)
+        candidates = [
+            Candidate("stricter", whole.game),
+            *(shop.verified(it) for it in (self._weak_spot if plan.verify is None else plan.verify)),
+            *(shop.ignored(it, typical) for it in (self._weak_spot if plan.ignore is None else plan.ignore)),
+            *(Candidate(name, game) for name, (game, _) in self._challengers.items()),
+        ]
+        yield from map(shop.at_volume, candidates)
+        if refit := find_refitter(whole.game.scorer, scaling, whole.balanced_on):
+            try:
+                if not whole.game.moves.is_causal.all() and self._has_other_inputs:
+                    yield shop.at_volume(shop.causal_only(refit, typical))
+                yield from shop.retrained(refit, plan.keys.rounds)
+            except RefitError as error:
+                self._lacking.append(f"a copy of your model could not be fitted ({error})")
+
+    @property
+    def _has_other_inputs(self) -> bool:
+        """Whether any input is left once the features that are not causal are gone."""
+        return not self.whole.tables.features.filter(
+            "is_in_model", pl.col("is_causal").fill_null(True)
+        ).is_empty()
+
+    @cached_property
+    def _weak_spot(self) -> list[str]:
+        """The feature that is not causal and lets most people in by itself, if any does."""
+        tables = self.whole.tables
+        moves = tables[t.SINGLE_MOVES].join(tables.features.filter(is_causal=False), "feature", "semi")
+        return (
+            moves["feature"]
+            .value_counts()
+            .sort("count", "feature", descending=[True, False])["feature"][:1]
+            .to_list()
+        )
+
+    @cached_property
+    def _training(self) -> Population:
+        rows = split(self.whole.tables[t.RECORDS], self.whole.seed)[0]
+        return self.whole.tables.records(rows.filter(~pl.col("record_id").is_in(list(self.whole.agent_ids))))
+
+    @cached_property
+    def _challengers(self) -> dict[str, tuple[Game, list[Check]]]:
+        from models.policy.fit import try_challenger
+
+        tables, found = self.whole.tables, {}
+        for name, model in self.plan.challengers.items():
+            try:
+                scorer, checks, inputs = try_challenger(
+                    tables.user_policy(model), tables.scaling, tables.keeps_gaps
+                )
+            except InputError as error:
+                raise InputError(f"challengers.{name}: {error}") from error
+            found[name] = Game(scorer, tables.moves_with(inputs)), checks
+        return found
+
+    def _describe(self, candidate: "Candidate", responder: PopulationResponder) -> dict[str, object]:
+        scorer, is_refitted = candidate.game.scorer, candidate.name in ("retrained", "causal_only")
+        has_holdout = not self.whole.people.people["is_held_out"].has_nulls()
+        caveats = {
+            BEST_CASE: candidate.name == "retrained",
+            TOLD: responder.name.removeprefix(f"{LEARNED}:") in self.plan.told
+            and candidate.name != "current",
+            IN_SAMPLE: scorer.policy and not (is_refitted or has_holdout),
+        }
+        return {
+            "responder": responder.name,
+            "remedy": candidate.name,
+            "round": candidate.round,
+            "adoption": float(self.plan.keys.adoption),
+            "own_threshold": scorer.own_threshold,
+            "threshold_unit": scorer.unit,
+            "caveat": "; ".join(text for text, applies in caveats.items() if applies) or None,
+        }
+
+    def _volume(self, before: pl.DataFrame, after: Sequence[pl.DataFrame]) -> float:
+        """Work out the share accepted, for the check. The views compute it again, with its interval."""
+        is_accepted = before["is_accepted"].to_numpy().astype(float)
+        adopts = self.whole.adoption.would_adopt(is_accepted == 1)
+        shares = self.whole.adoption.share_of(self.whole.people, self.plan.keys.adoption)[adopts]
+        if after:
+            is_accepted[adopts] += shares * (after[0]["is_accepted_after"].to_numpy() - is_accepted[adopts])
+        return float(np.mean(is_accepted))

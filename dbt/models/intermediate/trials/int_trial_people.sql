@@ -1,0 +1,43 @@
+with
+
+responses as (
+    select * from {{ source('internal', 'remedy_responses') }}
+    union all by name
+    select
+        *,
+        '' as remedy,
+        0 as round
+    from {{ source('internal', 'population_responses') }}
+),
+
+people as (
+    select
+        trials.trial_number,
+        population.record_number,
+        population.group_name,
+        population.is_accepted::integer as accepted_today,
+        population.label_before,
+        coalesce(scores.score_before, population.score_before) as score_before,
+        coalesce(scores.is_accepted, population.is_accepted)::integer as accepted_before,
+        responses.score_after,
+        coalesce(responses.is_accepted_after, false)::integer as accepted_after,
+        coalesce(responses.label_after, 0) as label_after,
+        case
+            when responses.score_after is null then 0
+            else least(trials.adoption * population.adoption_factor, 1)
+        end as moved
+    from {{ ref('int_trials') }} as trials
+    inner join {{ source('internal', 'population') }} as population using (setting)
+    left join {{ source('internal', 'remedy_scores') }} as scores
+        using (setting, responder, remedy, round, record_number)
+    left join responses using (setting, responder, remedy, round, replicate, record_number)
+)
+
+-- A person counts once unmoved and once moved. These are the shares of them that are so.
+select
+    *,
+    (1 - moved) * accepted_before + moved * accepted_after as accepted,
+    (1 - moved) * label_before + moved * label_after as favourable,
+    (1 - moved) * accepted_before * (1 - label_before) + moved * accepted_after * (1 - label_after)
+        as accepted_unfavourable
+from people

@@ -1,0 +1,103 @@
+{{ config(materialized='table') }}
+
+{% set metrics = [
+    'acceptance_rate', 'acceptance_change', 'impact_ratio', 'rejection_ratio',
+    'false_rejection_rate', 'false_acceptance_rate',
+] %}
+
+-- The formulas read best without their tables' names. -- noqa: disable=RF02
+with
+
+trials as (select * from {{ ref('int_trials') }} where remedy = ''),  -- noqa: LT14
+
+rates as (
+    select
+        trial_number,
+        attribute,
+        memberships.group_name,
+        count(*) as people,
+        avg(accepted) as acceptance_rate,
+        var_samp(accepted) / count(*) as acceptance_rate_variance,
+        avg(accepted - accepted_before) as acceptance_change,
+        var_samp(accepted - accepted_before) / count(*) as acceptance_change_variance,
+        {{ ratio_of_sums(
+            'false_rejection_rate', 'favourable - accepted + accepted_unfavourable', 'favourable'
+        ) }},
+        {{ ratio_of_sums('false_acceptance_rate', 'accepted_unfavourable', '1 - favourable') }},
+        {{ is_large_group('count(*)', 'sum(count(*)) over (partition by trial_number, attribute)') }}
+            as is_large
+    from {{ ref('int_trial_people') }}
+    inner join trials using (trial_number)
+    inner join {{ source('internal', 'population_groups') }} as memberships using (setting, record_number)
+    group by trial_number, attribute, memberships.group_name
+),
+
+highest as (
+    select
+        trial_number,
+        attribute,
+        group_name as highest_group,
+        acceptance_rate as highest_rate,
+        acceptance_rate_variance as highest_variance
+    from rates
+    where is_large
+    qualify row_number() over (
+        partition by trial_number, attribute order by round(acceptance_rate, 12) desc, group_name asc
+    ) = 1
+),
+
+-- The groups of one attribute share nobody, so their rates are independent.
+ratios as (
+    select
+        *,
+        acceptance_rate / nullif(highest_rate, 0) as impact_ratio,
+        (acceptance_rate_variance + impact_ratio ** 2 * highest_variance)
+        / nullif(highest_rate, 0) ** 2 * (group_name != highest_group)::integer as impact_ratio_variance,
+        (1 - acceptance_rate) / nullif(1 - highest_rate, 0) as rejection_ratio,
+        (acceptance_rate_variance + rejection_ratio ** 2 * highest_variance)
+        / nullif(1 - highest_rate, 0) ** 2 * (group_name != highest_group)::integer as rejection_ratio_variance
+    from rates
+    inner join trials using (trial_number)
+    left join highest using (trial_number, attribute)
+),
+
+-- Where everyone in a group fares alike, the delta method would call its rate certain.
+margins as (
+    select
+        {% for metric in metrics %}
+            {{ trial_margin(
+                'case when acceptance_rate_variance > 1e-18 then nullif(' ~ metric ~ '_variance, 0) end',
+                'var_samp(' ~ metric ~ ') filter (where replicate > 0) over alike'
+            ) }} as {{ metric }}_margin,
+        {% endfor %}
+        *
+    from ratios
+    window alike as (partition by setting, responder, adoption, attribute, group_name)
+    qualify replicate = 0
+)
+
+select
+    setting,
+    data_origin,
+    responder,
+    responder_kind,
+    adoption,
+    attribute,
+    group_name,
+    people,
+    not is_large as is_small,
+    highest_group,
+    {% for metric in metrics %}
+        {{ settled('margins.' ~ metric) }} as {{ metric }},
+        {{ bounded_interval(
+            metric,
+            'margins.' ~ metric,
+            metric ~ '_margin',
+            floor=-1 if 'change' in metric else 0,
+            ceiling="'inf'::double" if 'ratio' in metric else 1
+        ) }},
+    {% endfor %}
+    fidelity_error
+from margins
+inner join {{ ref('int_population_responders') }} using (setting, responder)
+order by all

@@ -1,0 +1,79 @@
+with
+
+pairs as (select * from {{ ref('int_trial_pairs') }} where remedy != ''),  -- noqa: LT14
+
+-- Turned so that higher is better. Volumes are neither good nor bad, and `current` is not at the same one.
+contests as (
+    select
+        *,
+        case when metric in ('auc', 'lowest_impact_ratio') then 1 else -1 end as way,
+        way * estimate as merit,
+        way * other_estimate as other_merit,
+        (least(way * ci_low, way * ci_high) > 0) is true as is_clearly_better
+    from pairs
+    where 'current' not in (remedy, other_remedy) and metric not like 'acceptance%'
+),
+
+merits as (
+    select distinct
+        setting,
+        responder,
+        metric,
+        merit as edge
+    from contests
+),
+
+-- A rank ends only where every remedy above is clearly better than every remedy below.
+edges as (
+    select
+        setting,
+        responder,
+        metric,
+        merits.edge
+    from merits
+    inner join contests using (setting, responder, metric)
+    where contests.merit >= merits.edge and contests.other_merit < merits.edge
+    group by all
+    having bool_and(contests.is_clearly_better)
+),
+
+ranks as (
+    select
+        setting,
+        responder,
+        metric,
+        contests.remedy,
+        contests.round,
+        1 + count(*) filter (where edges.edge > contests.merit) as rank
+    from contests
+    left join edges using (setting, responder, metric)
+    where contests.other_remedy = 'stricter' and contests.merit is not null
+    group by all
+)
+
+select
+    setting,
+    responders.data_origin,
+    responder,
+    responders.responder_kind,
+    pairs.adoption,
+    remedy as policy,
+    nullif(round, 0) as round,
+    metric,
+    pairs.estimate,
+    pairs.estimate_ci_low,
+    pairs.estimate_ci_high,
+    pairs.difference,
+    pairs.ci_low,
+    pairs.ci_high,
+    ranks.rank,
+    policies.own_threshold,
+    policies.threshold_unit,
+    policies.caveat,
+    responders.fidelity_error
+from pairs
+inner join {{ source('internal', 'remedy_policies') }} as policies using (setting, responder, remedy, round)
+inner join {{ ref('int_population_responders') }} as responders using (setting, responder)
+left join ranks using (setting, responder, remedy, round, metric)
+where pairs.other_remedy = 'stricter' and (metric != 'lowest_impact_ratio' or pairs.estimate is not null)
+order by all

@@ -1,0 +1,42 @@
+-- The labels come from the records here, and the decisions from the threshold.
+with
+
+people as (
+    select
+        setting,
+        population.score_before,
+        records.is_favourable,
+        {{ accepts('population.score_before', 'settings.threshold') }} as is_accepted
+    from {{ source('internal', 'population') }} as population
+    inner join {{ source('tables', 'records') }} as records using (setting, record_number)
+    inner join {{ ref('stg_settings') }} as settings using (setting)
+),
+
+observed as (
+    select
+        setting,
+        avg(is_accepted::integer) as acceptance_rate,
+        case
+            when count(is_favourable) = count(*)
+                then avg((not is_favourable)::integer) filter (where is_accepted)
+        end as bad_rate,
+        bad_rate as bad_rate_if_none_causal,
+        0::double as psi
+    from people
+    group by setting
+),
+
+figures as (
+    select * from observed
+    unpivot (value for metric in (acceptance_rate, bad_rate, bad_rate_if_none_causal, psi))
+)
+
+select
+    setting,
+    impact.responder,
+    metric,
+    impact.estimate,
+    figures.value
+from {{ ref('impact') }} as impact
+inner join figures using (setting, metric)
+where impact.adoption = 0 and (abs(impact.estimate - figures.value) < 1e-9 and impact.change = 0) is not true

@@ -1,0 +1,34 @@
+with
+
+sizes as (
+    select
+        setting,
+        count(*) as size
+    from {{ source('internal', 'population') }}
+    group by setting
+),
+
+weights as (
+    select distinct
+        setting,
+        responder,
+        adoption,
+        remedy as part,
+        people
+    from {{ ref('int_trial_pairs') }}
+
+    union all
+
+    select
+        setting,
+        responder,
+        adoption,
+        attribute as part,
+        sum(people) as people
+    from {{ ref('adverse_impact') }}
+    group by all
+)
+
+select weights.* from weights
+inner join sizes using (setting)
+where weights.people != sizes.size

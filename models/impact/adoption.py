@@ -1,0 +1,51 @@
+"""Who follows a responder, and how many of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from models.errors import InputError, suggestion
+from models.frames import Mask, Matrix
+from models.population import Population
+from models.responders.game import Game
+from models.study.setting import GROUP, Setting
+
+MOST_PEOPLE, MOST_PEOPLE_TO_SEARCH = 20_000, 2_000
+
+
+@dataclass(frozen=True)
+class Adoption:
+    shares: Sequence[float] = ()
+    adopters: str = "rejected"
+    factors: Mapping[str, float] = field(default_factory=dict)
+    """By group."""
+
+    population: int | None = None
+
+    @classmethod
+    def of(cls, setting: Setting) -> Self:
+        return cls(setting.adoption, setting.adopters, setting.adoption_by_group, setting.population)
+
+    @property
+    def fingerprint(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def population_size(self, game: Game) -> int:
+        return self.population or (MOST_PEOPLE if game.has_formula else MOST_PEOPLE_TO_SEARCH)
+
+    def would_adopt(self, is_accepted: Mask) -> Mask:
+        return ~is_accepted | (self.adopters == "all")
+
+    def factor_of(self, people: Population) -> Matrix:
+        groups = people.features.filter(feature=GROUP)["levels"].item().to_list()
+        for name in self.factors.keys() - set(groups):
+            raise InputError(f"adoption_by_group: there is no group {name!r}. {suggestion(name, groups)}")
+        factors = {name: float(self.factors.get(name, 1)) for name in groups}
+        return people.people["group_name"].replace_strict(factors, return_dtype=pl.Float64).to_numpy()
+
+    def share_of(self, people: Population, adoption: float) -> Matrix:
+        """Give the weight with which each person would count as moved."""
+        return np.minimum(adoption * self.factor_of(people), 1)

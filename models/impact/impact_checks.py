@@ -1,0 +1,40 @@
+"""Warnings about the population that impact is measured on, and about learned responders."""
+
+from collections.abc import Iterator, Mapping
+
+import polars as pl
+
+from models.checks import Check, warning
+
+FEWEST_ON_EACH_SIDE = 30
+MOST_UNLABELLED = 0.25
+LARGEST_LEARNED_ERROR = 0.05
+
+CHECKS = {
+    "population_sides": f"The population has at least {FEWEST_ON_EACH_SIDE} accepted and as many rejected.",
+    "outcomes_known": f"At most {MOST_UNLABELLED:.0%} of the population has no label.",
+    "learned_is_faithful": f"Out of fold, a learned responder has the share newly accepted within "
+    f"{100 * LARGEST_LEARNED_ERROR:g} points.",
+}
+
+
+def check_impact(population: pl.DataFrame, learned_errors: Mapping[str, float]) -> Iterator[Check]:
+    accepted, unlabelled = int(population["is_accepted"].sum()), population["is_favourable"].null_count()
+    sides = f"of {population.height:,} held-out people, {accepted:,} are accepted"
+    yield warning(
+        "population_sides", min(accepted, population.height - accepted) >= FEWEST_ON_EACH_SIDE, sides
+    )
+
+    is_known = unlabelled <= MOST_UNLABELLED * population.height
+    observed = f"{unlabelled / population.height:.0%} of the population has no label"
+    yield warning(
+        "outcomes_known", is_known, observed + ", so bad rates rest on what h extrapolates" * (not is_known)
+    )
+
+    if learned_errors:
+        errors = ", ".join(f"{100 * error:+.1f} points for {name}" for name, error in learned_errors.items())
+        is_faithful = max(map(abs, learned_errors.values())) <= LARGEST_LEARNED_ERROR
+        advice = "" if is_faithful else ". Ask more agents"
+        yield warning(
+            "learned_is_faithful", is_faithful, f"the share newly accepted is off by {errors}{advice}"
+        )

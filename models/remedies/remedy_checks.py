@@ -1,0 +1,47 @@
+"""Checks on the remedies: whether each could be made, and whether they can be compared."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from models.checks import Check, warning
+
+LARGEST_MISS = 0.02
+
+CHECKS = {
+    "challengers_exact": "Every challenger passes the error-level checks of a policy of your own.",
+    "challengers_trusted": "No challenger has a warning of those that a policy of your own can have.",
+    "remedies_made": "Every remedy that applies could be made, against every responder that was named.",
+    "same_volume": f"Each remedy accepts today's share of people, within {100 * LARGEST_MISS:g} points "
+    "or three standard errors.",
+}
+
+
+def check_challengers(checks: Mapping[str, Sequence[Check]]) -> list[Check]:
+    """Sum up each challenger's own checks."""
+
+    def failed(severity: str) -> str:
+        return "; ".join(
+            f"{name}: {check.observed}"
+            for name, own in checks.items()
+            for check in own
+            if not check.passed and check.severity == severity
+        )
+
+    errors, doubts = failed("error"), failed("warning")
+    return [
+        Check("challengers_exact", not errors, errors or "each scores as it does by itself"),
+        warning("challengers_trusted", not doubts, doubts or "none has a warning"),
+    ] * bool(checks)
+
+
+def check_made(lacking: Sequence[str]) -> Check:
+    return warning("remedies_made", not lacking, "; ".join(dict.fromkeys(lacking)) or "all were made")
+
+
+def check_volumes(volumes: Mapping[str, float], today: float, people: int) -> Check:
+    allowed = max(LARGEST_MISS, 3 * math.sqrt(today * (1 - today) / people))
+    off = [f"{name} accepts {share:.1%}" for name, share in volumes.items() if abs(share - today) > allowed]
+    observed = (
+        f"{', '.join(off)}, so its other figures are not like for like" if off else "each accepts as many"
+    )
+    return warning("same_volume", not off, f"today {today:.1%} are accepted, and {observed}")

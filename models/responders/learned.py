@@ -1,0 +1,159 @@
+"""Carries an advisor's replies to people who were not asked: each borrows the move of a similar agent.
+
+A model's mean prediction would give everyone middling advice, and let too few or too many past a threshold.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+from models.frames import Mask, Matrix
+from models.population import Population, draws
+from models.responders.game import Game
+from models.responders.responder import Choice
+
+FEWEST_ANSWERS = 50
+"""Among those who would adopt."""
+
+TREES, SMALLEST_LEAF = 30, 3
+REPLICATES, FOLDS, DRAWS_PER_FOLD = 20, 5, 10
+
+Rows = npt.NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class LearnedAdvice:
+    today: Game
+    """Similarity is judged under today's policy, so a person's advice is the same under any other."""
+
+    asked: Population
+    replies: Choice
+    seed: int
+    donors: Rows | None = None
+    """The agents who lend their moves, if not all do. One may be listed twice."""
+
+    def __call__(self, _: Game, people: Population) -> Choice:
+        """Give those who were asked their own reply, and anyone else a borrowed move."""
+        numbers = self.asked.people["record_number"]
+        own = (
+            people.people["record_number"].replace_strict(numbers, range(len(numbers)), default=-1).to_numpy()
+        )
+        efforts, aims = self.replies.efforts[own], self.replies.aims[own]
+        if (is_other := own < 0).any():
+            efforts[is_other], aims[is_other] = self.borrow(people.take(is_other), self.seed), np.nan
+        return Choice(efforts, aims)
+
+    def borrow(self, people: Population, seed: int) -> Matrix:
+        """Draw for each person an agent from their leaf of one of the trees, and take that agent's move."""
+        moves, values = self.today.moves, self.today.scorer.seen(people)
+        forest, donors, donors_leaves = self._forest
+        random = draws(people.people["record_number"], seed)
+        trees = random % TREES
+        leaves = forest.apply(self._describe(values))[np.arange(len(values)), trees] * TREES + trees
+        first, last = np.searchsorted(donors_leaves, leaves), np.searchsorted(donors_leaves, leaves, "right")
+        lenders = donors[first + random // TREES % (last - first)]
+
+        efforts = self.replies.efforts[lenders]
+        to_aims = moves.towards(values, self._ends[lenders])
+        is_moved = np.where(
+            moves.is_category, efforts != 0, efforts * to_aims > 0
+        )  # or is past the aim already
+        efforts = np.where(self._lends_aims, to_aims * is_moved, moves.off_gaps(values, efforts))
+        return np.where(moves.is_category, efforts, moves.clip(values, efforts))
+
+    def replicates(self) -> Iterator[Self]:
+        """Learn again from agents who are drawn with replacement. Those with one profile go together."""
+        random = np.random.default_rng(self.seed)
+        for number in range(1, REPLICATES + 1):
+            times = np.bincount(
+                random.integers(count := self._profiles.max() + 1, size=count), minlength=count
+            )
+            yield self._from(
+                np.repeat(np.arange(len(self._profiles)), times[self._profiles]), self.seed + number
+            )
+
+    def out_of_fold(self) -> pl.DataFrame:
+        """Set each agent's own reply beside what they would have borrowed without it, over several draws."""
+        game, charged, found = self.today, self.today.moves.charged, []
+        folds = np.random.default_rng(self.seed).permutation(self._profiles.max() + 1)[self._profiles] % FOLDS
+        for fold in np.unique(folds):
+            is_held = folds == fold
+            others = np.flatnonzero(~is_held if not is_held.all() else is_held)
+            people, values, real = (
+                self.asked.take(is_held),
+                self._values[is_held],
+                self.replies.efforts[is_held],
+            )
+            learned, mean = self._from(others, self.seed), charged(self.replies.efforts[others]).mean(axis=0)
+            for draw in range(DRAWS_PER_FOLD):
+                efforts = learned.borrow(people, self.seed + draw)
+                scores = game.score(values, game.moves.usable(values, efforts))
+                found.append(
+                    people.people.select("record_number").with_columns(
+                        learned_score=scores,
+                        learned_acceptance=game.scorer.accepts(scores).astype(float),
+                        learned_distance=game.moves.length(efforts - real),
+                        mean_distance=np.linalg.norm(mean - charged(real), axis=1),
+                    )
+                )
+        return pl.concat(found).group_by("record_number").mean()
+
+    def _from(self, donors: Rows, seed: int) -> Self:
+        return type(self)(self.today, self.asked, self.replies, seed, donors)
+
+    @cached_property
+    def _values(self) -> Matrix:
+        return self.today.scorer.seen(self.asked)
+
+    @cached_property
+    def _ends(self) -> Matrix:
+        moves = self.today.moves
+        return self._values[:, moves.columns] + self.replies.efforts * moves.stride
+
+    @cached_property
+    def _lends_aims(self) -> Mask:
+        """For each feature, whether similar agents agree more on where they move to than on how far."""
+        (_, donors, leaves), moves, efforts = self._forest, self.today.moves, self.replies.efforts
+        is_pair = (np.diff(leaves) == 0) & (np.diff(self._profiles[donors]) != 0)
+        one, other = donors[:-1][is_pair], donors[1:][is_pair]
+        on_aim = np.abs(self._ends[one] - self._ends[other]) / moves.stride
+        votes = np.sign(np.round(np.abs(efforts[one] - efforts[other]) - on_aim, 9))
+        return np.asarray(
+            moves.is_category | (np.nansum(votes * (efforts[one] * efforts[other] != 0), axis=0) > 0)
+        )
+
+    @cached_property
+    def _profiles(self) -> Rows:
+        """Each agent's profile by number. Agents with the same one share a reply."""
+        return np.unique(np.nan_to_num(self.asked.values, nan=-np.inf), axis=0, return_inverse=True)[1]
+
+    @cached_property
+    def _forest(self) -> tuple[Any, Rows, Rows]:
+        """The forest, and the donors of all its trees in the order of their leaves, with those leaves."""
+        from sklearn.ensemble import RandomForestRegressor  # scikit-learn is slow to import
+
+        moves = self.today.moves
+        donors = np.arange(len(self._values)) if self.donors is None else self.donors
+        values, efforts = self._values[donors], self.replies.efforts[donors]
+        switches = [
+            moves.switch_effort[number] * (efforts[:, number] != 0) * (self._ends[donors, number] == category)
+            for number, destinations in moves.destinations.items()
+            for category in destinations
+        ]
+        targets, described = (
+            np.column_stack([efforts[:, ~moves.is_category], *switches]),
+            self._describe(values),
+        )
+        forest = RandomForestRegressor(TREES, min_samples_leaf=SMALLEST_LEAF, random_state=self.seed % 2**32)
+        forest.fit(described, targets[:, 0] if targets.shape[1] == 1 else targets)
+        leaves = (forest.apply(described) * TREES + np.arange(TREES)).ravel()
+        order = np.argsort(leaves, kind="stable")
+        return forest, np.repeat(donors, TREES)[order], leaves[order]
+
+    def _describe(self, values: Matrix) -> Matrix:
+        return np.column_stack([values[:, : len(self.asked.names)], self.today.scorer(values)])

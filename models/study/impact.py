@@ -1,0 +1,35 @@
+"""The study's keys for impact and remedies: who follows advice, other groups to compare, and what to try."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from models.study.section import Section, Text, as_list
+
+USUAL_ADOPTION = 0.3
+BUILTIN_REMEDY = re.compile(r"(current|stricter|causal_only|retrained)$|(verified|ignored):")
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Adoptions = Annotated[list[Share], BeforeValidator(as_list), Field(max_length=20)]
+Names = Annotated[list[Text], BeforeValidator(as_list), AfterValidator(lambda names: [*dict.fromkeys(names)])]
+
+
+class OtherGroup(Section):
+    """A further attribute whose groups are compared in `adverse_impact`. No policy or advisor sees it."""
+
+    column: Text | None = None
+    above: float | None = None
+
+
+class Remedies(Section):
+    adoption: Share = USUAL_ADOPTION
+    rounds: int = Field(default=5, ge=0, le=20)
+    against: Names = Field(default=["theory"], min_length=1)
+
+
+def _allow_true_or_false(remedies: Any) -> Any:
+    return {} if remedies is True else None if remedies is False else remedies
+
+
+RemediesOrNone = Annotated[Remedies | None, BeforeValidator(_allow_true_or_false)]

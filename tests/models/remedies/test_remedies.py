@@ -1,0 +1,148 @@
+"""Retraining and thresholds, where the right result is known exactly."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.special import logit
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from models.errors import InputError
+from models.remedies.volume import Volume, nearest_threshold
+from tests.support.borrowers import borrowers, save
+from tests.support.runs import fill_tables, table
+
+INPUTS = ["income", "savings"]
+BACKWARDS = "{ intercept = 5, coefficients = { income = -0.1 }, threshold = 0.5, high_is_good = true }"
+
+
+def tried(keys, people=None, model=None, causal="false", **options):
+    save(borrowers(2000) if people is None else people, model)
+    Path("counterplay.toml").write_text(f"""
+        agents = 10
+        [settings.s]
+        data = "people.csv"
+        goal = "get a loan"
+        id = "id"
+        label = {{ column = "repaid", favourable = 1 }}
+        features = {{ income = {{ causal = {causal} }}, savings = {{}} }}
+        {keys}
+    """)
+    return fill_tables(no_llm=True, **options)
+
+
+def logits(run, remedy, round=0):
+    return logit(
+        table(run, "internal.remedy_scores").filter(remedy=remedy, round=round)["score_before"].to_numpy()
+    )
+
+
+def test_when_all_game_retraining_only_lowers_the_intercept_and_is_stable_at_once():
+    run = tried('adopters = "all"\nbalanced = true\nremedies = { adoption = 1, rounds = 3 }')
+    after = table(run, "internal.remedy_responses").filter(remedy="current")["score_after"].to_numpy()
+    today, first = logits(run, "current"), logits(run, "retrained", 1)
+    assert first == pytest.approx(today - (logit(after) - today), abs=5e-3)  # today's is less tightly solved
+    assert logits(run, "retrained", 2) == pytest.approx(first, abs=1e-6)
+    assert logits(run, "retrained", 3) == pytest.approx(logits(run, "retrained", 2), abs=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_when_all_adopt_a_higher_bar_accepts_the_very_same_people(seed):
+    run = tried("remedies = { adoption = 1, rounds = 0 }", seed=seed)
+    unmoved, moved = (
+        table(run, f"internal.remedy_{it}").filter(remedy="stricter") for it in ("scores", "responses")
+    )
+    accepted = {
+        *unmoved.filter("is_accepted")["record_number"],
+        *moved.filter("is_accepted_after")["record_number"],
+    }
+    assert accepted == set(table(run, "internal.population").filter("is_accepted")["record_number"])
+    assert unmoved["is_accepted"].sum() < len(accepted) - 50
+
+
+def test_with_ties_the_nearest_volume_is_taken():
+    scores = Volume(np.array([0.2, 0.5, 0.5, 0.5, 0.9]), np.ones(5))
+    assert [nearest_threshold(scores, wanted, scores, wanted) for wanted in (1, 2, 3, 5)] == [
+        0.9,
+        0.9,
+        0.5,
+        0.2,
+    ]
+
+
+def test_causal_only_is_the_regression_without_the_other_features():
+    people = borrowers(2000).assign(sample=["test", "train"] * 1000)
+    run = tried('remedies.rounds = 0\nholdout = { column = "sample", value = "test" }', people, causal="true")
+    ids = (
+        table(run, "internal.population")
+        .join(table(run, "records"), "record_number")
+        .sort("record_number")["record_id"]
+    )
+    training = people[people["sample"] == "train"]
+    model = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10)).fit(
+        training[["income"]], training.repaid
+    )
+    expected = model.decision_function(people.set_index("id").loc[ids.cast(int).to_list(), ["income"]])
+    assert logits(run, "causal_only") == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_forest_that_knows_its_own_rows_gets_its_threshold_from_others():
+    """In sample, 25% of rows is the good class entire, and new rows seldom score as high as those."""
+    past, people = (it.assign(repaid=it.repaid * (it.id % 2)) for it in (borrowers(3000, 1), borrowers(6000)))
+    forest = make_pipeline(StandardScaler(), RandomForestClassifier(25)).fit(
+        past[INPUTS], past.repaid.map({0: "bad", 1: "ok"})
+    )
+    policy = 'policy = { file = "model.skops", threshold = 0.5, high_is_good = true }'
+    run = tried(f"{policy}\nremedies.rounds = 1\nverify = []\nignore = []", people, forest, causal="true")
+    assert set(table(run, "internal.remedy_policies")["remedy"]) == {
+        "current",
+        "stricter",
+        "causal_only",
+        "retrained",
+    }
+    assert table(run, "remedy_checks").filter(~pl.col("passed"))["observed"].to_list() == []
+    assert (
+        np.corrcoef(*(np.clip(logits(run, *it), -3, 3) for it in (["current"], ["retrained", 1])))[0, 1] > 0
+    )
+
+
+def test_an_estimator_without_weights_gets_the_other_remedies_and_a_missing_responder_is_named():
+    people = borrowers(600)
+    model = KNeighborsClassifier(25).fit(people[INPUTS], people.repaid)
+    keys = 'policy = { file = "model.skops", threshold = 0.5, high_is_good = true }\n'
+    keys += 'remedies.against = ["theory", "theory:mincost"]'
+    run = tried(keys, people, model, options={"trust_code": True})
+    policies = table(run, "internal.remedy_policies")
+    assert set(policies["remedy"]) == {"current", "stricter", "verified:income", "ignored:income"}
+    assert policies["caveat"].str.contains("may have been trained on these people").all()
+    assert (
+        "Did you mean 'theory:min_cost'"
+        in table(run, "remedy_checks").filter(check_name="remedies_made")["observed"].item()
+    )
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("verify = ['incom']", "verify: 'incom' is not a feature. Did you mean 'income'"),
+        ("adoption = [30]", "less than or equal to 1"),
+        ("adoption_by_group = { women = 0.5 }", "there is no group 'women'"),
+        ("other_groups.race = {}", "race"),
+        (
+            f"challengers.stricter = {BACKWARDS}",
+            "built-in remedy",
+        ),
+        (
+            f"challengers.x = {BACKWARDS}",
+            "x: .* backwards",
+        ),
+    ],
+)
+def test_a_mistake_is_named(keys, message):
+    with pytest.raises(InputError, match=message):
+        tried(keys, borrowers(), remedies=True)

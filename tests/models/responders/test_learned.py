@@ -1,0 +1,96 @@
+"""Learned responders, for a made-up advisor whose rule is known."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+from tests.support.borrowers import borrowers, save
+from tests.support.runs import fill_tables, table
+
+
+def by_steps(people):
+    """Low earners are told to reach a round figure, everyone to save more, and thrifty renters to buy."""
+    return people.assign(
+        income=people.income.mask(people.income < 45, (people.income // 5 + 2) * 5),
+        savings=people.savings * 1.3,
+        home=people.home.mask((people.home == "rent") & (people.savings > 20), "own"),
+    )
+
+
+def to_one_aim(people):
+    """The aim is just enough, so a borrowed distance would leave half short of it."""
+    return people.assign(income=people.income.mask(people.income > 40, 60.0))
+
+
+def logit(rows):
+    return -6 + 0.1 * rows.income + 0.02 * rows.savings + (rows.home == "own")
+
+
+def learn(count, agents, keys='agents_from = "rejected"', seed=0, advisor="", advise=by_steps):
+    people = save(borrowers(count, seed))
+    advise(people)[["id", "income", "savings", "home"]].rename(columns={"id": "agent_id"}).to_csv(
+        "advice.csv", index=False
+    )
+    Path("counterplay.toml").write_text(f"""
+        agents = {agents}
+        [settings.s]
+        data = "people.csv"
+        goal = "get a loan"
+        id = "id"
+        label = {{ column = "repaid", favourable = 1 }}
+        features = {{ income = {{}}, savings = {{ min = 0 }}, home = {{ categorical = true }} }}
+        policy.coefficients = {{ income = 0.1, savings = 0.02, home = {{ own = 1 }} }}
+        policy.intercept = -6
+        policy.threshold = 0.5
+        policy.high_is_good = true
+        {keys}
+        [advisors.made_up]
+        file = "advice.csv"
+        {advisor}
+    """)
+    run = fill_tables()
+    rows = table(run, "internal.population_responses").filter(pl.col("responder").str.ends_with("made_up"))
+    rows = rows.join(table(run, "records"), "record_number")
+    truth = logit(advise(people).set_index("id").loc[rows["record_id"].cast(int).to_list()]) >= 0
+    return run, rows.with_columns(truth=truth.to_numpy())
+
+
+@pytest.mark.parametrize("advise", [by_steps, to_one_aim])
+def test_300_rejected_agents_give_the_share_newly_accepted_within_two_points(advise):
+    run, rows = learn(15_000, 300, advise=advise)
+    learned = rows.filter(replicate=0)
+    assert (set(rows["responder"]), learned.height > 1500) == ({"learned:made_up"}, True)
+    assert learned["is_accepted_after"].mean() == pytest.approx(learned["truth"].mean(), abs=0.02)
+    asked = learned.join(table(run, "agents"), "record_number", "semi")
+    assert (asked.height, asked["is_accepted_after"].equals(asked["truth"], check_names=False)) == (300, True)
+    assert (
+        0
+        < np.std(rows.group_by("replicate").agg(pl.mean("is_accepted_after"))["is_accepted_after"].to_numpy())
+        < 0.03
+    )
+    trials = table(run, "internal.learned_trials")
+    assert trials["learned_distance"].mean() < trials["mean_distance"].mean()
+
+
+def test_too_few_answers_are_told_how_many_agents_would_do():
+    run, rows = learn(3000, 400, "", advisor="agents = 40")
+    short = table(run, "internal.population_responders").filter(advisor="made_up").row(0, named=True)
+    assert (rows.height, short["replicates"], short["answers"] + short["answers_needed"]) == (0, None, 50)
+    for more, needed in ((-1, 1), (0, 0)):
+        run, rows = learn(3000, 400, "", advisor=f"agents = {short['agents_to_ask'] + more}")
+        assert (
+            table(run, "internal.population_responders").filter(advisor="made_up")["answers_needed"].item()
+            == needed
+        )
+        assert rows.is_empty() == bool(needed)
+
+
+def test_an_advisor_who_answered_everyone_enters_as_itself_and_can_be_remedied():
+    run, rows = learn(600, 1000, 'remedies.against = "made_up"')
+    assert (set(rows["responder"]), rows["is_accepted_after"].to_list()) == (
+        {"made_up"},
+        rows["truth"].to_list(),
+    )
+    assert set(table(run, "internal.remedy_policies")["responder"]) == {"made_up"}

@@ -1,0 +1,27 @@
+"""Builds the views of impact and remedies alone, which is far quicker than a whole run."""
+
+from contextlib import closing
+
+from tests.support.runs import fill_tables
+from warehouse import dbt_project
+from warehouse.dbt_runner import build_views
+from warehouse.store import Store
+
+IDENTITIES = ["adoption_0_is_the_observed_data", "weights_sum_to_the_population"]
+
+
+def build_impact(home, store):
+    names = [
+        node["name"] for node in dbt_project.prepare().nodes() if node["fqn"][2:3] in (["impact"], ["trials"])
+    ]
+    build = build_views(home, store, ["stg_settings", *names, *IDENTITIES])
+    assert len(build.checks) == len(IDENTITIES), build.errors
+    return build
+
+
+def measured(**keys):
+    """Run the study in the current folder, and give the file that holds its tables and those views."""
+    run = fill_tables(**keys)
+    with closing(Store(run.home.working)) as store:
+        assert build_impact(run.home, store).failures == []
+    return run.home.working.absolute()

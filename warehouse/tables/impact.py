@@ -1,0 +1,153 @@
+"""The tables of the whole population, as it responds to today's policy and to each remedy."""
+
+from dataclasses import replace
+
+from warehouse.tables.columns import (
+    ATTRIBUTE,
+    CHECK,
+    CHECK_NAME,
+    FEATURE,
+    GROUP_NAME,
+    RECORD_NUMBER,
+    RESPONDER,
+    RESPONDER_KIND,
+    SCORE_AFTER,
+    SCORE_BEFORE,
+    Nullable,
+)
+from warehouse.tables.schema import Column, Table
+
+_REPLICATE = Column(
+    "replicate", "integer", "0, or for a learned responder, a bootstrap sample of its agents."
+)
+_IS_ACCEPTED = Column("is_accepted", "boolean", "Whether the person is accepted without a move.")
+_LABEL_AFTER = Column(
+    "label_after", "double", "The expected label after the move, from 0 to 1 for favourable."
+)
+_AFTER = (
+    SCORE_AFTER,
+    Column("is_accepted_after", "boolean", "Whether the person is accepted after the move."),
+    _LABEL_AFTER,
+)
+_REMEDY = (
+    Column("remedy", "varchar", "The policy that is tried, such as `stricter` or a challenger."),
+    Column("round", "integer", "Which round of retraining it is, if it is one."),
+)
+_ADOPTION = Column("adoption", "double", "The share who follow the responder, of those who would adopt.")
+
+POPULATION = Table(
+    "population",
+    "One row per held-out record on which impact is measured.",
+    (RECORD_NUMBER,),
+    (
+        GROUP_NAME,
+        SCORE_BEFORE,
+        _IS_ACCEPTED,
+        Column("is_labelled", "boolean", "Whether the person's outcome is known."),
+        Column(
+            "label_before", "double", "1 for the favourable outcome and 0 for the other, else its chance."
+        ),
+        Column("adoption_factor", "double", "What the adoption is multiplied by in the person's group."),
+    ),
+    schema="internal",
+)
+POPULATION_GROUPS = Table(
+    "population_groups",
+    "One row per person of the population and attribute, or intersection of attributes.",
+    (ATTRIBUTE, RECORD_NUMBER),
+    (GROUP_NAME,),
+    schema="internal",
+)
+ADOPTIONS = Table(
+    "adoptions",
+    "One row per adoption at which impact is measured.",
+    (_ADOPTION,),
+    (
+        Column("adopters", "varchar", "Who would adopt: the `rejected`, or `all`."),
+        Column(
+            "may_be_in_sample",
+            "boolean",
+            "Whether your own policy may have been trained on these people, as the study has no `holdout`.",
+        ),
+    ),
+    schema="internal",
+)
+POPULATION_RESPONDERS = Table(
+    "population_responders",
+    "One row per responder that answers for the whole population, and per advisor that cannot yet.",
+    (RESPONDER,),
+    (
+        RESPONDER_KIND,
+        Nullable(
+            "replicates", "integer", "How many bootstrap samples it has. NULL if it has too few answers."
+        ),
+        Nullable("advisor", "varchar", "The advisor whose replies it follows."),
+        Nullable("answers", "bigint", "That advisor's validly answered agents among those who would adopt."),
+        Nullable("answers_needed", "bigint", "How many more it needs before it can be learned."),
+        Nullable("agents_to_ask", "bigint", "About what the advisor's `agents` has to be for that."),
+    ),
+    schema="internal",
+)
+POPULATION_RESPONSES = Table(
+    "population_responses",
+    "One row per responder and person who would adopt it, under today's policy.",
+    (RESPONDER, _REPLICATE, RECORD_NUMBER),
+    _AFTER,
+    schema="internal",
+)
+LEARNED_TRIALS = Table(
+    "learned_trials",
+    "One row per learned responder and asked agent who would adopt, with their real and borrowed moves.",
+    (RESPONDER, RECORD_NUMBER),
+    (
+        SCORE_BEFORE,
+        _IS_ACCEPTED,
+        *_AFTER[:2],
+        Column("learned_score", "double", "The mean score after a borrowed move."),
+        Column("learned_acceptance", "double", "The share of borrowed moves that are accepted."),
+        Column("learned_distance", "double", "The mean distance of a borrowed move from the real efforts."),
+        Column("mean_distance", "double", "The distance of the advisor's mean efforts from the real ones."),
+    ),
+    schema="internal",
+)
+SINGLE_MOVES = Table(
+    "single_moves",
+    "One row per feature and rejected person who gets in by moving it alone, with the least such move.",
+    (FEATURE, RECORD_NUMBER),
+    (
+        Column("value_before", "double", "The feature's value before the move."),
+        Column(
+            "value_after", "double", "The feature's value after the move, or NULL for a gap that is kept."
+        ),
+        _LABEL_AFTER,
+    ),
+    schema="internal",
+)
+IMPACT_CHECKS = Table("impact_checks", "One row per check on a setting's population.", (CHECK_NAME,), CHECK)
+
+REMEDY_POLICIES = Table(
+    "remedy_policies",
+    "One row per remedy and responder that it is tried against.",
+    (RESPONDER, *_REMEDY),
+    (
+        _ADOPTION,
+        Column("own_threshold", "double", "Where it starts to accept, in the units of its own score."),
+        Column("threshold_unit", "varchar", "`points`, or the probability of which outcome."),
+        Nullable("caveat", "varchar", "What its figures rest on, beyond the assumptions of the setting."),
+    ),
+    schema="internal",
+)
+REMEDY_SCORES = Table(
+    "remedy_scores",
+    "One row per remedy, responder and person of the population, before any move.",
+    (RESPONDER, *_REMEDY, RECORD_NUMBER),
+    (SCORE_BEFORE, _IS_ACCEPTED),
+    schema="internal",
+)
+REMEDY_RESPONSES = replace(
+    POPULATION_RESPONSES,
+    name="remedy_responses",
+    description="One row per remedy, responder and person who would adopt it under that remedy.",
+    key=(RESPONDER, *_REMEDY, _REPLICATE, RECORD_NUMBER),
+)
+REMEDY_CHECKS = Table("remedy_checks", "One row per check on a setting's remedies.", (CHECK_NAME,), CHECK)
