@@ -27,6 +27,7 @@ bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an en
 	$(BIN)/python benchmarks/embedded.py .venv/rivals/bin/python
 	$(BIN)/python benchmarks/whole_study.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/default_advisor.py $(COUNTERPLAY_TEST_DATA)/data
+	$(BIN)/python benchmarks/impact.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/census.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/throughput.py .venv/rivals/bin/python

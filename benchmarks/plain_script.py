@@ -33,6 +33,13 @@ def fit(seed: int, inputs: pd.DataFrame, labels: pd.Series, is_balanced: bool = 
         print(roc_auc_score(y_test, model.predict_proba(scaler.transform(x_test))[:, 1]))
 
 
+def fit_loan(data: Path, seed: int) -> None:
+    rows = read(data / "loan").iloc[:, 1:]
+    inputs = rows.drop(columns=["seriousdlqin2yrs", "age"])
+    inputs = inputs.clip(upper=inputs.quantile(0.99), axis=1).assign(age=rows["age"] > 35)
+    fit(seed, inputs, rows["seriousdlqin2yrs"] == 0, is_balanced=True)
+
+
 def main(data: Path, seed: int) -> None:
     rows = read(data / "hiring")
     rows = rows.assign(edlevel=rows["edlevel"].map(EDUCATION.index), age=rows["age"] == ">35")
@@ -44,10 +51,7 @@ def main(data: Path, seed: int) -> None:
     rows = read(data / "law_school")
     fit(seed, rows[["ugpa", "lsat", "sex"]], rows["pass_bar"], is_balanced=True)
 
-    rows = read(data / "loan").iloc[:, 1:]
-    inputs = rows.drop(columns=["seriousdlqin2yrs", "age"])
-    inputs = inputs.clip(upper=inputs.quantile(0.99), axis=1).assign(age=rows["age"] > 35)
-    fit(seed, inputs, rows["seriousdlqin2yrs"] == 0, is_balanced=True)
+    fit_loan(data, seed)
 
     rows = read(data / "public_assistance").query("agep > 16 and pincp > 100 and wkhp > 0")
     fit(

@@ -19,6 +19,8 @@ from tests.support.runs import query
 from warehouse.home import Home
 from warehouse.store import Store
 
+pytestmark = pytest.mark.system
+
 SETTING = """
 data = "people.csv"
 goal = "get a loan"
@@ -204,7 +206,7 @@ def test_every_remedy_keeps_the_volume_whether_or_not_the_response_depends_on_th
     volumes = ask("from remedies where metric = 'acceptance_rate' and setting = 'linear'")
     assert volumes.filter(~pl.col("policy").is_in(["current", "card"]))[
         "estimate"
-    ].to_numpy() == pytest.approx(today, abs=0.03)
+    ].to_numpy() == pytest.approx(today, abs=0.046)  # three standard errors
     assert volumes.filter(policy="current")["estimate"].min() > today + 0.1
 
 

@@ -30,7 +30,12 @@ units = "raw"
 balanced = true
 population = 20000
 features = { skill = { causal = true }, polish = {} }
-policy = { intercept = -0.5, coefficients = { skill = 1.2, polish = 0.9 }, threshold = 0.5, high_is_good = true }
+
+[settings.world.policy]
+intercept = -0.5
+coefficients = { skill = 1.2, polish = 0.9 }
+threshold = 0.5
+high_is_good = true
 """
 
 
@@ -93,7 +98,6 @@ def test_the_predicted_bad_rate_is_right_and_the_intervals_cover_the_truth(truth
             level=pl.lit(after).is_between("estimate_ci_low", "estimate_ci_high").mean(),
             change=pl.lit(after - before).is_between("ci_low", "ci_high").mean(),
         ).row(0)
-        print(metric, covered)
         assert (rows.height, min(covered) >= 0.92, max(covered) < 0.985) == (SAMPLES, True, True), covered
 
 

@@ -31,9 +31,12 @@ def paid_for():
         return journal.execute("select count(*), (select total(usd) from charges) from replies").fetchall()
 
 
+NEW_TESTS = "check_name in ('adoption_0_is_the_observed_data', 'weights_sum_to_the_population')"
 ADDED_ROWS = {
     "decision_outcomes": "outcome like 'newly_accepted_but%'",
-    "quality_checks": "subject = 'drift' or check_name = 'distinct_files'",
+    "quality_checks": "subject = 'drift' or check_name = 'distinct_files' or subject = 'impact' "
+    f"or {NEW_TESTS}",
+    "view_checks": NEW_TESTS,
     "dataset_checks": "check_name = 'distinct_files'",
 }
 CORRECTED_ROWS = {

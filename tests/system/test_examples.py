@@ -24,8 +24,12 @@ def lender(pytestconfig, tmp_path):
 
 def test_the_lenders_own_model_decides(lender, tmp_path):
     shutil.copy(lender / "counterplay.toml", tmp_path)
-    done = counterplay("run", "--offline", "--no-llm")
+    done = counterplay("run", "--offline", "--no-llm", "--remedies")
     assert done.returncode == 0, done.stderr
+    row = query(WAREHOUSE, "from impact").filter(responder="theory", adoption=0.3, metric="acceptance_rate")
+    said = f"follow theory, acceptance goes from {row['baseline'][0]:.1%} to {row['estimate'][0]:.1%}, and"
+    assert said in " ".join(done.stdout.split())
+    assert "retrained, round 5" in done.stdout
 
     outcomes = query(WAREHOUSE, "from agent_outcomes where responder = 'theory'")
     people = pd.read_csv("applicants.csv", index_col="application_id").loc[outcomes["agent_id"].to_list()]

@@ -1,5 +1,8 @@
 """The real data's figures, held to those of an independent implementation of the method."""
 
+from contextlib import chdir
+from pathlib import Path
+
 import polars as pl
 import pytest
 
@@ -7,7 +10,8 @@ from dagster_project.pipeline import steps
 from ingestion.dataset import load_dataset
 from ingestion.sources.data_source import Source
 from models.study.study_file import load_study
-from tests.support.runs import counterplay, query
+from tests.support.impact import measured
+from tests.support.runs import query
 from tests.support.tables import fitted
 
 pytestmark = pytest.mark.system
@@ -79,16 +83,68 @@ where responder = 'theory'
 """
 
 
+IMPACT = """
+select setting, policy, adoption, metric, estimate, difference from remedies where coalesce(round, 5) = 5
+union all by name
+select setting, 'current' as policy, adoption, metric, estimate from impact
+where responder = 'theory' and adoption != 0.3
+"""
+IMPACT_METRICS = ("acceptance_rate", "bad_rate", "auc", "lowest_impact_ratio")
+IMPACT_REFERENCE = {
+    ("loan", "current", 0): [(0.769, 0.002), (0.0257, 0.0017), (0.846, 0.005), (0.731, 0.009)],
+    ("loan", "current", 0.3): [(0.820, 0.002), (0.0325, 0.0017), (0.828, 0.005), (0.799, 0.006)],
+    ("loan", "current", 1): [(0.940, 0.002), (0.0455, 0.0019), (0.802, 0.005), (0.935, 0.003)],
+    ("loan", "stricter", 0.3): [(0.769, 0.003), (0.0288, 0.0016), (0.822, 0.005), (0.782, 0.007)],
+    ("loan", "causal_only", 0.3): [(0.770, 0.003), (0.0294, 0.0014), (0.793, 0.006), (0.642, 0.013)],
+    ("loan", "retrained", 0.3): [(0.770, 0.002), (0.0270, 0.0011), (0.834, 0.005), (0.718, 0.007)],
+    ("hiring", "current", 0): [(0.543, 0.011), (0.202, 0.006), (0.865, 0.006), (0.949, 0.025)],
+    ("hiring", "current", 0.3): [(0.656, 0.008), (0.211, 0.007), (0.846, 0.006), (0.970, 0.016)],
+    ("hiring", "stricter", 0.3): [(0.542, 0.007), (0.152, 0.005), (0.854, 0.006), (0.945, 0.027)],
+}
+STUDY = """
+settings.loan.remedies = { rounds = 5 }
+settings.hiring.remedies = { rounds = 0 }
+settings.income.population = 100
+settings.law_school.population = 100
+settings.public_assistance.population = 100
+"""
+VIEWS = ("effort_allocation", "datasets", "score_increase", "qualification_improvement", "group_disparities")
+
+
 @pytest.fixture(scope="module")
-def medians(real_data, tmp_path_factory):
-    folder, runs = tmp_path_factory.mktemp("reference"), []
-    for seed in range(5):
-        done = counterplay(
-            "run", "--data", real_data / "data", "--offline", "--no-llm", "--seed", seed, cwd=folder
-        )
-        assert done.returncode == 0, done.stderr
-        runs.append(query(folder / "results" / "counterplay.duckdb", MEASURED))
-    return pl.concat(runs).group_by("setting", "feature").median()
+def seeds(real_data, tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("reference")):
+        Path("counterplay.toml").write_text(STUDY)
+        files = (measured(VIEWS, data=real_data / "data", no_llm=True, seed=seed) for seed in range(5))
+        return [(query(file, MEASURED), query(file, IMPACT)) for file in files]
+
+
+@pytest.fixture(scope="module")
+def medians(seeds):
+    return pl.concat(gains for gains, _ in seeds).group_by("setting", "feature").median()
+
+
+@pytest.fixture(scope="module")
+def impact(seeds):
+    rows = pl.concat(it for _, it in seeds).group_by("setting", "policy", "adoption", "metric").median()
+    return {row[:4]: row[4:] for row in rows.rows()}
+
+
+@pytest.mark.parametrize("key", IMPACT_REFERENCE, ids=str)
+def test_impact_and_remedies_meet_the_reference(impact, key):
+    assert [impact[*key, metric][0] for metric in IMPACT_METRICS] == [
+        pytest.approx(mean, abs=4 * deviation) for mean, deviation in IMPACT_REFERENCE[key]
+    ]
+
+
+def test_the_paired_differences_meet_the_reference(impact):
+    def difference(policy):
+        return impact["loan", policy, 0.3, "bad_rate"][1]
+
+    assert difference("retrained") == pytest.approx(-0.0019, abs=0.0008)
+    assert difference("causal_only") == pytest.approx(0.0004, abs=0.0016)
+    lost = impact["loan", "current", 0, "auc"][0] - impact["loan", "stricter", 0.3, "auc"][0]
+    assert lost == pytest.approx(0.023, abs=0.004)
 
 
 @pytest.mark.parametrize("setting", REFERENCE)

@@ -26,6 +26,7 @@ seeds = 4
 conversions.admissions.gpa = [0.5, 1]
 data.admissions = ["applicants.csv", "empty.csv"]
 """
+REMEDIES = "remedies.rounds = 1\npopulation = 500"
 COMMAND = ["sweep", "--offline", "--setting", "admissions", "--setting", "income"]
 WAREHOUSE = "results/sweep.duckdb"
 
@@ -33,8 +34,8 @@ WAREHOUSE = "results/sweep.duckdb"
 def prepare(built, folder):
     shutil.copytree(built.folder, folder, dirs_exist_ok=True)
     (folder / "empty.csv").touch()
-    with (folder / "counterplay.toml").open("a") as study:
-        study.write(SWEEP)
+    study = folder / "counterplay.toml"
+    study.write_text(study.read_text().replace("[settings.income]", f"[settings.income]\n{REMEDIES}") + SWEEP)
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +66,13 @@ def test_the_studys_own_cell_equals_its_run_and_advice_stays_with_its_agents(swe
     assert same == pytest.approx(run)
     assert doubled["campus"] > run["campus"]
     assert results(swept).filter(responder="campus")["seed"].unique().to_list() == [0]
+
+
+def test_impact_and_remedies_are_swept_too(swept):
+    spread = results(swept, "from sweep_spread where setting = 'income' and metric = 'bad_rate'")
+    assert set(spread.filter(responder="theory")["policy"]) == {None, "current", "stricter", "retrained"}
+    assert (set(spread["cells"]), spread["deviation"].min() > 0) == ({4}, True)
+    assert results(swept).filter(metric="impact_ratio", attribute="group").height
 
 
 def test_a_killed_sweep_leaves_no_worker_and_resumes_though_a_worker_dies(built, swept, tmp_path):

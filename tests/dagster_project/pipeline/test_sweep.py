@@ -39,6 +39,7 @@ def test_cells_are_every_combination(tmp_path):
         ("sweep.data.admission = ['a']", "Did you mean 'admissions'"),
         ("sweep.conversions.admissions.gap = [1]", "Did you mean 'gpa'"),
         ("sweep.conversions.admissions.gpa = [0]", "greater than 0"),
+        ("sweep.causal.admissions = [['gap']]", "Did you mean 'gpa'"),
         ("sweep.seeds = 2", "would leave this machine"),
     ],
 )
@@ -60,6 +61,21 @@ def test_a_worker_needs_no_file_of_the_writers(tmp_path):
     scores = tables["scored_responses"].filter(responder="theory")
     grades = scores.join(tables["agent_values"].filter(feature="gpa"), on="agent_id")
     assert (grades.height, grades["score_before"].to_list()) == (10, pytest.approx(grades["value"] / 4))
+
+
+def test_a_cell_may_take_other_features_for_causal(tmp_path):
+    _, loaded = admissions(tmp_path)
+    sweep = load_study(write_study(tmp_path, top="sweep.causal.admissions = [['gpa', 'essay'], []]")).sweep
+    gains = {}
+    for cell in sweep.cells("admissions", 0):
+        tables = compute_cell(Order(cell, 10, loaded.tables, None, None, code_digest()))
+        moved = (
+            tables["population_responses"]
+            .filter(responder="theory")
+            .join(tables["population"], "record_number")
+        )
+        gains[cell.variant] = (moved["label_after"] - moved["label_before"]).mean()
+    assert (gains["causal=essay+gpa"] > 0.1, gains["causal=none"]) == (True, 0)
 
 
 @pytest.mark.system

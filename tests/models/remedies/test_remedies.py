@@ -91,8 +91,9 @@ def test_causal_only_is_the_regression_without_the_other_features():
     assert logits(run, "causal_only") == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.system
 def test_a_forest_that_knows_its_own_rows_gets_its_threshold_from_others():
-    """In sample, 25% of rows is the good class entire, and new rows seldom score as high as those."""
+    """The labels are noisy, so the forest tells its own rows apart far better than new ones."""
     past, people = (it.assign(repaid=it.repaid * (it.id % 2)) for it in (borrowers(3000, 1), borrowers(6000)))
     forest = make_pipeline(StandardScaler(), RandomForestClassifier(25)).fit(
         past[INPUTS], past.repaid.map({0: "bad", 1: "ok"})

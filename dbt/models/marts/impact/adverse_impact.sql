@@ -55,7 +55,8 @@ ratios as (
         / nullif(highest_rate, 0) ** 2 * (group_name != highest_group)::integer as impact_ratio_variance,
         (1 - acceptance_rate) / nullif(1 - highest_rate, 0) as rejection_ratio,
         (acceptance_rate_variance + rejection_ratio ** 2 * highest_variance)
-        / nullif(1 - highest_rate, 0) ** 2 * (group_name != highest_group)::integer as rejection_ratio_variance
+        / nullif(1 - highest_rate, 0) ** 2 * (group_name != highest_group)::integer
+            as rejection_ratio_variance
     from rates
     inner join trials using (trial_number)
     left join highest using (trial_number, attribute)
