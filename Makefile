@@ -55,8 +55,9 @@ browser:  ## Install Debian's Chromium, for the browser test, which skips withou
 latex:  ## Install Debian's pdflatex, for the test of the exported tables, which skips without it.
 	command -v pdflatex || { apt-get update -qq && apt-get install -y -qq --no-install-recommends texlive-latex-base; }
 
-constraints:  ## Pin the versions that are installed now.
-	$(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | grep -vE '^(pip|setuptools|uv)==' > constraints.txt
+constraints:  ## Pin the versions that are installed now. Those with a marker are kept by hand, for older Macs.
+	{ $(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | grep -vE '^(pip|setuptools|uv|cryptography|onnxruntime)=='; \
+		grep ';' constraints.txt; } > constraints.new && mv constraints.new constraints.txt
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info[:2] <= (3, 13) or sys.exit("Counterplay needs Python 3.11 to 3.13. Name one: make PYTHON=python3.12")'

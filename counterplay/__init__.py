@@ -1,1 +1,22 @@
-"""What users touch. Importing this package must stay cheap: `--help` and `sql` never load Dagster."""
+"""What happens to a scoring policy when the people it scores ask an LLM how to beat it?
+
+    results = counterplay.run("study.toml", no_llm=True)
+    results.sql("from impact")
+
+Importing this package must stay cheap, and must import none of the others: a user may have a `models` too.
+"""
+
+from counterplay.api.exceptions import CounterplayError, IncompleteAdviceError, InputError, RunError
+from counterplay.api.functions import open, run
+from counterplay.api.results import Estimate, Results
+
+__all__ = [
+    "CounterplayError",
+    "Estimate",
+    "IncompleteAdviceError",
+    "InputError",
+    "Results",
+    "RunError",
+    "open",
+    "run",
+]

@@ -23,7 +23,9 @@ def test_the_data_dictionary_is_current():
     "sql", blocks("questions.md", "sql"), ids=lambda sql: re.search(r"from (\w+)", sql)[1]
 )
 def test_every_question_has_an_answer(built, sql):
-    assert built.query(sql).is_empty() == ("group_audit" in sql or "remedies" in sql)  # this study has neither
+    assert built.query(sql).is_empty() == (
+        "group_audit" in sql or "remedies" in sql
+    )  # this study has neither
 
 
 def test_the_study_files_examples_make_one_study(tmp_path):

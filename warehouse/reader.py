@@ -14,6 +14,8 @@ from warehouse.home import Home
 from warehouse.tables.schema import Table
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from models.frames import Frames
 
 READING = ("SELECT", "PRAGMA", "MULTI")
@@ -37,12 +39,22 @@ class Reader:
         self._connection = connection
 
     def query(self, sql: str) -> Result:
+        with self._answering(sql):
+            cursor = self._connection.execute(sql)
+            return Result(_distinct([column[0] for column in cursor.description]), cursor.fetchall())
+
+    def frame(self, sql: str) -> "pl.DataFrame":
+        with self._answering(sql):
+            rows: pl.DataFrame = self._connection.sql(sql).pl()
+            return rows
+
+    @contextmanager
+    def _answering(self, sql: str) -> Iterator[None]:
         try:
             statements = self._connection.extract_statements(EXPLAIN.sub("", sql))
             if len(statements) != 1 or statements[0].type.name not in READING:
                 raise InputError("Give one query that reads, such as a SELECT. The warehouse is read-only.")
-            cursor = self._connection.execute(sql)
-            return Result(_distinct([column[0] for column in cursor.description]), cursor.fetchall())
+            yield
         except duckdb.Error as error:
             if DAMAGE.search(str(error)):
                 raise

@@ -103,7 +103,7 @@ def run(
     """Run the study and publish the warehouse."""
     from counterplay.cli.run_command import run_study
 
-    raise typer.Exit(run_study(_options(context.params)))
+    raise typer.Exit(run_study(read_options(context.params)))
 
 
 @app.command()
@@ -130,7 +130,7 @@ def ui(
     """Serve the Dagster UI, and refresh on a schedule and when files change."""
     from counterplay.cli.ui_command import serve
 
-    raise typer.Exit(serve(_options(context.params), port))
+    raise typer.Exit(serve(read_options(context.params), port))
 
 
 @app.command()
@@ -153,7 +153,7 @@ def sweep(
     """Repeat the study over seeds, conversions and data. No advisor is asked."""
     from counterplay.cli.sweep_command import run_sweep
 
-    raise typer.Exit(run_sweep(_options(context.params), scheduler, workers))
+    raise typer.Exit(run_sweep(read_options(context.params), scheduler, workers))
 
 
 @app.command()
@@ -231,7 +231,8 @@ def report(
         _tell("No browser was found. Open the file yourself.")
 
 
-def _options(given: dict[str, Any]) -> "Options":
+def read_options(given: dict[str, Any]) -> "Options":
+    """Gather the options of a command, or the same ones from the Python API."""
     from dagster_project.pipeline.options import Options
     from models.study.study_file import Overrides
 
@@ -239,9 +240,11 @@ def _options(given: dict[str, Any]) -> "Options":
         return {name: given[name] for name in names if name in given}
 
     keys = pick("agents", "seed", "seeds", "base_url", "concurrency", "no_llm", "remedies")
-    overrides = Overrides(settings=given["setting"] or (), models=given.get("model") or (), **keys)
-    study, data = (Path(given[name]) if given[name] else None for name in ("study", "data"))
-    modes = pick("offline", "real_data", "budget", "batch", "dry_run", "trust_code")
+    overrides = Overrides(settings=given.get("setting") or (), models=given.get("model") or (), **keys)
+    study, data = (Path(given[name]) if given.get(name) else None for name in ("study", "data"))
+    modes = pick(
+        "offline", "real_data", "budget", "batch", "dry_run", "trust_code", "written", "trusted_files"
+    )
     return Options(Home(Path(given["home"])), study, data, overrides, **modes)
 
 
@@ -259,15 +262,19 @@ def _tell(message: str) -> None:
     typer.echo("\n".join(map(printable, message.splitlines())), err=True)
 
 
-def main() -> None:
+def prepare_process() -> None:
     # Dagster, dbt and Great Expectations make millions of lasting objects. Python would search those for
     # garbage again and again, and once more at exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    load_dotenv(".env")
+
+
+def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may have no ± or é
     try:
-        load_dotenv(".env")
+        prepare_process()
         app()
     except InputError as error:
         _tell(f"Error: {error}")

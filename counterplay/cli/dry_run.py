@@ -1,6 +1,7 @@
 """What `run --dry-run` prints: each advisor's calls, tokens and cost, and one whole prompt."""
 
 import textwrap
+from dataclasses import dataclass
 
 from tabulate import tabulate
 
@@ -10,6 +11,21 @@ from models.advisors.forecast import REASONING_TOKENS, Forecast, forecast
 from models.advisors.misses import explain_misses
 from models.advisors.prices import dollars
 from warehouse.formats import printable
+
+
+@dataclass(frozen=True)
+class Total:
+    """Over all advisors. A cost is None if a price is unknown."""
+
+    calls: int
+    least_usd: float | None
+    most_usd: float | None
+
+
+def total_of(run: Run) -> Total:
+    return _add_up(
+        [forecast(each, run.journal, run.plan.options.batch) for each in run.advisors.consultations]
+    )
 
 
 def describe_plan(run: Run) -> str:
@@ -22,7 +38,7 @@ def describe_plan(run: Run) -> str:
         )
     sections += [
         *run.progress.notices,
-        _total(run, forecasts),
+        _total(run, _add_up(forecasts)),
         "Nothing was sent, and nothing was published.",
     ]
     return "\n".join(map(printable, "\n\n".join(sections).split("\n")))
@@ -75,11 +91,20 @@ def _usage(expected: Forecast, limit: int) -> str:
     return tabulate(rows, header, disable_numparse=True, colalign=["left", "right", "right", "right"])
 
 
-def _total(run: Run, forecasts: list[Forecast]) -> str:
-    low = sum(each.plain.cost_usd or 0 for each in forecasts)
-    high = sum(each.worst.cost_usd or 0 for each in forecasts)
-    text = f"In all, {sum(len(each.needed) for each in forecasts):,} calls"
+def _add_up(forecasts: list[Forecast]) -> Total:
+    calls = sum(len(each.needed) for each in forecasts)
     if any(each.needed and not each.price for each in forecasts):
+        return Total(calls, None, None)
+    return Total(
+        calls,
+        sum(it.plain.cost_usd or 0 for it in forecasts),
+        sum(it.worst.cost_usd or 0 for it in forecasts),
+    )
+
+
+def _total(run: Run, total: Total) -> str:
+    text, low, high = f"In all, {total.calls:,} calls", total.least_usd, total.most_usd
+    if low is None or high is None:
         return f"{text}, at a cost that is unknown."
     text += f" and {dollars(low)} to {dollars(high)}." if high else ", at no cost."
     if run.advisors.budget.is_capped:

@@ -34,17 +34,28 @@ def run_study(options: Options) -> int:
 
 def _run(options: Options, progress: TerminalProgress) -> int:
     with open_run(options, progress) as run:
-        if not end_if_unchanged(run) and not _materialise(run):
-            return _explain_failure(run)
+        if not bring_up_to_date(run):
+            code, reasons, outcome = explain_failure(run)
+            print(*(f"Error: {printable(reason)}" for reason in reasons), outcome, sep="\n", file=sys.stderr)
+            return code
         if options.dry_run:
             print(describe_plan(run))
             return 0
         print(summarise(run))
-        statuses = run.store.query("select setting from advisors where advisor_status = 'incomplete'")
-        return FAILED if run.plan.study.settings.keys() & set(statuses["setting"]) else 0
+        return FAILED if incomplete_advisors(run) else 0
 
 
-def _materialise(run: Run) -> bool:
+def incomplete_advisors(run: Run) -> list[str]:
+    """Say where an advisor of this run failed or reached the budget, and why."""
+    query = "select setting, responder, reason from advisors where advisor_status = 'incomplete' order by all"
+    rows = run.store.query(query).rows()
+    return [f"{setting}, {name}: {why}" for setting, name, why in rows if setting in run.plan.study.settings]
+
+
+def bring_up_to_date(run: Run) -> bool:
+    """Do whatever work is left, and say whether it succeeded."""
+    if end_if_unchanged(run):
+        return True
     with run.progress.task("Starting"), ThreadPoolExecutor(1) as beside:
         parsing = beside.submit(dbt_project.prepare)
         from dagster_project.defs.definitions import materialise
@@ -63,7 +74,8 @@ def _what_is_left(run: Run) -> str:
     return "Nothing was published." + " The last results are untouched." * run.home.published.exists()
 
 
-def _explain_failure(run: Run) -> int:
+def explain_failure(run: Run) -> tuple[int, list[str], str]:
+    """Give the exit code, the reasons, and what the user is left with."""
     blocking, errors = run.record.blocking_checks, run.record.errors
     bad_input = [error for error in errors if isinstance(error, InputError)]
     reasons = [str(reason) for reason in (*blocking, *bad_input)]
@@ -71,10 +83,8 @@ def _explain_failure(run: Run) -> int:
         reasons = list(dict.fromkeys(map(describe_error, errors)))
         if not all(isinstance(error, RunError) for error in errors):
             reasons[-1] += f" The details are in {run.home.log}"
-    for reason in reasons:
-        print(f"Error: {printable(reason)}", file=sys.stderr)
+    outcome = _what_is_left(run)
     if any(result.check.failing_rows for result in blocking):
-        print("`counterplay check` shows some of the failing rows.", file=sys.stderr)
-    print(_what_is_left(run), file=sys.stderr)
+        outcome = f"`counterplay check` shows some of the failing rows.\n{outcome}"
     is_bad_file = any(result.check.check_name in ABOUT_THE_FILE for result in blocking)
-    return BAD_INPUT if bad_input or is_bad_file else FAILED
+    return BAD_INPUT if bad_input or is_bad_file else FAILED, reasons, outcome

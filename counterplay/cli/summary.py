@@ -20,7 +20,7 @@ from models.frames import Row
 from models.study.advisor import EMBEDDED_MODEL
 from warehouse.formats import printable
 from warehouse.home import DEFAULT_HOME
-from warehouse.reader import reading
+from warehouse.reader import Reader, reading
 from warehouse.report.findings import ignored_changes
 
 WIDTH = 100
@@ -64,11 +64,6 @@ def summarise(run: Run) -> str:
         results = [
             row for row in reader.query(RESULTS).records() if row["setting"] in run.plan.study.settings
         ]
-        advice = [
-            row
-            for row in reader.query("from advice_quality").records()
-            if row["setting"] in run.plan.study.settings
-        ]
 
         def of_this_run(query: str) -> list[tuple[Any, ...]]:
             return [row for row in reader.query(query).rows if row[0] in run.plan.study.settings]
@@ -79,7 +74,7 @@ def summarise(run: Run) -> str:
         points = of_this_run(POINTS) if has_points else []
         examples = of_this_run(EXAMPLES) if study.advisors or study.responders else []
         ignored = of_this_run(IGNORED)
-        adjusted = reader.query(ADJUSTED).rows
+        warnings = warnings_of(run, reader)
         others = [row for row in reader.query(CARRIED).rows if row[0] not in run.plan.study.settings]
         impact, remedies = impact_lines(reader, study.settings), [*remedy_tables(reader, study.settings)]
     sections = [
@@ -91,7 +86,7 @@ def summarise(run: Run) -> str:
         _section("In points", [_in_points(*row) for row in points]),
         _section("Data", _data(results, others)),
         _section("Spending", _spending(run)),
-        _section("Warnings", _warnings(run, advice, adjusted)),
+        _section("Warnings", warnings),
         _next_steps(run, results),
     ]
     return "\n" + "\n\n".join(filter(None, sections))
@@ -188,12 +183,13 @@ def _spending(run: Run) -> list[str]:
     return [*lines, f"With all earlier runs, this home has booked {dollars(total)}{cap}."]
 
 
-def _warnings(run: Run, advice: list[Row], adjusted: list[tuple[str, ...]]) -> list[str]:
+def warnings_of(run: Run, reader: Reader) -> list[str]:
+    advice, adjusted = reader.query("from advice_quality").records(), reader.query(ADJUSTED).rows
     left_out = [
         f"{row['setting']}, {row['responder']}: {row['invalid']:,} invalid and {row['refused']:,} refused "
         f"of {row['asked']:,} calls are left out of the results. See advice_calls."
         for row in advice
-        if row["invalid"] + row["refused"]
+        if row["invalid"] + row["refused"] and row["setting"] in run.plan.study.settings
     ]
     changes = [
         f"{name}: the server refused a parameter, so it was asked with: {how}." for name, how in adjusted

@@ -1,9 +1,11 @@
 """What a run is asked to do, beside what its study says."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from models.study.study_file import Overrides, Study, load_study
+from models.study.policy import Policy
+from models.study.study_file import Overrides, Study, Toml, load_study
 from warehouse.home import DEFAULT_STUDY, Home
 
 DEFAULT_DATA = Path("data")
@@ -23,9 +25,19 @@ class Options:
     batch: bool = False
     dry_run: bool = False
     trust_code: bool = False
+    written: Toml | None = None
+    """A study that was given as a dict, in place of a file."""
+
+    trusted_files: Sequence[str] = ()
+    """The models that such a dict held, as pickles."""
+
+    def trusts(self, policy: Policy) -> bool:
+        return self.trust_code or policy.file in self.trusted_files
 
     @property
     def study_file(self) -> Path | None:
+        if self.written is not None:
+            return Path("study")  # for messages, and so that paths are relative to the current folder
         return self.study or (DEFAULT_STUDY if DEFAULT_STUDY.exists() else None)
 
     @property
@@ -33,4 +45,4 @@ class Options:
         return (self.data or DEFAULT_DATA).absolute()
 
     def load_study(self) -> Study:
-        return load_study(self.study_file, self.overrides)
+        return load_study(self.study_file, self.overrides, self.written)

@@ -74,7 +74,7 @@ def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
     if any(advisor.audit_groups for advisor in study.advisors.values()):
         for name, setting in settings:
             require_values(name, setting)
-    models = {name: freeze_policy(it, options.trust_code) for name, it in settings if it.policy}
+    models = {name: freeze_policy(it, options.trusts(it.policy)) for name, it in settings if it.policy}
     prompts = {
         (responder, name): system_prompt(setting, advisor.prompt)
         for responder, advisor in advisors
@@ -83,13 +83,15 @@ def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
     collected = {name: read_collected(Path(it.file), study.settings) for name, it in advisors if it.file}
     agent_ids = {name: read_agent_ids(setting) for name, setting in settings}
     rules = [UserRule.freeze(name, rule, options.trust_code) for name, rule in study.responders.items()]
-    remedies = {name: _plan_remedies(it, study, options.trust_code) for name, it in settings if it.remedies}
+    remedies = {name: _plan_remedies(it, study, options) for name, it in settings if it.remedies}
     return Plan(options, trigger, study, models, prompts, collected, agent_ids, rules, remedies)
 
 
-def _plan_remedies(setting: Setting, study: Study, is_trusted: bool) -> RemedyPlan:
+def _plan_remedies(setting: Setting, study: Study, options: Options) -> RemedyPlan:
     assert setting.remedies
-    challengers = {name: freeze_policy(setting, is_trusted, it) for name, it in setting.challengers.items()}
+    challengers = {
+        name: freeze_policy(setting, options.trusts(it), it) for name, it in setting.challengers.items()
+    }
     told = sorted(name for name, advisor in study.advisors.items() if advisor.told != "nothing")
     return RemedyPlan(setting.remedies, setting.verify, setting.ignore, challengers, told)
 

@@ -42,7 +42,8 @@ class Runner:
             self._ask()
         names = self._settings if settings is None else settings
         if stale := [name for name in names if self._obstacle(step, name)]:
-            with self._progress.task(step.doing, len(stale)) as task:
+            is_shown = any(step.is_asked_for(self._settings[name]) for name in stale)
+            with (self._progress if is_shown else Progress()).task(step.doing, len(stale)) as task:
                 for name in stale:
                     self._compute(step, name)
                     task.advance(note=name)

@@ -63,6 +63,9 @@ class Step(Generic[*Given]):
     is_by_agent: bool = False
     """Whether it can take the agents some at a time."""
 
+    is_asked_for: Callable[[Parameters], bool] = lambda _: True
+    """If not, it only empties its tables, and shows no progress."""
+
     def fingerprint(self, parameters: Parameters) -> str:
         return digest(code_digest(), [getattr(each, "fingerprint", each) for each in self.given(parameters)])
 

@@ -276,6 +276,7 @@ REMEDIES = Step(
     given=lambda each: (each.remedies, *IMPACT.given(each)),
     compute=_try_remedies,
     checks=t.REMEDY_CHECKS,
+    is_asked_for=lambda each: bool(each.remedies),
 )
 STEPS: tuple[AnyStep, ...] = (
     DATASET,

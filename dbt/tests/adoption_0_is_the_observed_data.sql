@@ -1,3 +1,5 @@
+{{ config(meta={'dagster': {'ref': {'name': 'impact'}}}) }}
+
 -- The labels come from the records here, and the decisions from the threshold.
 with
 

@@ -1,3 +1,5 @@
+{{ config(meta={'dagster': {'ref': {'name': 'adverse_impact'}}}) }}
+
 with
 
 sizes as (

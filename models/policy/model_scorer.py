@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import polars as pl
 from threadpoolctl import ThreadpoolController
 
 from models.errors import InputError, listing
@@ -39,6 +40,13 @@ class ModelScorer(UserScorer):
         """Set up a scorer. `forms` says, by feature, how the model takes a column."""
         super().__init__(model.policy, scaling, keeps_gaps)
         self.source, self.model, self.forms = model.source, model.loaded, dict(forms)
+        self.is_function = bool(self.policy.function) or (
+            callable(self.model) and not hasattr(self.model, "predict")
+        )
+        self._frame_types, self._is_polars = (
+            model.unpacked.get("frame_types", {}),
+            model.unpacked.get("is_polars"),
+        )
         self._method, self._threads = self._find_method(), ThreadpoolController()
         self._classes = self._find_classes(model.favourable, model.unfavourable)
         found = self._find_columns(file)
@@ -86,13 +94,21 @@ class ModelScorer(UserScorer):
             numbers[is_gap] = self._spell(name, form).to_numpy()[spellings[is_gap]]
         return cell_forms.dress(numbers, column, form)
 
+    def as_framed(self, rows: pd.DataFrame) -> Any:
+        """Copy rows, in the kind of frame and with the categories that came with the model from Python."""
+        rows = rows.copy()
+        for name in rows.columns.intersection(list(self._frame_types)):
+            if isinstance(kind := self._frame_types[name], pd.CategoricalDtype):
+                rows[name] = pd.Categorical.from_codes(kind.categories.get_indexer(rows[name]), dtype=kind)
+        return pl.from_pandas(rows) if self._is_polars else rows
+
     def ask(self, rows: pd.DataFrame) -> Matrix:
         """Get the model's own scores for these rows."""
         threads = 1 if len(rows) < ROWS_FOR_THREADS else None
         try:
             # The warnings are about names, and about what is refused below.
             with warnings.catch_warnings(action="ignore"), self._threads.limit(limits=threads):
-                scores = np.asarray(self._method(rows.copy()), dtype=np.float64)
+                scores = np.asarray(self._method(self.as_framed(rows)), dtype=np.float64)
         except Exception as error:  # it is the user's code
             cause = str(error).strip().split("\n")[0].rstrip(".")
             raise ModelError(f"{self.source}: failed with {type(error).__name__}: {cause}.") from error
@@ -112,7 +128,7 @@ class ModelScorer(UserScorer):
         return scores if self.is_in_points else scores.clip(0, 1)
 
     def _find_method(self) -> Callable[[pd.DataFrame], Any]:
-        if self.policy.function:
+        if self.is_function:
             return self.model  # type: ignore[no-any-return]
         names = ["decision_function", "predict"] if self.is_in_points else ["predict_proba"]
         if self.is_in_points and _takes_rows_alone(getattr(self.model, "score", None)):
@@ -146,7 +162,7 @@ class ModelScorer(UserScorer):
 
     def _find_columns(self, file: UserFile) -> dict[str, FileColumn | None]:
         names = self.policy.columns or getattr(self.model, "feature_names_in_", None)
-        if names is None and self.policy.function:
+        if names is None and self.is_function:
             return {column.feature["source_column"]: column for column in file.columns}
         found = {name: file.find(name) for name in map(str, () if names is None else names)}
         if not any(found.values()):

@@ -17,7 +17,7 @@ from models.errors import InputError, listing
 from models.frames import Matrix
 from models.policy import boosters, skops_files
 from models.policy.card_bins import CardRow
-from models.policy.user_code import import_function, importing_from, user_modules
+from models.policy.user_code import has_user_modules, import_function, importing_from
 from models.policy.user_file import UserFile
 from models.population import Population
 from models.study.policy import Policy
@@ -59,7 +59,7 @@ class UserModel:
     @cached_property
     def fingerprint(self) -> str:
         """Digest the policy. With code of the user's, which may read anything, it is new in every run."""
-        if self._runs_code and self.loaded is not None and (self.policy.function or user_modules()):
+        if self._runs_code and self.loaded is not None and (self.policy.function or has_user_modules()):
             return uuid4().hex
         return digest(self.policy.model_dump(), self._digests(), self.favourable, self.unfavourable)
 
@@ -67,14 +67,21 @@ class UserModel:
     def source(self) -> str | None:
         return self.policy.file or self.policy.function or self.policy.points
 
-    @cached_property
+    @property
     def loaded(self) -> Any:
         """The estimator or the function."""
+        return self.unpacked["model"]
+
+    @cached_property
+    def unpacked(self) -> dict[str, Any]:
+        """The `model`, and if it came from Python, its frame's `frame_types` and `is_polars`."""
         try:
             if self.policy.function:
-                return import_function(self.policy.function, self._folder, self.content)
+                return {"model": import_function(self.policy.function, self._folder, self.content)}
             with importing_from([self._folder]) if self._runs_code else nullcontext():
-                return boosters.as_classifier(self._read(self.content or b""))
+                read = self._read(self.content or b"")
+            parts = read if isinstance(read, dict) and "frame_types" in read else {"model": read}
+            return parts | {"model": boosters.as_classifier(parts["model"])}
         except InputError as error:
             raise InputError(f"{self.source}: {error}.") from error
         except Exception as error:  # it is the user's code, or a library of another version

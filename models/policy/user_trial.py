@@ -31,7 +31,7 @@ def try_policy(scorer: Scorer, records: Population, cells: pl.DataFrame) -> tupl
         exactness.require_one_score(scorer, first)
         exactness.require_points(scorer, scorer.own_scores(first))
         checks += exactness.check_own_threshold(scorer, first)
-        if not scorer.policy.function or scorer.policy.columns:  # else it gets every input, wanted or not
+        if not scorer.is_function or scorer.policy.columns:  # else it gets every input, wanted or not
             remedy = "A policy.score_column would settle that; else see policy.types and policy.coded"
             checks.append(_check_doubts([*doubts, *_unsaved_gap_codes(scorer)], remedy))
     checks += exactness.check_exact(scorer, records, cells)

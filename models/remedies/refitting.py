@@ -44,7 +44,7 @@ def find_refitter(scorer: Scorer, scaling: Scaling, balanced_on: pl.Series | Non
     """Find how to refit today's policy, if it can be. `balanced_on` are the labels of its class weights."""
     if isinstance(scorer, LinearScorer) and not scorer.policy:
         return _regression(scorer, scaling, balanced_on)
-    if isinstance(scorer, ModelScorer) and not scorer.is_in_points and not scorer.policy.function:
+    if isinstance(scorer, ModelScorer) and not scorer.is_in_points and not scorer.is_function:
         return _clone_of(scorer)
     return None
 
@@ -78,7 +78,7 @@ def _clone_of(today: ModelScorer) -> Refitter | None:
         ]
         try:
             model = _seeded(clone(estimator)).fit(
-                today.rows(values), labels, **{f"{path}sample_weight": weights}
+                today.as_framed(today.rows(values)), labels, **{f"{path}sample_weight": weights}
             )
         except Exception as error:  # it is the user's code
             raise RefitError(f"{type(error).__name__}: {first_line(error)}") from error

@@ -123,10 +123,15 @@ def builtin_settings() -> dict[str, Toml]:
     return settings
 
 
-def load_study(path: Path | None = None, overrides: Overrides | None = None) -> Study:
-    """Load the study that a run carries out: only the selected settings, and every advisor to ask."""
+def load_study(
+    path: Path | None = None, overrides: Overrides | None = None, given: Toml | None = None
+) -> Study:
+    """Load the study that a run carries out: only the selected settings, and every advisor to ask.
+
+    What is `given` stands for the file's contents.
+    """
     overrides = overrides or Overrides()
-    written = _read(path) if path else {}
+    written = dict(given) if given is not None else _read(path) if path else {}
     if written.pop("draft", False) is not False:
         raise InputError(
             f"{path}: still a draft. Check each line marked CONFIRM, then delete `draft = true`."

@@ -1,5 +1,6 @@
 """Lists the names that a release promises to keep. `python -m tests.released.names` prints today's."""
 
+import inspect
 import json
 import os
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import get_args
 import typer
 from pydantic import BaseModel
 
+import counterplay
+from counterplay.api.functions import _RunOptions
 from counterplay.cli.app import app
 from dagster_project.defs.location import definitions
 from dagster_project.defs.ui_session import UiSession
@@ -41,6 +44,19 @@ def dagster_names(folder, environment):
     }
 
 
+def python_names():
+    """List what the package exports, with each function's arguments and each class's members."""
+    members = [name for name in vars(counterplay.Results) if not name.startswith("_")]
+    functions = counterplay.run, counterplay.open, counterplay.Results.sql, counterplay.Results.chart
+    found = {
+        "python": counterplay.__all__,
+        "python Results": members,
+        "python run's options": _RunOptions.__annotations__,
+    }
+    found["python Estimate"] = counterplay.Estimate.__annotations__
+    return found | {f"python {it.__qualname__}": inspect.signature(it).parameters for it in functions}
+
+
 def names(folder, environment=os.environ):
     """Give each kind's names as one text, for the commands' flags and the relations' columns by owner."""
     commands = typer.main.get_command(app).commands
@@ -49,6 +65,7 @@ def names(folder, environment=os.environ):
     relations |= {node["name"]: list(node["columns"]) for node in nodes if node.get("columns")}
     found = {f"counterplay {name}": [o for p in it.params for o in p.opts] for name, it in commands.items()}
     found |= {"study": keys_of(Study)} | dagster_names(folder, environment)
+    found |= python_names()
     found |= {f"main.{name}": columns for name, columns in relations.items()}
     return {owner: " ".join(sorted(set(each))) for owner, each in sorted(found.items())}
 

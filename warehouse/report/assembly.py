@@ -73,12 +73,9 @@ def assemble(reader: Reader) -> Report:
     if not (responders := ask(reader, "responders").rows):  # every setting has been forgotten
         return Report(ask(reader, "last_run").rows[0], {}, [], {})
     styles = assign_styles(responders)
-    flags = [
-        Flag(**row)
-        for row in ask(reader, "flags", small_group=SMALL_GROUP, default_model=EMBEDDED_MODEL).rows
-    ]
+    flags = read_flags(reader)
     on_results = _about(flags, "all", "s2", "disparity")
-    advisors = [row["responder"] for row in responders if row["responder_kind"] != "theory"]
+    advisors = [row["responder"] for row in responders if row["responder_kind"] not in ("theory", "learned")]
     compared = {row["responder"] for row in ask(reader, "compared").rows}
     in_paper = [name for name in styles if name in compared]
     sections = {
@@ -99,6 +96,13 @@ def assemble(reader: Reader) -> Report:
         [_chapter(reader, facts, styles, flags) for facts in ask(reader, "settings").rows],
         {heading: tables for heading, tables in sections.items() if tables},
     )
+
+
+def read_flags(reader: Reader) -> list[Flag]:
+    return [
+        Flag(**row)
+        for row in ask(reader, "flags", small_group=SMALL_GROUP, default_model=EMBEDDED_MODEL).rows
+    ]
 
 
 def _chapter(reader: Reader, facts: Row, styles: Styles, flags: list[Flag]) -> Chapter:

@@ -37,6 +37,50 @@ class Painter:
     subtitle: str
     """Stands on every chart, so that one that is copied elsewhere still says what its data is."""
 
+    @classmethod
+    def of(cls, styles: Styles, label: str, facts: Row) -> "Painter":
+        return cls(styles, label + ", on SYNTHETIC data" * (facts["data_origin"] == "synthetic"))
+
+    def adoption(self, title: str, rows: Sequence[Row]) -> Chart:
+        keyed, percent = self._keyed(rows), {"axis": {"format": ".1~%"}}
+        each = {
+            "x": _number("adoption", "share who follow", padding=8, nice=False) | percent,
+            "y": _number("estimate", title.lower(), zero=False, padding=8) | percent,
+        }
+        layers = [
+            _layer({"type": "line", "strokeWidth": 1}, **each, color=keyed["color"]),
+            _layer({"type": "point", "filled": True, "opacity": 0.9}, **each, **keyed),
+        ]
+        return self._chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
+
+    def shares(self, title: str, axis: str, rows: Sequence[Row]) -> Chart:
+        """Draw an interval for each row, under its `name`, which may be long."""
+        points = [
+            row | {"y": len(rows) - place - 0.75, "above": len(rows) - place - 0.3}
+            for place, row in enumerate(rows)
+        ]
+        names, percent = [row["name"] for row in rows], {"axis": {"format": ".2~%"}}
+        y, label = (
+            _rows("y", names),
+            {"type": "text", "align": "left", "x": 2, "fontSize": 11, "limit": WIDE_PLOT_WIDTH},
+        )
+        layers = [
+            *_guide(0),
+            _layer(
+                {"type": "rule", "strokeWidth": 2},
+                y=y,
+                x=_number("ci_low", axis) | percent,
+                x2={"field": "ci_high"},
+            ),
+            _layer(
+                {"type": "point", "filled": True, "opacity": 1, "color": "black"},
+                y=y,
+                x=_number("estimate", axis, padding=8) | percent,
+            ),
+            _layer(label, y=_rows("above", names), text={"field": "name"}),
+        ]
+        return self._chart(title, points, layers, WIDE_PLOT_WIDTH, 30 * len(rows))
+
     def histograms(self, title: str, axis: str, bins: Sequence[Row], guide: float | None) -> Chart:
         """Draw a row for each responder, scaled to its tallest bar, with any `share_before` in outline."""
         names, points = self._among(bins), []

@@ -28,7 +28,7 @@ class Flag:
     """None if it is about every responder."""
 
     affects: str
-    """`all`, `s2`, `disparity` or `history`."""
+    """`all`, `s2`, `disparity`, `history`, `impact` or `remedies`."""
 
     label: str
     detail: str

@@ -18,6 +18,23 @@ MOST_CHARTS = 18
 MEASURES = {"s1": "Qualification, s1", "s2": "Qualification, s2"}
 
 
+def _impact(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
+    for part in _split(rows, "metric"):
+        yield paint.adoption(part[0]["metric"].replace("_", " ").capitalize(), part)
+
+
+def _weak_spots(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
+    yield from (
+        [paint.shares("Who gets in by one feature alone", "share of the rejected", rows)] if rows else []
+    )
+
+
+def _remedies(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
+    for part in _split(rows, "responder"):
+        title = f"Bad rate, if {100 * part[0]['adoption']:g}% follow {part[0]['responder']}"
+        yield paint.shares(title, "difference from a higher bar", part)
+
+
 def _efforts(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for bins in _split(rows, "feature"):
         first = bins[0]
@@ -56,7 +73,7 @@ def _history(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 
 
 @dataclass(frozen=True)
-class _Kind:
+class Kind:
     query: str
     draw: Callable[[Painter, list[Row], Row], Iterator[Chart]]
     title: str
@@ -66,21 +83,44 @@ class _Kind:
 
 
 KINDS = (
-    _Kind(
+    Kind(
+        "impact",
+        _impact,
+        "What happens to approvals and losses?",
+        "The whole held-out population, as more of those who would adopt follow each responder. The bad "
+        "rate is the expected share of unfavourable outcomes among the accepted.",
+        ("all", "s2", "impact"),
+    ),
+    Kind(
+        "weak_spots",
+        _weak_spots,
+        "Which inputs let people in?",
+        "The twelve weakest at most, each moved within its bounds and the effort limit, with 95% intervals.",
+        ("all", "impact"),
+    ),
+    Kind(
+        "remedies",
+        _remedies,
+        "What should change?",
+        "Each policy accepts as many as today's. Left of 0, it has fewer bad outcomes than today's score "
+        "with a higher bar. The intervals are paired, at 95%.",
+        ("all", "s2", "impact", "remedies"),
+    ),
+    Kind(
         "estimates",
         _estimates,
         "How much do scores rise, and how much of it is real?",
         "Means, with 95% intervals. An interval may be narrower than its marker.",
         ("all", "s2"),
     ),
-    _Kind(
+    Kind(
         "efforts",
         _efforts,
         "Where does the effort go?",
         "Each responder's efforts, scaled to its tallest bar. The dashed line is theory's mean. "
         "Below 0, the feature is lowered.",
     ),
-    _Kind(
+    Kind(
         "distributions",
         _distributions,
         "How do the distributions move?",
@@ -88,21 +128,21 @@ KINDS = (
         "The dashed line is the threshold.",
         ("all", "s2"),
     ),
-    _Kind(
+    Kind(
         "disparities",
         _disparities,
         "Who gains more?",
         "A group's mean change less the reference group's, with 95% intervals. Right of 0, it gains more.",
         ("all", "s2", "disparity"),
     ),
-    _Kind(
+    Kind(
         "gains",
         _gains,
         "Is the effort well spent?",
         "A grey line joins each responder to what the same efforts would gain in theory's direction, and the "
         "dashed frontier joins the best of those. With feasible moves neither is defined.",
     ),
-    _Kind(
+    Kind(
         "history",
         _history,
         "How have the results moved?",
@@ -113,8 +153,7 @@ KINDS = (
 
 
 def draw_figures(reader: Reader, facts: Row, styles: Styles, flags: list[Flag]) -> Iterator[Figure]:
-    synthetic = ", on SYNTHETIC data" if facts["data_origin"] == "synthetic" else ""
-    paint = Painter(styles, facts["setting"] + synthetic)
+    paint = Painter.of(styles, facts["setting"], facts)
     for kind in KINDS:
         answer = ask(reader, kind.query, setting=facts["setting"])
         charts = list(islice(kind.draw(paint, answer.rows, facts), MOST_CHARTS + 1))

@@ -1,8 +1,9 @@
 """Writes the report as one HTML file, with no script and nothing to fetch."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import duckdb
 import jinja2
@@ -11,26 +12,33 @@ from markupsafe import Markup
 
 from models.errors import InputError
 from warehouse.home import Home
-from warehouse.reader import reading
+from warehouse.reader import Reader, reading
 from warehouse.report.assembly import assemble
 from warehouse.report.content import Chart, Flag, Report
 from warehouse.report.grid import lay_out
+
+Read = TypeVar("Read")
 
 LACKING = (duckdb.CatalogException, duckdb.BinderException)
 """What is raised when an earlier release's file lacks a view or a column."""
 
 
 def read_report(home: Home) -> Report:
+    return read_views(home, assemble)
+
+
+def read_views(home: Home, read: Callable[[Reader], Read]) -> Read:
+    """Read today's views, through a copy if an earlier release's file lacks them."""
     try:
         with reading(home) as reader:
-            return assemble(reader)
+            return read(reader)
     except (InputError, *LACKING) as error:
         if not isinstance(error.__cause__ or error, LACKING):
             raise
     from warehouse.upgrade import upgraded  # dbt is slow to import
 
     with upgraded(home) as copy, reading(copy) as reader:
-        return assemble(reader)
+        return read(reader)
 
 
 def write_page(home: Home) -> Report:

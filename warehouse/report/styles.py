@@ -10,6 +10,7 @@ COLOURS = {
     "theory": ("#000000", "#4d4d4d", "#808080", "#a6a6a6"),
     "published": ("#0072b2", "#e69f00", "#009e73"),
     "function": ("#117733", "#aa4499", "#6699cc"),
+    "learned": ("#cc6677", "#88ccee", "#ee7733"),
     "llm": ("#882255", "#56b4e9", "#d55e00", "#332288", "#999933", "#cc79a7", "#44aa99", "#664400"),
 }
 """Greys, and colours from the colour-blind-safe sets of Okabe and Ito and of Paul Tol.

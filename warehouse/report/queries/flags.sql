@@ -25,9 +25,21 @@ from group_disparities where least(agents, reference_agents) < $small_group
 group by all
 union all
 select setting, responder,
-    case when subject = 'drift' then 'history' when check_name = 'truth_fits' then 's2' else 'all' end,
+    case when subject = 'drift' then 'history' when subject in ('impact', 'remedies') then subject
+        when check_name = 'truth_fits' then 's2' else 'all' end,
     case check_name when 'advice_varies' then 'constant advice' else 'failed check: ' || check_name end,
     -- What was observed of an advisor may quote a reply.
     case when subject = 'advisor' then 'See the table of replies.' else observed end
-from quality_checks where not passed and check_name != 'group_sizes' and subject not in ('impact', 'remedies')
+from quality_checks where not passed and check_name != 'group_sizes'
+union all
+select distinct setting, responder, 'impact', 'learned',
+    format('Its moves are borrowed from asked agents. The share who get in is off by {:+.1f} points.', 100 * fidelity_error)
+from impact where responder_kind = 'learned'
+union all
+select distinct setting, null, 'impact', 'may be in sample',
+    'If the model was trained on these people, its bad rate looks too low.'
+from impact where may_be_in_sample
+union all
+select distinct setting, null, 'remedies', 'caveat on ' || policy, caveat || '.'
+from remedies where policy = 'retrained' or caveat like '%advice%'
 order by all

@@ -1,0 +1,96 @@
+"""`counterplay.run` and `counterplay.open`."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, TypedDict, Unpack, overload
+
+from counterplay.api.child import ask
+from counterplay.api.exceptions import IncompleteAdviceError, InputError
+from counterplay.api.handover import Handover
+from counterplay.api.results import Estimate, Results
+
+Location = str | os.PathLike[str]
+Study = Location | Mapping[str, Any] | None
+
+
+class _RunOptions(TypedDict, total=False):
+    data: Location | None
+    home: Location | None
+    setting: str | Sequence[str] | None
+    agents: int | None
+    seed: int | None
+    model: str | Sequence[str] | None
+    base_url: str | None
+    concurrency: int | None
+    no_llm: bool
+    offline: bool
+    real_data: bool
+    budget: float | None
+    batch: bool
+    trust_code: bool
+    remedies: bool
+
+
+@overload
+def run(
+    study: Study = None, *, dry_run: Literal[False] = False, **options: Unpack[_RunOptions]
+) -> Results: ...
+@overload
+def run(study: Study = None, *, dry_run: Literal[True], **options: Unpack[_RunOptions]) -> Estimate: ...
+def run(study: Study = None, *, dry_run: bool = False, **options: Unpack[_RunOptions]) -> Results | Estimate:
+    """Run a study as `counterplay run` does, and give its results, or for a dry run its estimate.
+
+    The study is a file, or a dict with the same keys that may hold frames and fitted models. The options
+    are the command's, by their names: data, home, setting, agents, seed, model, base_url, concurrency,
+    no_llm, offline, real_data, budget, batch, trust_code and remedies.
+    """
+    for name in options.keys() - _RunOptions.__annotations__.keys():
+        raise TypeError(f"run() has no option {name!r}. It has {', '.join(_RunOptions.__annotations__)}.")
+    home = _home(options.get("home"))
+    given = {**options, "home": home, "dry_run": dry_run}
+    with _handed_over(study, home) as parts:
+        answer = ask("run", options=given | parts)
+    if dry_run:
+        return Estimate(**answer)
+    results = Results(home, answer["summary"])
+    if answer["incomplete"]:
+        error = IncompleteAdviceError(answer["incomplete"])
+        error.results = results
+        raise error
+    return results
+
+
+def open(home: Location | None = None) -> Results:
+    """Give the results that are published in a home, without running anything."""
+    folder = _home(home)
+    return Results(folder, ask("summarise", home=folder))
+
+
+def _home(home: Location | None) -> Path:
+    return Path(home or os.environ.get("COUNTERPLAY_HOME") or "results").expanduser().absolute()
+
+
+@contextmanager
+def _handed_over(study: Study, home: Path) -> Iterator[dict[str, Any]]:
+    """Give the options that say what the study is. A dict's frames and models are files for that long."""
+    if not isinstance(study, Mapping):
+        if not isinstance(study, str | os.PathLike | None):
+            raise InputError(f"The study should be a file's path or a dict, and is a {type(study).__name__}.")
+        yield {"study": study}
+        return
+    from filelock import FileLock
+
+    folder = home / ".counterplay" / "handed_over"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{home}: cannot be used as the home: {error.strerror}.") from error
+    with FileLock(folder.with_suffix(".lock")):
+        try:
+            handover = Handover(folder)
+            yield {"written": handover.study(study), "trusted_files": handover.models}
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,148 @@
+"""Turns a study that holds frames and models into one that names files, which is all that a run takes."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from counterplay.api.exceptions import InputError
+
+SCORE_COLUMN = "counterplay_score"
+MODEL_KEYS = ("model", "function", "file")
+
+Place = tuple[str, ...]
+
+
+class Handover:
+    """Equal contents give equal files under equal names, so the runner finds its work done."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.models: list[str] = []
+        """The pickles that were made here, which need no further trust."""
+
+    def study(self, study: Mapping[str, Any]) -> Any:
+        if isinstance(settings := study.get("settings"), Mapping):
+            study = {
+                **study,
+                "settings": {name: self._setting(it, ("settings", name)) for name, it in settings.items()},
+            }
+        return self._plain(study, ())
+
+    def _setting(self, setting: Any, place: Place) -> Any:
+        if not isinstance(setting, Mapping):
+            return setting
+        setting, frame = dict(setting), setting.get("data") if _is_frame(setting.get("data")) else None
+        if isinstance(challengers := setting.get("challengers"), Mapping):
+            setting["challengers"] = {
+                name: self._policy(it, frame, (*place, "challengers", name))
+                for name, it in challengers.items()
+            }
+        if (policy := setting.get("policy")) is not None:
+            setting["policy"] = self._policy(policy, frame, (*place, "policy"))
+            # The model's scores here and now are what `policy_exact` holds the run's to.
+            if (
+                frame is not None
+                and "score_column" not in policy
+                and (scores := _scores(policy, frame)) is not None
+            ):
+                setting["data"] = _with_scores(frame, scores)
+                setting["policy"]["score_column"] = SCORE_COLUMN
+        if frame is not None and isinstance(stated := setting.get("format", {}), Mapping):
+            setting["format"] = {"missing": [], **stated}  # a frame marks its gaps, so "NA" is a word
+        return setting
+
+    def _policy(self, policy: Any, frame: Any, place: Place) -> dict[str, Any]:
+        import cloudpickle
+
+        if not isinstance(policy, Mapping):
+            example = '{"model": model, "threshold": 0.5, "high_is_good": True}'
+            raise InputError(f"{'.'.join(place)}: should be a dict such as {example}.")
+        if not (key := _model_key(policy)):
+            return dict(policy)
+        rows = frame.head(0).to_pandas() if _is_polars(frame) else frame
+        types = {} if rows is None else {str(name): kind for name, kind in rows.dtypes.items()}
+        try:
+            content = cloudpickle.dumps(
+                {"model": policy[key], "frame_types": types, "is_polars": _is_polars(frame)}
+            )
+        except Exception as error:  # it is the user's object
+            raise InputError(
+                f"{'.'.join(place)}: cannot be pickled: {type(error).__name__}: {error}"
+            ) from error
+        (file := self._file(place, "model.pkl")).write_bytes(content)
+        self.models.append(str(file))
+        return {name: value for name, value in policy.items() if name != key} | {"file": str(file)}
+
+    def _plain(self, value: Any, place: Place) -> Any:
+        """Give what TOML could hold."""
+        if _is_frame(value):
+            return self._save(value, place)
+        if isinstance(value, Mapping):
+            return {
+                str(key): self._plain(it, (*place, str(key))) for key, it in value.items() if it is not None
+            }
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        value = value.tolist() if hasattr(value, "tolist") else value
+        if isinstance(value, list | tuple | range):
+            return [self._plain(it, (*place, str(number))) for number, it in enumerate(value)]
+        if not isinstance(value, str | int | float):
+            raise InputError(f"{'.'.join(place)}: a study cannot hold a {type(value).__name__} here.")
+        return value
+
+    def _save(self, frame: Any, place: Place) -> str:
+        file = self._file(place, "frame.parquet")
+        try:
+            if _is_polars(frame):
+                frame.write_parquet(file)
+            else:
+                named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+                (frame.reset_index(named) if named else frame).rename(columns=str).to_parquet(
+                    file, index=False
+                )
+        except (ValueError, TypeError, NotImplementedError) as error:
+            raise InputError(f"{'.'.join(place)}: the frame cannot be stored: {error}") from error
+        return str(file)
+
+    def _file(self, place: Place, name: str) -> Path:
+        folder = self._folder / hashlib.sha256(repr(place).encode()).hexdigest()[:8]
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / name
+
+
+def _is_frame(value: Any) -> bool:
+    return any(kind.__name__ == "DataFrame" for kind in type(value).__mro__)
+
+
+def _is_polars(frame: Any) -> bool:
+    return type(frame).__module__.startswith("polars")
+
+
+def _model_key(policy: Mapping[str, Any]) -> str | None:
+    return next(
+        (key for key in MODEL_KEYS if not isinstance(policy.get(key), str | os.PathLike | None)), None
+    )
+
+
+def _scores(policy: Mapping[str, Any], frame: Any) -> Any:
+    """Score the frame, where it is plain how. A model that fails here says why when the run tries it."""
+    import numpy as np
+
+    if not (key := _model_key(policy)):
+        return None
+    model = policy[key]
+    names = policy.get("columns", getattr(model, "feature_names_in_", None))
+    with suppress(Exception):
+        rows = frame if names is None else frame[list(names)]
+        score = model if "points_to_double_odds" in policy else getattr(model, "predict_proba", model)
+        scores = np.asarray(score(rows if _is_polars(rows) else rows.copy()), dtype=float)
+        scores = scores[:, 1] if scores.shape == (len(rows), 2) else scores
+        return scores if scores.shape == (len(rows),) else None
+    return None
+
+
+def _with_scores(frame: Any, scores: Any) -> Any:
+    return (frame.with_columns if _is_polars(frame) else frame.assign)(**{SCORE_COLUMN: scores})

@@ -1,0 +1,105 @@
+"""What a run gives back: its results, or a dry run's estimate."""
+
+import html
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from counterplay.api.child import ask, asking
+
+if TYPE_CHECKING:
+    import altair
+    import polars
+
+CHARTS = (
+    "impact",
+    "weak_spots",
+    "remedies",
+    "estimates",
+    "efforts",
+    "distributions",
+    "disparities",
+    "gains",
+    "history",
+)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a run would ask and pay. A cost is None if a price is unknown."""
+
+    calls: int
+    least_usd: float | None
+    most_usd: float | None
+    text: str = field(repr=False)
+    """All that the command line prints, with one whole prompt."""
+
+
+class Results:
+    """A home's published warehouse. It is read as it is at each call, so a later run there shows too."""
+
+    def __init__(self, home: Path, summary: Sequence[str]) -> None:
+        """Use `counterplay.run` or `counterplay.open` to get one."""
+        self._home, self._summary = home, summary
+
+    @property
+    def home(self) -> Path:
+        return self._home
+
+    @property
+    def report(self) -> Path:
+        """The report, an HTML file."""
+        return self._home / "report.html"
+
+    @property
+    def checks(self) -> "polars.DataFrame":
+        """Every check on what is published, with the failed ones first."""
+        return self.sql("from quality_checks")
+
+    @property
+    def charts(self) -> tuple[str, ...]:
+        """The names that `chart` takes."""
+        return CHARTS
+
+    def sql(self, query: str) -> "polars.DataFrame":
+        """Run one query that reads."""
+        import polars
+
+        with asking("query", home=self._home, sql=query) as (file, folder):
+            return polars.read_parquet((folder / file).read_bytes())
+
+    def chart(
+        self,
+        name: str,
+        *,
+        settings: str | Sequence[str] | None = None,
+        responders: str | Sequence[str] | None = None,
+        labels: Mapping[str, str] | None = None,
+        width: int | None = None,
+        height: int | None = None,
+    ) -> "altair.VConcatChart":
+        """Draw one of the report's figures, with its warnings. Save it with `.save("name.pdf")`, SVG or PNG.
+
+        `labels` renames settings and responders. The size is that of each panel, in pixels.
+        """
+        import altair
+
+        chosen = {
+            "settings": _listed(settings),
+            "responders": _listed(responders),
+            "labels": dict(labels or {}),
+        }
+        spec = ask("draw", home=self._home, name=name, width=width, height=height, **chosen)
+        return altair.VConcatChart.from_dict(spec)
+
+    def __repr__(self) -> str:
+        return "\n".join([f"Counterplay's results in {self._home}", *(f"- {it}" for it in self._summary)])
+
+    def _repr_html_(self) -> str:
+        items = "".join(f"<li>{html.escape(line)}</li>" for line in self._summary)
+        return f"<p>Counterplay's results in <code>{html.escape(str(self._home))}</code></p><ul>{items}</ul>"
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())

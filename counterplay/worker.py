@@ -1,0 +1,95 @@
+"""The child process of the Python API. It does what the commands do, and writes the outcome to a folder."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from counterplay.cli.app import prepare_process, read_options
+from counterplay.cli.impact_summary import impact_lines
+from models.errors import InputError, RunError
+from warehouse.connections import STORE_ERRORS
+from warehouse.failures import describe_error
+from warehouse.home import Home
+from warehouse.reader import reading
+
+FAILED_CHECKS = "select distinct check_name from quality_checks where not passed order by all"
+INTERRUPTED = "Interrupted. The replies so far are kept, and the next run goes on from there."
+
+
+def run(options: dict[str, Any]) -> dict[str, Any]:
+    from counterplay.cli.dry_run import describe_plan, total_of
+    from counterplay.cli.run_command import BAD_INPUT, bring_up_to_date, explain_failure, incomplete_advisors
+    from counterplay.cli.summary import warnings_of
+    from counterplay.cli.terminal import TerminalProgress
+    from dagster_project.pipeline.run import open_run
+
+    for name in ("setting", "model"):
+        options[name] = [options[name]] if isinstance(options.get(name), str) else options.get(name)
+    options["data"] = options.get("data") or os.environ.get("COUNTERPLAY_DATA")
+    with open_run(read_options(options), TerminalProgress()) as opened:
+        if not bring_up_to_date(opened):
+            code, reasons, outcome = explain_failure(opened)
+            raise (InputError if code == BAD_INPUT else RunError)("\n".join([*reasons, outcome]))
+        if options["dry_run"]:
+            return vars(total_of(opened)) | {"text": describe_plan(opened)}
+        with reading(opened.home) as reader:
+            lines = [*impact_lines(reader, opened.plan.study.settings), *warnings_of(opened, reader)]
+        return {"summary": lines, "incomplete": "\n".join(incomplete_advisors(opened))}
+
+
+def summarise(home: str) -> list[str]:
+    with reading(Home(Path(home))) as reader:
+        origins, failed = reader.origins(), [name for (name,) in reader.query(FAILED_CHECKS).rows]
+        has_impact = ("impact",) in reader.query("show tables").rows  # an earlier release's file has none
+        lines = impact_lines(reader, origins) if has_impact else []
+    synthetic = [name for name, origin in origins.items() if origin == "synthetic"]
+    lines += [f"The data is synthetic for {', '.join(synthetic)}."] * bool(synthetic)
+    return lines + [f"These checks have warnings: {', '.join(failed)}."] * bool(failed)
+
+
+def draw(home: str, **choice: Any) -> dict[str, Any]:
+    from warehouse.report.page import read_views
+    from warehouse.report.paper_chart import PaperChart
+
+    return read_views(Home(Path(home)), PaperChart(**choice).draw)
+
+
+def main(name: str) -> None:
+    folder = Path(name)
+    request = json.loads((folder / "request.json").read_text(encoding="utf-8"))
+    sys.path += [entry for entry in request["path"] if entry and entry not in sys.path]
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    Thread(target=_stop_with_the_parent, daemon=True).start()
+    prepare_process()
+
+    def query(home: str, sql: str) -> str:
+        with reading(Home(Path(home))) as reader:
+            reader.frame(sql).write_parquet(folder / "rows.parquet")
+        return "rows.parquet"
+
+    actions: dict[str, Callable[..., Any]] = {
+        "run": run,
+        "summarise": summarise,
+        "draw": draw,
+        "query": query,
+    }
+    try:
+        reply = {"answer": actions[request["action"]](**request["arguments"])}
+    except InputError as error:
+        reply = {"error": "input", "message": str(error)}
+    except (RunError, *STORE_ERRORS) as error:
+        reply = {"error": "run", "message": describe_error(error)}
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    (folder / "reply.json").write_text(json.dumps(reply, default=str), encoding="utf-8")
+
+
+def _stop_with_the_parent() -> None:
+    """Wait for standard input to close, so that a run spends no money after its notebook has died."""
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGINT)

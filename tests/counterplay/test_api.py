@@ -1,0 +1,88 @@
+"""The Python API, on the shared warehouse and without a run."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import counterplay
+from tests.support.applicants import write_study
+from tests.support.borrowers import borrowers, lender, save
+from warehouse.report.figures import KINDS
+
+
+@pytest.fixture(scope="module")
+def results(built):
+    return counterplay.open(built.home.folder)
+
+
+def test_importing_it_loads_no_other_package_and_no_library():
+    code = "import sys, counterplay; print(*{name.partition('.')[0] for name in sys.modules})"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"models", "warehouse", "ingestion", "dagster_project", "polars", "numpy", "duckdb"}
+
+
+def test_results_give_the_warehouses_rows_and_a_short_summary(built, results):
+    assert results.sql("from impact").equals(built.query("from impact"))
+    assert (results.checks.height, results.report.exists()) == (
+        built.query("from quality_checks").height,
+        True,
+    )
+    assert "<li>loan (SYNTHETIC): If 30% of the rejected follow theory" in results._repr_html_()
+    assert results.charts == tuple(kind.query for kind in KINDS)
+
+
+def test_errors_are_the_command_lines(results):
+    with pytest.raises(counterplay.InputError, match="The warehouse is read-only"):
+        results.sql("drop view runs")
+    with pytest.raises(counterplay.InputError, match="Did you mean 'campus'"):
+        results.chart("estimates", responders="campos")
+    with pytest.raises(counterplay.InputError, match="there is no warehouse yet"):
+        counterplay.open("nowhere")
+    with pytest.raises(counterplay.InputError, match=r"unknown key 'agent'\. Did you mean 'agents'"):
+        counterplay.run({"agent": 5}, offline=True)
+    with pytest.raises(counterplay.InputError, match=r"settings\.s\.data: a study cannot hold a set"):
+        counterplay.run({"settings": {"s": {"data": {1}}}}, offline=True)
+    with pytest.raises(TypeError, match="no option 'ofline'"):
+        counterplay.run(ofline=True)
+
+
+def test_a_chart_shows_what_was_picked_and_keeps_its_warnings_under_any_label(results):
+    labels = {"published:gpt-5": "<GPT>", "loan": "Loans"}
+    chart = results.chart(
+        "estimates", settings="loan", responders=["theory", "published:gpt-5"], labels=labels, width=333
+    )
+    chart.properties(title="Mine").save("chart.svg")
+    chart.save("chart.pdf")
+    chart.save("chart.png")
+    svg = Path("chart.svg").read_text()
+    assert all(
+        it in svg for it in ("Mine", "Loans, on SYNTHETIC data", "&lt;GPT&gt;: published mean", "h333")
+    )
+    assert not any(it in svg for it in ("campus", "min_cost", "admissions"))
+    assert (Path("chart.pdf").read_bytes()[:4], Path("chart.png").read_bytes()[1:4]) == (b"%PDF", b"PNG")
+
+
+@pytest.mark.parametrize("has_init", [True, False])
+def test_a_users_package_may_be_called_models(has_init):
+    import models.errors as ours
+
+    people = save(borrowers())
+    Path("models").mkdir()
+    Path("models/errors.py").write_text("SCALE = 200")
+    Path("models/risk.py").write_text(
+        "from models.errors import SCALE\nscore = lambda rows: rows.income / SCALE"
+    )
+    if has_init:
+        Path("models/__init__.py").touch()
+    scores = lender('function = "models.risk:score", threshold = 0.25, high_is_good = true').scores
+    assert (scores, sys.modules["models.errors"]) == (pytest.approx(people.income / 200), ours)
+
+
+@pytest.mark.system
+def test_a_dry_run_gives_its_estimate_and_sends_nothing(tmp_path, endpoint):
+    advisor = f'[advisors.a]\nmodel = "m"\nbase_url = "{endpoint.url}"\nprice = {{ input = 1, output = 2 }}'
+    estimate = counterplay.run(write_study(tmp_path, advisor), dry_run=True, offline=True)
+    assert (estimate.calls, 0 < estimate.least_usd < estimate.most_usd, endpoint.bodies) == (30, True, [])
+    assert "Nothing was sent" in estimate.text
