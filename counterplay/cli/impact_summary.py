@@ -34,7 +34,7 @@ select setting, data_origin, responder, adoption, policy, round, own_threshold, 
 from remedies
 group by setting, data_origin, responder, adoption, policy, round, own_threshold, caveat, fidelity_error
 qualify round is null or round = max(round) over (partition by setting, responder)
-order by setting, responder, policy != 'current', by_metric['bad_rate'].rank, policy
+order by setting, responder, policy != 'current', by_metric['bad_rate'].estimate, policy
 """
 REMEDY_HEADER = [
     "policy",

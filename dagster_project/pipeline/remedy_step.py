@@ -1,6 +1,7 @@
 """Computes the remedies step: makes each candidate policy, and has the population respond to it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ import polars as pl
 from dagster_project.pipeline.population import WholePopulation
 from models.checks import Check
 from models.errors import InputError, suggestion
-from models.frames import Frames, stack
+from models.frames import Frames, Row, stack
 from models.policy.user_model import UserModel
 from models.population import Population, split
 from models.remedies.remedy_checks import check_challengers, check_made, check_volumes
@@ -21,7 +22,7 @@ from models.study.impact import Remedies
 from warehouse import tables as t
 
 if TYPE_CHECKING:
-    from models.remedies.candidates import Candidate, Workshop
+    from models.remedies.candidates import Candidate
 
 BEST_CASE = (
     "a best case: it knows the outcomes of the rejected, and is judged by the h that labelled its rows"
@@ -51,6 +52,16 @@ class RemedyPlan:
         return replace(self, challengers={name: replace(model) for name, model in self.challengers.items()})
 
 
+@dataclass(frozen=True)
+class _Trial:
+    """One remedy's rows against one responder."""
+
+    policy: Row
+    before: pl.DataFrame
+    after: list[pl.DataFrame]
+    """For the responder, and for each of its replicates."""
+
+
 @dataclass
 class RemedyTrials:
     whole: WholePopulation
@@ -58,39 +69,21 @@ class RemedyTrials:
     _lacking: list[str] = field(default_factory=list)
 
     def tables(self) -> Frames:
-        from models.remedies.candidates import Workshop  # scikit-learn is slow to import
-
-        whole, people, share = self.whole, self.whole.people, self.plan.keys.adoption
+        whole = self.whole
         checks = check_challengers({name: checks for name, (_, checks) in self._challengers.items()})
-        policies, scores, responses, volumes = [], [], [], {}
-        for responder in [] if any(check.blocks for check in checks) else self._responders():
-            shop = Workshop(
-                whole.game, whole.outcomes, self._training, people, responder, whole.adoption, share
-            )
-            for candidate in self._candidates(shop):
-                game, key = (
-                    candidate.game,
-                    {"remedy": pl.lit(candidate.name), "round": pl.lit(candidate.round)},
-                )
-                policies.append(self._describe(candidate, responder))
-                before = people.people.select(
-                    "record_number",
-                    responder=pl.lit(responder.name),
-                    score_before=game.scorer(game.scorer.seen(people)),
-                    is_accepted=game.accepts(people),
-                    **key,
-                )
-                after = [rows.with_columns(**key) for rows in whole.responses(game, responder)]
-                scores.append(before)
-                responses += after
-                if candidate.name != "current":
-                    volumes[f"{candidate.name} against {responder.name}"] = self._volume(before, after)
+        responders = [] if any(check.blocks for check in checks) else self._responders()
+        trials = [trial for responder in responders for trial in self._against(responder)]
+        volumes = {
+            f"{it.policy['remedy']} against {it.policy['responder']}": self._volume(it)
+            for it in trials
+            if it.policy["remedy"] != "current"
+        }
         checks.append(check_made(self._lacking))
-        checks += [check_volumes(volumes, whole.is_accepted.mean(), len(people.values))] * bool(volumes)
+        checks += [check_volumes(volumes, whole.is_accepted.mean(), len(whole.is_accepted))] * bool(volumes)
         return {
-            t.REMEDY_POLICIES.name: pl.DataFrame(policies, infer_schema_length=None),
-            t.REMEDY_SCORES.name: stack(scores),
-            t.REMEDY_RESPONSES.name: stack(responses),
+            t.REMEDY_POLICIES.name: pl.DataFrame([it.policy for it in trials], infer_schema_length=None),
+            t.REMEDY_SCORES.name: stack(it.before for it in trials),
+            t.REMEDY_RESPONSES.name: stack(rows for it in trials for rows in it.after),
             t.REMEDY_CHECKS.name: pl.DataFrame(checks),
         }
 
@@ -107,27 +100,52 @@ class RemedyTrials:
             else:
                 self._lacking.append(f"{name} does not respond here. {suggestion(name, known)}".rstrip(". "))
 
-    def _candidates(self, shop: "Workshop") -> Iterator["Candidate"]:
-        from models.remedies.candidates import Candidate
-        from models.remedies.refitting import RefitError, find_refitter
+    def _against(self, responder: PopulationResponder) -> Iterator[_Trial]:
+        from models.remedies.candidates import Candidate, Workshop  # scikit-learn is slow to import
+        from models.remedies.refitting import find_refitter
 
         whole, plan, scaling = self.whole, self.plan, self.whole.tables.scaling
+        people = self._training, whole.people
+        shop = Workshop(whole.game, whole.outcomes, *people, responder, whole.adoption, plan.keys.adoption)
         typical = dict(zip(scaling.features, scaling.by_feature("fill", 0), strict=True))
-        yield Candidate("current", whole.game)
+        yield self._try(Candidate("current", whole.game), responder)
         candidates = [
             Candidate("stricter", whole.game),
             *(shop.verified(it) for it in (self._weak_spot if plan.verify is None else plan.verify)),
             *(shop.ignored(it, typical) for it in (self._weak_spot if plan.ignore is None else plan.ignore)),
             *(Candidate(name, game) for name, (game, _) in self._challengers.items()),
         ]
-        yield from map(shop.at_volume, candidates)
-        if refit := find_refitter(whole.game.scorer, scaling, whole.balanced_on):
-            try:
-                if not whole.game.moves.is_causal.all() and self._has_other_inputs:
-                    yield shop.at_volume(shop.causal_only(refit, typical))
-                yield from shop.retrained(refit, plan.keys.rounds)
-            except RefitError as error:
-                self._lacking.append(f"a copy of your model could not be fitted ({error})")
+        yield from (self._try(shop.at_volume(it), responder) for it in candidates)
+        if not (refit := find_refitter(whole.game.scorer, scaling, whole.balanced_on)):
+            return
+        if not whole.game.moves.is_causal.all() and self._has_other_inputs:
+            with self._unless_it_fails("causal_only"):
+                yield self._try(shop.at_volume(shop.causal_only(refit, typical)), responder)
+        with self._unless_it_fails("retrained"):
+            yield from (self._try(it, responder) for it in shop.retrained(refit, plan.keys.rounds))
+
+    @contextmanager
+    def _unless_it_fails(self, remedy: str) -> Iterator[None]:
+        """Go on without a remedy whose model cannot be fitted, or then meets a category that it never saw."""
+        try:
+            yield
+        except InputError as error:
+            self._lacking.append(
+                f"{remedy} is left out, as a refitted copy failed: {error.__cause__ or error}"
+            )
+
+    def _try(self, candidate: "Candidate", responder: PopulationResponder) -> _Trial:
+        game, people = candidate.game, self.whole.people
+        key = {"remedy": pl.lit(candidate.name), "round": pl.lit(candidate.round)}
+        before = people.people.select(
+            "record_number",
+            responder=pl.lit(responder.name),
+            score_before=game.scorer(game.scorer.seen(people)),
+            is_accepted=game.accepts(people),
+            **key,
+        )
+        after = [rows.with_columns(**key) for rows in self.whole.responses(game, responder)]
+        return _Trial(self._describe(candidate, responder), before, after)
 
     @property
     def _has_other_inputs(self) -> bool:
@@ -168,7 +186,7 @@ class RemedyTrials:
             found[name] = Game(scorer, tables.moves_with(inputs)), checks
         return found
 
-    def _describe(self, candidate: "Candidate", responder: PopulationResponder) -> dict[str, object]:
+    def _describe(self, candidate: "Candidate", responder: PopulationResponder) -> Row:
         scorer, is_refitted = candidate.game.scorer, candidate.name in ("retrained", "causal_only")
         has_holdout = not self.whole.people.people["is_held_out"].has_nulls()
         caveats = {
@@ -187,11 +205,13 @@ class RemedyTrials:
             "caveat": "; ".join(text for text, applies in caveats.items() if applies) or None,
         }
 
-    def _volume(self, before: pl.DataFrame, after: Sequence[pl.DataFrame]) -> float:
+    def _volume(self, trial: _Trial) -> float:
         """Work out the share accepted, for the check. The views compute it again, with its interval."""
-        is_accepted = before["is_accepted"].to_numpy().astype(float)
+        is_accepted = trial.before["is_accepted"].to_numpy().astype(float)
         adopts = self.whole.adoption.would_adopt(is_accepted == 1)
         shares = self.whole.adoption.share_of(self.whole.people, self.plan.keys.adoption)[adopts]
-        if after:
-            is_accepted[adopts] += shares * (after[0]["is_accepted_after"].to_numpy() - is_accepted[adopts])
+        if trial.after:
+            is_accepted[adopts] += shares * (
+                trial.after[0]["is_accepted_after"].to_numpy() - is_accepted[adopts]
+            )
         return float(np.mean(is_accepted))

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from models.errors import first_line
+from models.errors import InputError, first_line
 from models.frames import Mask, Matrix
 from models.policy.model_scorer import ModelScorer
 from models.policy.network import Network
@@ -19,10 +19,6 @@ from models.policy.scaling import Scaling
 from models.policy.scorer import LinearScorer, Scorer
 
 FOLDS = 3
-
-
-class RefitError(Exception):
-    """The user's estimator would not be fitted again."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +77,7 @@ def _clone_of(today: ModelScorer) -> Refitter | None:
                 today.as_framed(today.rows(values)), labels, **{f"{path}sample_weight": weights}
             )
         except Exception as error:  # it is the user's code
-            raise RefitError(f"{type(error).__name__}: {first_line(error)}") from error
+            raise InputError(f"{today.source}: cannot be fitted: {first_line(error)}") from error
         return today.with_model(model)
 
     return Refitter(fit, FOLDS)

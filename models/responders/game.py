@@ -55,7 +55,7 @@ class Game:
         and cannot underflow. For any other it is measured over the scorer's step, divided by `nearness`.
         """
         if not isinstance(self.scorer, LinearScorer):
-            return self.counted(self._finite_slope(values, nearness))
+            return self._finite_slope(values, nearness)
         slope = self.scorer.coefficients(self.moves.modifiable) * self.moves.stride
         return self.counted(self.moves.off_gaps(values, np.where(self.moves.is_category, 0, slope)))
 
@@ -63,7 +63,7 @@ class Game:
         """Take a central difference within the bounds, over a step that a tree's flat pieces do not hide."""
         moves, slopes = self.moves, []
         for number, (column, grain) in enumerate(zip(moves.columns, moves.grains, strict=True)):
-            if moves.is_category[number]:
+            if moves.is_category[number] or not self.is_counted[number]:
                 slopes.append(np.zeros(len(values)))
                 continue
             start, stride = values[:, column], moves.stride[number]

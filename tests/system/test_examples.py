@@ -30,6 +30,8 @@ def test_the_lenders_own_model_decides(lender, tmp_path):
     said = f"follow theory, acceptance goes from {row['baseline'][0]:.1%} to {row['estimate'][0]:.1%}, and"
     assert said in " ".join(done.stdout.split())
     assert "retrained, round 5" in done.stdout
+    better = query(WAREHOUSE, "from remedies where metric = 'bad_rate' and ci_high < 0")
+    assert "verified:open_accounts" in better["policy"]
 
     outcomes = query(WAREHOUSE, "from agent_outcomes where responder = 'theory'")
     people = pd.read_csv("applicants.csv", index_col="application_id").loc[outcomes["agent_id"].to_list()]

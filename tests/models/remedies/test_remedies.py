@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy.special import logit
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from models.errors import InputError
 from models.remedies.volume import Volume, nearest_threshold
@@ -21,7 +22,7 @@ INPUTS = ["income", "savings"]
 BACKWARDS = "{ intercept = 5, coefficients = { income = -0.1 }, threshold = 0.5, high_is_good = true }"
 
 
-def tried(keys, people=None, model=None, causal="false", **options):
+def tried(keys, people=None, model=None, causal="false", more="", **options):
     save(borrowers(2000) if people is None else people, model)
     Path("counterplay.toml").write_text(f"""
         agents = 10
@@ -30,7 +31,7 @@ def tried(keys, people=None, model=None, causal="false", **options):
         goal = "get a loan"
         id = "id"
         label = {{ column = "repaid", favourable = 1 }}
-        features = {{ income = {{ causal = {causal} }}, savings = {{}} }}
+        features = {{ income = {{ causal = {causal} }}, savings = {{}}{more} }}
         {keys}
     """)
     return fill_tables(no_llm=True, **options)
@@ -110,6 +111,24 @@ def test_a_forest_that_knows_its_own_rows_gets_its_threshold_from_others():
     assert (
         np.corrcoef(*(np.clip(logits(run, *it), -3, 3) for it in (["current"], ["retrained", 1])))[0, 1] > 0
     )
+
+
+def test_a_refit_that_meets_an_unknown_category_is_left_out_and_a_held_level_is_never_moved():
+    people = borrowers(400).assign(sample=["test", "train"] * 200)
+    people.loc[0, "home"] = "boat"
+    encoder = make_column_transformer((OneHotEncoder(), ["home", "grade"]), remainder="passthrough")
+    model = make_pipeline(encoder, LogisticRegression(max_iter=500)).fit(
+        people[["income", "home", "grade"]], people.repaid
+    )
+    keys = 'holdout = { column = "sample", value = "test" }\nremedies.rounds = 1\n'
+    keys += 'policy = { file = "model.skops", threshold = 0.5, high_is_good = true }'
+    more = ", home = { categorical = true }, grade = { levels = ['low', 'mid', 'top'] }"
+    run = tried(keys, people, model, causal="true", more=more)
+    assert {"causal_only", "retrained"} & {*table(run, "internal.remedy_policies")["remedy"]} == {
+        "causal_only"
+    }
+    said = table(run, "remedy_checks").filter(check_name="remedies_made")["observed"].item()
+    assert ("retrained is left out" in said, "boat" in said) == (True, True)
 
 
 def test_an_estimator_without_weights_gets_the_other_remedies_and_a_missing_responder_is_named():
