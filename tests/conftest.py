@@ -17,6 +17,21 @@ TEST_DATA = os.environ.get("COUNTERPLAY_TEST_DATA")
 REAL_HUB_CACHE = hub.HF_HUB_CACHE
 
 
+SLOWEST = (
+    "test_publishing",
+    "test_reference_figures",
+    "test_paid_runs",
+    "test_ui",
+    "test_safety",
+    "test_examples",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the slowest files, so that neither core is left to finish one alone."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
     """No test sees the developer's keys, home, downloads or models."""

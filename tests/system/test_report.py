@@ -98,7 +98,7 @@ def test_it_loads_alone_shows_names_as_text_and_has_the_views_numbers(crowded, p
 def test_no_chart_is_clipped_crowded_or_empty(crowded, page, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(crowded.home.report.as_uri())
-    assert page.locator("svg").count() == (3 + 2 + 3 + 6 + 1 + 2) + (3 + 2 + 3 + 3 + 1 + 2)
+    assert page.locator("svg").count() == (2 + 1 + 3 + 2 + 3 + 6 + 1 + 2) + (2 + 1 + 3 + 2 + 3 + 3 + 1 + 2)
     assert page.evaluate(LAYOUT_FAULTS) == []
 
 
@@ -122,7 +122,7 @@ def test_the_export_has_the_views_numbers_and_its_latex_compiles(crowded, tmp_pa
     )
     assert crowded.home.report.as_uri() in done.stdout
     pictures = sorted((tmp_path / "paper" / "figures").iterdir())
-    assert [picture.read_bytes()[:4] for picture in pictures] == [b"%PDF", b"<svg"] * 31
+    assert [picture.read_bytes()[:4] for picture in pictures] == [b"%PDF", b"<svg"] * 37
     assert all("SYNTHETIC" in picture.read_text() for picture in pictures[1::2] if "law_" in picture.name)
     scores = crowded.query("from score_increase where responder = ?", AWKWARD)["estimate"]
     assert pl.read_csv("paper/tables/table_2.csv").filter(metric="Score increase")[AWKWARD].equals(scores)
