@@ -53,19 +53,17 @@ class Painter:
         ]
         return self._chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
 
-    def shares(self, title: str, axis: str, rows: Sequence[Row]) -> Chart:
+    def shares(self, title: str, axis: str, rows: Sequence[Row], guide: float | None = None) -> Chart:
         """Draw an interval for each row, under its `name`, which may be long."""
         points = [
             row | {"y": len(rows) - place - 0.75, "above": len(rows) - place - 0.3}
             for place, row in enumerate(rows)
         ]
         names, percent = [row["name"] for row in rows], {"axis": {"format": ".2~%"}}
-        y, label = (
-            _rows("y", names),
-            {"type": "text", "align": "left", "x": 2, "fontSize": 11, "limit": WIDE_PLOT_WIDTH},
-        )
+        label = {"type": "text", "align": "left", "x": 2, "fontSize": 11, "limit": WIDE_PLOT_WIDTH}
+        y = _rows("y", names)
         layers = [
-            *_guide(0),
+            *_guide(guide),
             _layer(
                 {"type": "rule", "strokeWidth": 2},
                 y=y,
@@ -75,7 +73,7 @@ class Painter:
             _layer(
                 {"type": "point", "filled": True, "opacity": 1, "color": "black"},
                 y=y,
-                x=_number("estimate", axis, padding=8) | percent,
+                x=_number("estimate", axis) | percent,
             ),
             _layer(label, y=_rows("above", names), text={"field": "name"}),
         ]

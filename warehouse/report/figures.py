@@ -32,7 +32,7 @@ def _weak_spots(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 def _remedies(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for part in _split(rows, "responder"):
         title = f"Bad rate, if {100 * part[0]['adoption']:g}% follow {part[0]['responder']}"
-        yield paint.shares(title, "difference from a higher bar", part)
+        yield paint.shares(title, "difference from a higher bar", part, guide=0)
 
 
 def _efforts(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:

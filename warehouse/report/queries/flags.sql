@@ -40,6 +40,6 @@ select distinct setting, null, 'impact', 'may be in sample',
     'If the model was trained on these people, its bad rate looks too low.'
 from impact where may_be_in_sample
 union all
-select distinct setting, null, 'remedies', 'caveat on ' || policy, caveat || '.'
+select distinct setting, null, 'remedies', 'caveat on ' || policy, upper(caveat[1]) || caveat[2:] || '.'
 from remedies where policy = 'retrained' or caveat like '%advice%'
 order by all
