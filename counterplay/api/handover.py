@@ -43,11 +43,8 @@ class Handover:
         if (policy := setting.get("policy")) is not None:
             setting["policy"] = self._policy(policy, frame, (*place, "policy"))
             # The model's scores here and now are what `policy_exact` holds the run's to.
-            if (
-                frame is not None
-                and "score_column" not in policy
-                and (scores := _scores(policy, frame)) is not None
-            ):
+            scores = None if frame is None or "score_column" in policy else _scores(setting, policy, frame)
+            if scores is not None:
                 setting["data"] = _with_scores(frame, scores)
                 setting["policy"]["score_column"] = SCORE_COLUMN
         if frame is not None and isinstance(stated := setting.get("format", {}), Mapping):
@@ -62,8 +59,7 @@ class Handover:
             raise InputError(f"{'.'.join(place)}: should be a dict such as {example}.")
         if not (key := _model_key(policy)):
             return dict(policy)
-        rows = frame.head(0).to_pandas() if _is_polars(frame) else frame
-        types = {} if rows is None else {str(name): kind for name, kind in rows.dtypes.items()}
+        types = {} if frame is None else _category_types(frame)
         try:
             content = cloudpickle.dumps(
                 {"model": policy[key], "frame_types": types, "is_polars": _is_polars(frame)}
@@ -127,7 +123,27 @@ def _model_key(policy: Mapping[str, Any]) -> str | None:
     )
 
 
-def _scores(policy: Mapping[str, Any], frame: Any) -> Any:
+def _category_types(frame: Any) -> dict[str, Any]:
+    if _is_polars(frame):
+        frame = frame.select(
+            name for name, kind in frame.schema.items() if str(kind).startswith(("Cat", "Enum"))
+        ).to_pandas()
+    return {str(name): kind for name, kind in frame.dtypes.items() if kind.name == "category"}
+
+
+def _input_columns(setting: Mapping[str, Any], frame: Any) -> list[str]:
+    """List the columns that a function is given, in the frame's order."""
+    fixed, group = setting.get("fixed") or {}, setting.get("group") or {}
+    inputs = {
+        **setting["features"],
+        **(fixed if isinstance(fixed, Mapping) else {name: {} for name in fixed}),
+    }
+    wanted = {keys.get("column", name) for name, keys in inputs.items()}
+    wanted |= {group.get("column")} if group.get("in_model", True) else set()
+    return [name for name in frame.columns if name in wanted]
+
+
+def _scores(setting: Mapping[str, Any], policy: Mapping[str, Any], frame: Any) -> Any:
     """Score the frame, where it is plain how. A model that fails here says why when the run tries it."""
     import numpy as np
 
@@ -136,7 +152,7 @@ def _scores(policy: Mapping[str, Any], frame: Any) -> Any:
     model = policy[key]
     names = policy.get("columns", getattr(model, "feature_names_in_", None))
     with suppress(Exception):
-        rows = frame if names is None else frame[list(names)]
+        rows = frame[_input_columns(setting, frame) if names is None else list(names)]
         score = model if "points_to_double_odds" in policy else getattr(model, "predict_proba", model)
         scores = np.asarray(score(rows if _is_polars(rows) else rows.copy()), dtype=float)
         scores = scores[:, 1] if scores.shape == (len(rows), 2) else scores

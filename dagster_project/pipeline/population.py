@@ -108,11 +108,11 @@ class WholePopulation:
 
     def responses(self, game: Game, responder: PopulationResponder) -> Iterator[pl.DataFrame]:
         """Give the rows of those who would adopt under this policy, for the responder and each replicate."""
-        adopters = self.people.take(self.adoption.would_adopt(game.accepts(self.people)))
-        for number, choose in enumerate(
-            [responder.choose, *responder.replicates] if len(adopters.values) else []
-        ):
-            moved = self.outcomes.after(game, adopters, choose(game, adopters))
+        adopters = self.people.take(is_adopter := self.adoption.would_adopt(game.accepts(self.people)))
+        for number in range(1 + len(responder.replicates) if is_adopter.any() else 0):
+            moved = self.outcomes.after(
+                game, adopters, responder.among(game, self.people, is_adopter, number)
+            )
             yield adopters.people.select(
                 "record_number", responder=pl.lit(responder.name), replicate=number, **moved.columns()
             )
@@ -141,7 +141,7 @@ class WholePopulation:
         adopters = self.people.people.filter(self.adoption.would_adopt(self.is_accepted))["record_number"]
         return Advice(
             advisor,
-            LearnedAdvice(self.game, asked, replies.choice, self.seed),
+            LearnedAdvice(self.game, asked, replies.choice, self.seed, self.tables.starts),
             self.adoption.would_adopt(self.game.accepts(asked)),
             covers_population=bool(len(adopters))
             and adopters.is_in(asked.people["record_number"].implode()).all(),

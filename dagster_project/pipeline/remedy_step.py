@@ -15,9 +15,10 @@ from models.errors import InputError, suggestion
 from models.frames import Frames, Row, stack
 from models.policy.user_model import UserModel
 from models.population import Population, split
-from models.remedies.remedy_checks import check_challengers, check_made, check_volumes
+from models.remedies.remedy_checks import check_challengers, check_made, check_volumes, is_off_volume
 from models.responders.game import Game
-from models.responders.responder import LEARNED, PopulationResponder
+from models.responders.learned import FEWEST_ANSWERS
+from models.responders.responder import ADVISOR, LEARNED, PopulationResponder
 from models.study.impact import Remedies
 from warehouse import tables as t
 
@@ -28,6 +29,8 @@ BEST_CASE = (
     "a best case: it knows the outcomes of the rejected, and is judged by the h that labelled its rows"
 )
 TOLD = "the advice was given on today's decision, and is not asked for again"
+OFF_VOLUME = "it does not accept as many as today, so its other figures are not like for like"
+BORROWED = "the training rows, and anyone who was not asked, borrow the advice of similar agents"
 IN_SAMPLE = "your model may have been trained on these people, which would flatter it"
 
 
@@ -61,6 +64,8 @@ class _Trial:
     after: list[pl.DataFrame]
     """For the responder, and for each of its replicates."""
 
+    is_off_volume: bool
+
 
 @dataclass
 class RemedyTrials:
@@ -69,17 +74,11 @@ class RemedyTrials:
     _lacking: list[str] = field(default_factory=list)
 
     def tables(self) -> Frames:
-        whole = self.whole
         checks = check_challengers({name: checks for name, (_, checks) in self._challengers.items()})
         responders = [] if any(check.blocks for check in checks) else self._responders()
         trials = [trial for responder in responders for trial in self._against(responder)]
-        volumes = {
-            f"{it.policy['remedy']} against {it.policy['responder']}": self._volume(it)
-            for it in trials
-            if it.policy["remedy"] != "current"
-        }
-        checks.append(check_made(self._lacking))
-        checks += [check_volumes(volumes, whole.is_accepted.mean(), len(whole.is_accepted))] * bool(volumes)
+        off = [f"{it.policy['remedy']} against {it.policy['responder']}" for it in trials if it.is_off_volume]
+        checks += [check_made(self._lacking), *[check_volumes(off)] * bool(trials)]
         return {
             t.REMEDY_POLICIES.name: pl.DataFrame([it.policy for it in trials], infer_schema_length=None),
             t.REMEDY_SCORES.name: stack(it.before for it in trials),
@@ -91,12 +90,11 @@ class RemedyTrials:
         known = {it.name: it for it in self.whole.responders}
         advice = {name: it for it in self.whole.advice for name in (it.advisor, f"{LEARNED}:{it.advisor}")}
         for name in dict.fromkeys(advice[it].name if it in advice else it for it in self.plan.keys.against):
-            if name in known:
+            # Even one who answered the population is carried to the training rows, which set the thresholds.
+            if name in advice and (needed := FEWEST_ANSWERS - int(advice[name].would_adopt.sum())) > 0:
+                self._lacking.append(f"{advice[name].advisor} needs {needed} more answers")
+            elif name in known:
                 yield known[name]
-            elif name in advice:
-                self._lacking.append(
-                    f"{advice[name].advisor} needs {advice[name].answers_needed} more answers"
-                )
             else:
                 self._lacking.append(f"{name} does not respond here. {suggestion(name, known)}".rstrip(". "))
 
@@ -122,7 +120,7 @@ class RemedyTrials:
             with self._unless_it_fails("causal_only"):
                 yield self._try(shop.at_volume(shop.causal_only(refit, typical)), responder)
         with self._unless_it_fails("retrained"):
-            yield from (self._try(it, responder) for it in shop.retrained(refit, plan.keys.rounds))
+            yield from [self._try(it, responder) for it in shop.retrained(refit, plan.keys.rounds)]
 
     @contextmanager
     def _unless_it_fails(self, remedy: str) -> Iterator[None]:
@@ -145,7 +143,9 @@ class RemedyTrials:
             **key,
         )
         after = [rows.with_columns(**key) for rows in self.whole.responses(game, responder)]
-        return _Trial(self._describe(candidate, responder), before, after)
+        volume, today = self._volume(before, after), self.whole.is_accepted.mean()
+        is_off = candidate.name != "current" and is_off_volume(volume, today, before.height)
+        return _Trial(self._describe(candidate, responder, is_off), before, after, is_off)
 
     @property
     def _has_other_inputs(self) -> bool:
@@ -186,10 +186,12 @@ class RemedyTrials:
             found[name] = Game(scorer, tables.moves_with(inputs)), checks
         return found
 
-    def _describe(self, candidate: "Candidate", responder: PopulationResponder) -> Row:
+    def _describe(self, candidate: "Candidate", responder: PopulationResponder, is_off: bool) -> Row:
         scorer, is_refitted = candidate.game.scorer, candidate.name in ("retrained", "causal_only")
         has_holdout = not self.whole.people.people["is_held_out"].has_nulls()
         caveats = {
+            OFF_VOLUME: is_off,
+            BORROWED: responder.kind == ADVISOR.responder_kind and candidate.name != "current",
             BEST_CASE: candidate.name == "retrained",
             TOLD: responder.name.removeprefix(f"{LEARNED}:") in self.plan.told
             and candidate.name != "current",
@@ -205,13 +207,11 @@ class RemedyTrials:
             "caveat": "; ".join(text for text, applies in caveats.items() if applies) or None,
         }
 
-    def _volume(self, trial: _Trial) -> float:
+    def _volume(self, before: pl.DataFrame, after: Sequence[pl.DataFrame]) -> float:
         """Work out the share accepted, for the check. The views compute it again, with its interval."""
-        is_accepted = trial.before["is_accepted"].to_numpy().astype(float)
+        is_accepted = before["is_accepted"].to_numpy().astype(float)
         adopts = self.whole.adoption.would_adopt(is_accepted == 1)
         shares = self.whole.adoption.share_of(self.whole.people, self.plan.keys.adoption)[adopts]
-        if trial.after:
-            is_accepted[adopts] += shares * (
-                trial.after[0]["is_accepted_after"].to_numpy() - is_accepted[adopts]
-            )
+        if after:
+            is_accepted[adopts] += shares * (after[0]["is_accepted_after"].to_numpy() - is_accepted[adopts])
         return float(np.mean(is_accepted))

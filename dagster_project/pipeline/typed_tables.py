@@ -101,11 +101,14 @@ class SettingTables:
         towards = self.towards(self.agents.values[rows], aims)
         return Responses(keys, rows, Choice(np.where(np.isnan(aims), chosen, towards), aims))
 
+    def starts(self, values: Matrix) -> Matrix:
+        """Give the values that efforts are measured from."""
+        return self.scaling.cap(values if self.keeps_gaps else self.scaling.fill(values))
+
     def towards(self, values: Matrix, aims: Matrix) -> Matrix:
         """Find the effort that takes people from their values to their aims. With caps, both are capped."""
-        start = self.scaling.cap(values if self.keeps_gaps else self.scaling.fill(values))
         caps = self.scaling.by_feature("cap", np.inf)[self.moves.columns]
-        return self.moves.towards(start, np.minimum(aims, caps))
+        return self.moves.towards(self.starts(values), np.minimum(aims, caps))
 
     def lay_out(self, keys: pl.DataFrame, efforts: Matrix, aims: Matrix) -> pl.DataFrame:
         """Make a row for each response and modifiable feature."""

@@ -28,7 +28,7 @@ def least_single_efforts(game: Game, values: Matrix, number: int) -> Matrix:
         return np.where(is_in.any(axis=0), tries[is_in.argmax(axis=0), np.arange(len(values))], 0)
 
     if moves.is_category[number]:
-        switches = np.array(moves.destinations[number])[:, None] - values[:, moves.columns[number]]
+        switches = np.nan_to_num(np.c_[moves.destinations[number]] - values[:, moves.columns[number]])
         is_within_reach = moves.switch_effort[number] <= moves.effort_limit
         return along(values, first_that_gets_in(switches) * is_within_reach)
 

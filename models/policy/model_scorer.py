@@ -98,8 +98,8 @@ class ModelScorer(UserScorer):
         """Copy rows, in the kind of frame and with the categories that came with the model from Python."""
         rows = rows.copy()
         for name in rows.columns.intersection(list(self._frame_types)):
-            if isinstance(kind := self._frame_types[name], pd.CategoricalDtype):
-                rows[name] = pd.Categorical.from_codes(kind.categories.get_indexer(rows[name]), dtype=kind)
+            kind = self._frame_types[name]
+            rows[name] = pd.Categorical.from_codes(kind.categories.get_indexer(rows[name]), dtype=kind)
         return pl.from_pandas(rows) if self._is_polars else rows
 
     def ask(self, rows: pd.DataFrame) -> Matrix:

@@ -111,7 +111,7 @@ class Workshop:
         yield _Rows(people, values, self.outcomes.labels(people), 1 - shares)
         if is_adopter.any():
             adopters = people.take(is_adopter)
-            moved = self.outcomes.after(game, adopters, self.responder.choose(game, adopters))
+            moved = self.outcomes.after(game, adopters, self.responder.among(game, people, is_adopter))
             yield _Rows(adopters, moved.values, moved.labels, shares[is_adopter])
 
     def _refitted(self, like: Candidate, refit: Refitter, parts: Sequence["_Rows"]) -> Candidate:

@@ -38,10 +38,10 @@ def check_made(lacking: Sequence[str]) -> Check:
     return warning("remedies_made", not lacking, "; ".join(dict.fromkeys(lacking)) or "all were made")
 
 
-def check_volumes(volumes: Mapping[str, float], today: float, people: int) -> Check:
-    allowed = max(LARGEST_MISS, 3 * math.sqrt(today * (1 - today) / people))
-    off = [f"{name} accepts {share:.1%}" for name, share in volumes.items() if abs(share - today) > allowed]
-    observed = (
-        f"{', '.join(off)}, so its other figures are not like for like" if off else "each accepts as many"
-    )
-    return warning("same_volume", not off, f"today {today:.1%} are accepted, and {observed}")
+def is_off_volume(share: float, today: float, people: int) -> bool:
+    return abs(share - today) > max(LARGEST_MISS, 3 * math.sqrt(today * (1 - today) / people))
+
+
+def check_volumes(off: Sequence[str]) -> Check:
+    observed = f"not like for like, being off today's volume: {', '.join(off)}"
+    return warning("same_volume", not off, observed if off else "each accepts as many as today")

@@ -3,8 +3,8 @@
 A model's mean prediction would give everyone middling advice, and let too few or too many past a threshold.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from models.frames import Mask, Matrix
 from models.population import Population, draws
 from models.responders.game import Game
 from models.responders.responder import Choice
+from models.scores import as_scored
 
 FEWEST_ANSWERS = 50
 """Among those who would adopt."""
@@ -34,6 +35,9 @@ class LearnedAdvice:
     asked: Population
     replies: Choice
     seed: int
+    starts: Callable[[Matrix], Matrix]
+    """Gives the values that efforts are measured from, which may be capped where the policy's are not."""
+
     donors: Rows | None = None
     """The agents who lend their moves, if not all do. One may be listed twice."""
 
@@ -45,10 +49,11 @@ class LearnedAdvice:
         )
         efforts, aims = self.replies.efforts[own], self.replies.aims[own]
         if (is_other := own < 0).any():
-            efforts[is_other], aims[is_other] = self.borrow(people.take(is_other), self.seed), np.nan
+            borrowed = self.borrow(people.take(is_other), self.seed)
+            efforts[is_other], aims[is_other] = borrowed.efforts, borrowed.aims
         return Choice(efforts, aims)
 
-    def borrow(self, people: Population, seed: int) -> Matrix:
+    def borrow(self, people: Population, seed: int) -> Choice:
         """Draw for each person an agent from their leaf of one of the trees, and take that agent's move."""
         moves, values = self.today.moves, self.today.scorer.seen(people)
         forest, donors, donors_leaves = self._forest
@@ -58,13 +63,14 @@ class LearnedAdvice:
         first, last = np.searchsorted(donors_leaves, leaves), np.searchsorted(donors_leaves, leaves, "right")
         lenders = donors[first + random // TREES % (last - first)]
 
-        efforts = self.replies.efforts[lenders]
-        to_aims = moves.towards(values, self._ends[lenders])
-        is_moved = np.where(
-            moves.is_category, efforts != 0, efforts * to_aims > 0
-        )  # or is past the aim already
-        efforts = np.where(self._lends_aims, to_aims * is_moved, moves.off_gaps(values, efforts))
-        return np.where(moves.is_category, efforts, moves.clip(values, efforts))
+        efforts, start = self.replies.efforts[lenders], self.starts(people.values)
+        to_aims = moves.towards(start, self._ends[lenders])
+        # Whoever is past a number's aim already stays put.
+        is_moved = np.where(moves.is_category, efforts != 0, efforts * to_aims > 0)
+        efforts = np.where(self._lends_aims, to_aims * is_moved, moves.off_gaps(start, efforts))
+        efforts = np.where(moves.is_category, efforts, moves.clip(start, efforts))
+        aims = start[:, moves.columns] + efforts * moves.stride
+        return Choice(efforts, np.where(self._lends_aims & is_moved, aims, np.nan))
 
     def replicates(self) -> Iterator[Self]:
         """Learn again from agents who are drawn with replacement. Those with one profile go together."""
@@ -91,20 +97,20 @@ class LearnedAdvice:
             )
             learned, mean = self._from(others, self.seed), charged(self.replies.efforts[others]).mean(axis=0)
             for draw in range(DRAWS_PER_FOLD):
-                efforts = learned.borrow(people, self.seed + draw)
-                scores = game.score(values, game.moves.usable(values, efforts))
+                borrowed = learned.borrow(people, self.seed + draw)
+                scores = game.score(values, as_scored(game, values, borrowed))
                 found.append(
                     people.people.select("record_number").with_columns(
                         learned_score=scores,
                         learned_acceptance=game.scorer.accepts(scores).astype(float),
-                        learned_distance=game.moves.length(efforts - real),
+                        learned_distance=game.moves.length(borrowed.efforts - real),
                         mean_distance=np.linalg.norm(mean - charged(real), axis=1),
                     )
                 )
         return pl.concat(found).group_by("record_number").mean()
 
     def _from(self, donors: Rows, seed: int) -> Self:
-        return type(self)(self.today, self.asked, self.replies, seed, donors)
+        return replace(self, seed=seed, donors=donors)
 
     @cached_property
     def _values(self) -> Matrix:
@@ -113,7 +119,7 @@ class LearnedAdvice:
     @cached_property
     def _ends(self) -> Matrix:
         moves = self.today.moves
-        return self._values[:, moves.columns] + self.replies.efforts * moves.stride
+        return self.starts(self.asked.values)[:, moves.columns] + self.replies.efforts * moves.stride
 
     @cached_property
     def _lends_aims(self) -> Mask:

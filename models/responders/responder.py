@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from models.frames import Matrix
+from models.frames import Mask, Matrix
 from models.population import Population
 from models.responders.game import Game
 
@@ -70,3 +70,11 @@ class PopulationResponder:
 
     is_optimising: bool = False
     knows_threshold: bool = False
+
+    def among(self, game: Game, people: Population, is_adopter: Mask, replicate: int = 0) -> Choice:
+        """Choose for the adopters. A user's function sees the others too, as it may compare people."""
+        choose = [self.choose, *self.replicates][replicate]
+        if self.kind != FUNCTION.responder_kind:
+            return choose(game, people.take(is_adopter))
+        everyones = choose(game, people)
+        return Choice(everyones.efforts[is_adopter], everyones.aims[is_adopter])

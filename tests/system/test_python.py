@@ -73,7 +73,10 @@ def test_frames_keep_their_types_and_an_equal_call_does_no_work(capsys):
         settings = {
             "pandas": setting | {"data": people.copy(), "policy": {"model": model} | cut},
             "polars": setting
-            | {"data": pl.from_pandas(people.reset_index()), "policy": {"model": score} | cut},
+            | {
+                "data": pl.from_pandas(people.reset_index()).cast({"home": pl.Categorical}),
+                "policy": {"model": score} | cut,
+            },
         }
         advice = after[["income"]].rename_axis("agent_id").assign(setting="pandas")
         return {"settings": settings, "advisors": {"panel": {"file": advice}}}

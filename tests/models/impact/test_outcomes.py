@@ -28,10 +28,12 @@ def test_with_balanced_training_the_unlabelled_get_a_true_chance():
 
 
 def test_a_cards_weak_spots_are_its_nearest_better_bins_and_categories():
-    people = save(borrowers(600)).set_index("id")
+    people = borrowers(600)
+    people = save(people.assign(home=people.home.mask(people.id % 9 == 0))).set_index("id")
     card = [("base", "", 570), ("cards", "< 1", 0), ("cards", "1", 30), ("cards", "2+", 0)]
     card += [
         ("home", "own", 30),
+        ("home", "missing", 0),
         ("home", "rent", 0),
         ("home", "family", 0),
         ("income", "< 55", 0),
@@ -41,11 +43,11 @@ def test_a_cards_weak_spots_are_its_nearest_better_bins_and_categories():
     features = "cards = { conversion = 1.5 }, home = { categorical = true }, "
     features += "income = { conversion = 10, direction = 'down' }"
     policy = 'points = "card.csv", threshold = 600, points_to_double_odds = 20, high_is_good = true'
-    tables = lender(policy, features, 'units = "raw"', last=steps.IMPACT).tables
+    tables = lender(policy, features, 'units = "raw"\ngaps = "keep"', last=steps.IMPACT).tables
 
     population = tables["population"].join(tables["records"], "record_number")
     rejected = people.loc[population.filter(~pl.col("is_accepted"))["record_id"].cast(int).to_list()]
     moves = tables["single_moves"]
     assert set(moves.select("feature", "value_after").rows()) == {("cards", 1), ("home", 1)}  # own is second
     assert moves.filter(feature="cards").height == rejected.cards.isin([0, 2]).sum() > 10
-    assert moves.filter(feature="home").height == len(rejected)
+    assert moves.filter(feature="home").height == rejected.home.count() < len(rejected)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from scipy.special import expit
 
 from tests.support.borrowers import borrowers, save
 from tests.support.runs import fill_tables, table
@@ -28,8 +29,10 @@ def logit(rows):
     return -6 + 0.1 * rows.income + 0.02 * rows.savings + (rows.home == "own")
 
 
-def learn(count, agents, keys='agents_from = "rejected"', seed=0, advisor="", advise=by_steps):
-    people = save(borrowers(count, seed))
+def learn(
+    count, agents, keys='agents_from = "rejected"', seed=0, advisor="", advise=by_steps, savings="min = 0"
+):
+    people = save(borrowers(count, seed) if isinstance(count, int) else count)
     advise(people)[["id", "income", "savings", "home"]].rename(columns={"id": "agent_id"}).to_csv(
         "advice.csv", index=False
     )
@@ -40,7 +43,7 @@ def learn(count, agents, keys='agents_from = "rejected"', seed=0, advisor="", ad
         goal = "get a loan"
         id = "id"
         label = {{ column = "repaid", favourable = 1 }}
-        features = {{ income = {{}}, savings = {{ min = 0 }}, home = {{ categorical = true }} }}
+        features = {{ income = {{}}, savings = {{ {savings} }}, home = {{ categorical = true }} }}
         policy.coefficients = {{ income = 0.1, savings = 0.02, home = {{ own = 1 }} }}
         policy.intercept = -6
         policy.threshold = 0.5
@@ -74,6 +77,23 @@ def test_300_rejected_agents_give_the_share_newly_accepted_within_two_points(adv
     assert trials["learned_distance"].mean() < trials["mean_distance"].mean()
 
 
+def test_a_borrowed_aim_is_capped_for_the_truth_and_whole_for_the_users_policy():
+    def to_one_saving(people):
+        return people.assign(savings=people.savings.clip(upper=5.0))
+
+    people = borrowers(4000)
+    people.loc[people.id % 150 == 0, ["savings", "income", "repaid"]] = 900.0, 30.0, 1
+    run, rows = learn(
+        people, 200, 'capped = true\nadopters = "all"', advise=to_one_saving, savings="causal = true"
+    )
+    rows = rows.filter(pl.col("record_id").cast(int) % 150 == 0, replicate=0).join(
+        table(run, "agents"), "record_number", "anti"
+    )
+    assert rows.height > 2
+    assert rows["score_after"].is_between(expit(-2.901), expit(-1.899)).all()
+    assert rows["label_after"].min() > 1e-3  # by the uncapped distance, h would see savings of -800
+
+
 def test_too_few_answers_are_told_how_many_agents_would_do():
     run, rows = learn(3000, 400, "", advisor="agents = 40")
     short = table(run, "internal.population_responders").filter(advisor="made_up").row(0, named=True)
@@ -88,7 +108,7 @@ def test_too_few_answers_are_told_how_many_agents_would_do():
 
 
 def test_an_advisor_who_answered_everyone_enters_as_itself_and_can_be_remedied():
-    run, rows = learn(600, 1000, 'remedies.against = "made_up"')
+    run, rows = learn(900, 1000, 'remedies.against = "made_up"')
     assert (set(rows["responder"]), rows["is_accepted_after"].to_list()) == (
         {"made_up"},
         rows["truth"].to_list(),

@@ -41,5 +41,5 @@ select distinct setting, null, 'impact', 'may be in sample',
 from impact where may_be_in_sample
 union all
 select distinct setting, null, 'remedies', 'caveat on ' || policy, upper(caveat[1]) || caveat[2:] || '.'
-from remedies where policy = 'retrained' or caveat like '%advice%'
+from remedies where policy = 'retrained' or caveat like '%advice%' or caveat like '%like for like%'
 order by all
