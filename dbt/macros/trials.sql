@@ -15,6 +15,11 @@
     ) * count(*) / nullif(sum({{ below }}), 0) ** 2 as {{ name }}_variance
 {%- endmacro %}
 
+{# As `settled`. A sum over a whole population is added up in more orders, so it keeps fewer decimals. #}
+{% macro steady(figure) -%}
+    round({{ figure }}, 9) + 0
+{%- endmacro %}
+
 {# A group under 2% of the population is shown, but no other is measured against it. #}
 {% macro is_large_group(people, population) -%}
     {{ people }} >= 0.02 * {{ population }}
@@ -26,8 +31,8 @@
 
 {# The columns `NAME_ci_low` and `NAME_ci_high`, kept within what the figure can be. NULL without a margin. #}
 {% macro bounded_interval(name, value, margin, floor=0, ceiling=1) -%}
-    case when {{ margin }} is not null then {{ settled('greatest(' ~ value ~ ' - ' ~ margin ~ ', ' ~ floor ~ ')') }} end
+    case when {{ margin }} is not null then {{ steady('greatest(' ~ value ~ ' - ' ~ margin ~ ', ' ~ floor ~ ')') }} end
         as {{ name }}_ci_low,
-    case when {{ margin }} is not null then {{ settled('least(' ~ value ~ ' + ' ~ margin ~ ', ' ~ ceiling ~ ')') }} end
+    case when {{ margin }} is not null then {{ steady('least(' ~ value ~ ' + ' ~ margin ~ ', ' ~ ceiling ~ ')') }} end
         as {{ name }}_ci_high
 {%- endmacro %}

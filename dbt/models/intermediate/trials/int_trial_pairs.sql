@@ -220,10 +220,10 @@ select
     other_round,
     metric,
     round(people, 6) as people,
-    {{ settled('margins.estimate') }} as estimate,
+    {{ steady('margins.estimate') }} as estimate,
     {{ bounded_interval('estimate', 'margins.estimate', 'margin') }},
-    {{ settled('other_estimate') }} as other_estimate,
-    {{ settled('margins.difference') }} as difference,
-    {{ settled('margins.difference - paired_margin') }} as ci_low,
-    {{ settled('margins.difference + paired_margin') }} as ci_high
+    {{ steady('other_estimate') }} as other_estimate,
+    {{ steady('margins.difference') }} as difference,
+    {{ steady('margins.difference - paired_margin') }} as ci_low,
+    {{ steady('margins.difference + paired_margin') }} as ci_high
 from margins

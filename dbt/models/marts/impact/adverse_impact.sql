@@ -89,7 +89,7 @@ select
     not is_large as is_small,
     highest_group,
     {% for metric in metrics %}
-        {{ settled('margins.' ~ metric) }} as {{ metric }},
+        {{ steady('margins.' ~ metric) }} as {{ metric }},
         {{ bounded_interval(
             metric,
             'margins.' ~ metric,

@@ -111,4 +111,4 @@ unit_tests:
       rows: |
         group_name,acceptance_rate,acceptance_change,impact_ratio,rejection_ratio,false_rejection_rate,false_acceptance_rate
         a,0.75,0.25,1,1,0,0.5
-        b,0.25,0.25,0.333333333333,3,0.75,
+        b,0.25,0.25,0.333333333,3,0.75,

@@ -89,7 +89,7 @@ figures as (
         responder,
         adoption,
         'psi' as metric,
-        {{ settled('sum((share_after - share_before) * ln(share_after / share_before))') }} as estimate,
+        {{ steady('sum((share_after - share_before) * ln(share_after / share_before))') }} as estimate,
         0 as other_estimate,
         estimate as difference
     from shares
@@ -112,7 +112,7 @@ select
     figures.estimate_ci_high,
     about.people,
     adoptions.adopters,
-    {{ settled('about.unlabelled_share') }} as unlabelled_share,
+    {{ steady('about.unlabelled_share') }} as unlabelled_share,
     adoptions.may_be_in_sample,
     responders.fidelity_error
 from figures

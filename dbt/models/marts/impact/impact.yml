@@ -84,4 +84,4 @@ unit_tests:
       format: csv
       rows: |
         metric,estimate,baseline,people,unlabelled_share
-        psi,0.054930614433,0,10,0.1
+        psi,0.054930614,0,10,0.1
