@@ -74,14 +74,11 @@ class LearnedAdvice:
 
     def replicates(self) -> Iterator[Self]:
         """Learn again from agents who are drawn with replacement. Those with one profile go together."""
-        random = np.random.default_rng(self.seed)
+        random, count = np.random.default_rng(self.seed), self._profiles.max() + 1
         for number in range(1, REPLICATES + 1):
-            times = np.bincount(
-                random.integers(count := self._profiles.max() + 1, size=count), minlength=count
-            )
-            yield self._from(
-                np.repeat(np.arange(len(self._profiles)), times[self._profiles]), self.seed + number
-            )
+            times = np.bincount(random.integers(count, size=count), minlength=count)
+            donors = np.repeat(np.arange(len(self._profiles)), times[self._profiles])
+            yield self._from(donors, self.seed + number)
 
     def out_of_fold(self) -> pl.DataFrame:
         """Set each agent's own reply beside what they would have borrowed without it, over several draws."""
@@ -90,11 +87,8 @@ class LearnedAdvice:
         for fold in np.unique(folds):
             is_held = folds == fold
             others = np.flatnonzero(~is_held if not is_held.all() else is_held)
-            people, values, real = (
-                self.asked.take(is_held),
-                self._values[is_held],
-                self.replies.efforts[is_held],
-            )
+            people, values = self.asked.take(is_held), self._values[is_held]
+            real = self.replies.efforts[is_held]
             learned, mean = self._from(others, self.seed), charged(self.replies.efforts[others]).mean(axis=0)
             for draw in range(DRAWS_PER_FOLD):
                 borrowed = learned.borrow(people, self.seed + draw)
@@ -151,10 +145,8 @@ class LearnedAdvice:
             for number, destinations in moves.destinations.items()
             for category in destinations
         ]
-        targets, described = (
-            np.column_stack([efforts[:, ~moves.is_category], *switches]),
-            self._describe(values),
-        )
+        targets = np.column_stack([efforts[:, ~moves.is_category], *switches])
+        described = self._describe(values)
         forest = RandomForestRegressor(TREES, min_samples_leaf=SMALLEST_LEAF, random_state=self.seed % 2**32)
         forest.fit(described, targets[:, 0] if targets.shape[1] == 1 else targets)
         leaves = (forest.apply(described) * TREES + np.arange(TREES)).ravel()
