@@ -12,10 +12,14 @@ models:
       +schema: staging
     intermediate:
       +schema: intermediate
-    marts: &public
-      +contract:
-        enforced: true
-      +persist_docs:
-        relation: true
-        columns: true
+    # A summary is computed once, and is then read at once however many agents there are. A mart with a row for
+    # each agent, or that shows what publishing adds, says that it is a view.
+    marts:
+      +materialized: table
+      <<: &public
+        +contract:
+          enforced: true
+        +persist_docs:
+          relation: true
+          columns: true
     sweep: *public

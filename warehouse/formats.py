@@ -16,6 +16,7 @@ from warehouse.reader import Result
 LATEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\textasciitilde{}", "|": r"\textbar{}"}
 LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}", '"': r'\texttt{"}'}
 LATEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
+LATEX |= {"±": r"$\pm$", "−": "$-$", "×": r"$\times$", "†": r"$^\dagger$"}
 
 
 class Format(StrEnum):

@@ -65,11 +65,10 @@ class Reader:
         query = "select * exclude (setting) from {} where setting = ? order by all"
         return {it.name: self._connection.sql(query.format(it.path), params=[setting]).pl() for it in tables}
 
-    def remember(self, views: Iterable[str]) -> None:
-        """Compute these once. From then on, this reader finds their rows under the same names."""
+    def shadow(self, view: str, query: str) -> None:
+        """Compute a query once. From then on, this reader finds its rows under the view's name."""
         self._connection.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
-        for view in views:
-            self._connection.execute(f"create temporary table {view} as from {view}")
+        self._connection.execute(f"create temporary table {view} as {query}")
 
     def origins(self) -> dict[str, str]:
         """Give each setting's `data_origin`."""

@@ -12,7 +12,7 @@ import typer
 from dotenv import load_dotenv
 from typer import Option
 
-from models.errors import InputError, RunError
+from models.errors import InputError, RunError, listing
 from warehouse.connections import STORE_ERRORS
 from warehouse.failures import describe_error, is_disk_full
 from warehouse.formats import Format, format_for, printable, render
@@ -171,7 +171,7 @@ def forget(
 
 @app.command()
 def sql(
-    query: Annotated[str, typer.Argument(metavar="QUERY", help='For instance "from score_increase".')],
+    query: Annotated[str, typer.Argument(metavar="QUERY", help='Such as "from impact", or - to read it from standard input.')],
     home: HomeFolder = DEFAULT_HOME,
     style: Annotated[
         Format | None, Option("--format", help="[default: by --output's suffix, else table]")
@@ -180,6 +180,7 @@ def sql(
     of_sweep: Annotated[bool, Option("--sweep", help="Query the sweep's warehouse.")] = False,
 ) -> None:
     """Query the published warehouse, read-only."""
+    query = sys.stdin.read() if query == "-" else query
     results = SweepHome(home) if of_sweep else Home(home)
     if "sweep_" in query and not of_sweep:
         _tell("Note: a sweep's results are in a warehouse of their own. Add --sweep to query it.")
@@ -226,7 +227,10 @@ def report(
         content = write_page(results)
         typer.echo(f"Wrote {results.report}.")
     if export:
-        typer.echo(f"Wrote {export_files(content, export)} files to {export}.")
+        exported = export_files(content, export)
+        typer.echo(f"Wrote {exported.written} files to {export}.")
+        if exported.others:
+            _tell(f"Note: these are not from this export, and were left alone: {listing(exported.others)}.")
     if show and not webbrowser.open(results.report.resolve().as_uri()):
         _tell("No browser was found. Open the file yourself.")
 

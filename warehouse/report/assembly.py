@@ -2,56 +2,52 @@
 
 from collections.abc import Iterator, Sequence
 
-from models.agents import SMALL_GROUP
 from models.frames import Row
-from models.study.advisor import EMBEDDED_MODEL
 from warehouse.reader import Reader
 from warehouse.report.content import Chapter, Flag, Report, Table
+from warehouse.report.evidence import Evidence
 from warehouse.report.figures import draw_figures
 from warehouse.report.findings import describe
+from warehouse.report.flags import affecting, read_flags
+from warehouse.report.memo import write_memo
+from warehouse.report.overview import draw_overview, write_headline
 from warehouse.report.query import ask
+from warehouse.report.small_groups import withhold_small_groups
 from warehouse.report.styles import Styles, assign_styles
 
-MUCH_READ = (
-    "score_increase",
-    "qualification_improvement",
-    "group_disparities",
-    "headlines",
-    "effort_allocation",
-    "effort_alignment",
-    "advice_efficiency",
-    "advice_quality",
-    "theory_verdicts",
-    "best_fitting_theory",
-    "decision_outcomes",
-    "effort_histograms",
-    "outcome_histograms",
-    "group_audit",
-    "replication",
-)
-"""Views that are computed once, and not again for each setting."""
-
+OURS = "These figures are Counterplay's, and not the paper's."
 CAPTIONS = {
     "table_1": (
-        "Table 1. Mean effort on each feature",
-        "The variance is that of the mean efforts' sizes, across features.",
+        "Our results as in the paper's Table 1: mean effort on each feature",
+        f"{OURS} The variance is that of the mean efforts' sizes, across features.",
     ),
     "table_2": (
-        "Table 2. Score increase and qualification improvement",
-        "Means over the agents that each responder answered.",
+        "Our results as in the paper's Table 2: score increase and qualification improvement",
+        f"{OURS} They are means over the agents that each responder answered. Qualification improvement is the "
+        "real gain: the policy itself measures it in s1, and a second model in s2.",
     ),
-    "table_3": ("Table 3. Disparities", "A group's mean change less the reference group's."),
+    "table_3": (
+        "Our results as in the paper's Table 3: disparities",
+        f"{OURS} Each is the first group's mean gain minus the second's.",
+    ),
     "replication": (
         "The paper's figures beside ours",
         "From Xie, Rauch and Zhang, How Strategic Agents Respond (arXiv 2501.16355). Our data is not "
         "the authors'. A published mean gives everyone the same advice, so its "
         "disparities cannot be compared with the paper's.",
     ),
+    "responder_gains": (
+        "Who responds, and what do they gain?",
+        "Means over each responder's agents. The margin gives the score gain's 95% interval. The real gain comes "
+        "from the causal features alone: the policy itself measures it in s1, and a second model in s2. A move "
+        "costs half its squared effort.",
+    ),
     "decisions": (
         "What happens to decisions?",
-        "The share of the rejected who become accepted, and how many of those s2 finds unqualified. Then the "
-        "shares of the agents whose score falls, who are accepted though unqualified, who move out of range, "
-        "and who are told to move a one-way feature the other way.",
+        "The share of the rejected who become accepted, and how many of those the second model (s2) finds "
+        "unqualified. Then the shares of the agents whose score falls, who are accepted though unqualified, who "
+        "move out of range, and who are told to move a one-way feature the other way. Regret is how much more "
+        "the best response would have gained, net of its cost.",
     ),
     "audit": (
         "Does the advisor treat groups alike?",
@@ -69,67 +65,82 @@ CAPTIONS = {
 
 
 def assemble(reader: Reader) -> Report:
-    reader.remember(MUCH_READ)
+    withhold_small_groups(reader)
+    run = ask(reader, "last_run").rows[0]
     if not (responders := ask(reader, "responders").rows):  # every setting has been forgotten
-        return Report(ask(reader, "last_run").rows[0], {}, [], {})
-    styles = assign_styles(responders)
-    flags = read_flags(reader)
-    on_results = _about(flags, "all", "s2", "disparity")
-    advisors = [row["responder"] for row in responders if row["responder_kind"] not in ("theory", "learned")]
-    compared = {row["responder"] for row in ask(reader, "compared").rows}
-    in_paper = [name for name in styles if name in compared]
+        return Report(run, {}, None, [], {}, [])
+    styles, flags, settings = assign_styles(responders), read_flags(reader), ask(reader, "settings").rows
+    evidence = [Evidence.read(reader, facts) for facts in settings]
+    chapters = [_chapter(reader, each, styles, flags) for each in evidence]
+    built_in = [facts for facts in settings if facts["paper_setting"]]
     sections = {
-        "The paper's tables": [
-            *_table(reader, "table_1", _about(flags, "all"), responders=[*advisors, "theory"]),
-            *_table(reader, "table_2", _about(flags, "all", "s2"), responders=["theory", *advisors]),
-            *_table(reader, "table_3", on_results, responders=["theory", *advisors]),
-        ],
-        "Replication": [*_table(reader, "replication", on_results, responders=in_paper)] if in_paper else [],
+        "Beside the paper": [*_paper_tables(reader, built_in, responders, flags), *_replication(reader, styles, flags)],
         "Data quality": [
             t for name in ("data", "advice", "checks", "failed_checks") for t in _table(reader, name)
         ],
         "Provenance": [*_table(reader, "sources"), *_table(reader, "runs")],
     }
     return Report(
-        ask(reader, "last_run").rows[0],
+        run,
         {name: style.colour for name, style in styles.items()},
-        [_chapter(reader, facts, styles, flags) for facts in ask(reader, "settings").rows],
+        draw_overview(evidence, [flag for chapter in chapters for flag in chapter.headline.flags]),
+        chapters,
         {heading: tables for heading, tables in sections.items() if tables},
+        list(_paper_tables(reader, settings, responders, flags)),
     )
 
 
-def read_flags(reader: Reader) -> list[Flag]:
-    return [
-        Flag(**row)
-        for row in ask(reader, "flags", small_group=SMALL_GROUP, default_model=EMBEDDED_MODEL).rows
-    ]
-
-
-def _chapter(reader: Reader, facts: Row, styles: Styles, flags: list[Flag]) -> Chapter:
-    setting = facts["setting"]
+def _chapter(reader: Reader, evidence: Evidence, styles: Styles, flags: list[Flag]) -> Chapter:
+    facts, setting = evidence.facts, evidence.facts["setting"]
     flags = [flag for flag in flags if flag.setting == setting]
-    findings = ask(reader, "findings", setting=setting)
+    findings = [
+        describe(row, evidence.rows("disparities", row["responder"]), facts, flags)
+        for row in evidence.rows("findings")
+        if row["responder"] == "theory" or row["responder_kind"] not in ("theory", "published")
+    ]
     return Chapter(
         setting,
-        facts,
-        _about(flags, "history"),
-        [describe(row, flags) for row in findings.rows],
-        findings.sql,
+        write_headline(evidence, flags),
+        write_memo(evidence, flags),
+        {row["responder"]: row["responder_kind"] for row in evidence.rows("findings")},
+        findings,
+        evidence.answers["findings"].sql,
         list(draw_figures(reader, facts, styles, flags)),
         [
-            *_table(reader, "decisions", _about(flags, "all", "s2"), setting=setting),
-            *_table(reader, "audit", _about(flags, "all"), setting=setting),
+            *_table(reader, "responder_gains", affecting(flags, "all", "s2"), setting=setting),
+            *_table(reader, "decisions", affecting(flags, "all", "s2"), setting=setting),
+            *_table(reader, "audit", affecting(flags, "all"), setting=setting),
         ],
+        flags,
     )
 
 
-def _about(flags: list[Flag], *affected: str) -> list[Flag]:
-    return [flag for flag in flags if flag.affects in affected]
+def _paper_tables(
+    reader: Reader, settings: Sequence[Row], responders: Sequence[Row], flags: list[Flag]
+) -> Iterator[Table]:
+    if not (names := [facts["setting"] for facts in settings]):
+        return
+    advisors = [row["responder"] for row in responders if row["responder_kind"] not in ("theory", "learned")]
+    for name, columns, affected in (
+        ("table_1", [*advisors, "theory"], ["all"]),
+        ("table_2", ["theory", *advisors], ["all", "s2"]),
+        ("table_3", ["theory", *advisors], ["all", "s2", "disparity"]),
+    ):
+        yield from _table(reader, name, affecting(flags, *affected), responders=columns, settings=names)
+
+
+def _replication(reader: Reader, styles: Styles, flags: list[Flag]) -> Iterator[Table]:
+    compared = {row["responder"] for row in ask(reader, "compared").rows}
+    if in_paper := [name for name in styles if name in compared]:
+        yield from _table(reader, "replication", affecting(flags, "all", "s2", "disparity"), responders=in_paper)
 
 
 def _table(
     reader: Reader, name: str, flags: list[Flag] | None = None, **values: str | Sequence[str]
 ) -> Iterator[Table]:
-    """Yield a query's table, unless it has no rows."""
-    if (answer := ask(reader, name, **values)).rows:
-        yield Table(name, *CAPTIONS[name], answer, flags)
+    """Yield a query's table with the flags on what it shows, unless it has no rows."""
+    if rows := (answer := ask(reader, name, **values)).rows:
+        columns = [column.removesuffix("_ours") for column in answer.result.columns]
+        shown = {(row.get("setting"), who) for row in rows for who in (None, row.get("responder"), *columns)}
+        own = flags and [flag for flag in flags if (flag.setting, flag.responder) in shown]
+        yield Table(name, *CAPTIONS[name], answer, own)

@@ -4,7 +4,7 @@ Users' names enter as data or as titles, and never as field names or expressions
 """
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +12,14 @@ from models.frames import Row
 from warehouse.formats import printable
 from warehouse.report.content import Chart
 from warehouse.report.styles import Styles
+from warehouse.report.wording import points as in_points
 
 Spec = dict[str, Any]
 
 PLOT_WIDTH, WIDE_PLOT_WIDTH, PLOT_HEIGHT = 215, 290, 210
 HISTOGRAM_HEIGHT, INTERVAL_HEIGHT = 26, 19
-TITLE_CHARACTERS = 48
+TITLE_CHARACTERS, NOTE_CHARACTERS = 48, 76
+RATES = {"accepted": ("Accepted", "#0072b2"), "bad_rate": ("Bad rate", "#d55e00")}
 GUIDE = {"color": "#555555", "strokeDash": [4, 3], "strokeWidth": 1}
 CONFIG = {
     "font": "Arial, Helvetica, Liberation Sans, sans-serif",
@@ -36,10 +38,6 @@ class Painter:
     styles: Styles
     subtitle: str
     """Stands on every chart, so that one that is copied elsewhere still says what its data is."""
-
-    @classmethod
-    def of(cls, styles: Styles, label: str, facts: Row) -> "Painter":
-        return cls(styles, label + ", on SYNTHETIC data" * (facts["data_origin"] == "synthetic"))
 
     def adoption(self, title: str, rows: Sequence[Row]) -> Chart:
         keyed, percent = self._keyed(rows), {"axis": {"format": ".1~%"}}
@@ -135,7 +133,7 @@ class Painter:
             _labels(names, 0.5),
         ]
         missing = [point for point in points if point["estimate"] is None]
-        note = {"type": "text", "text": "no agents", "color": "#555555", "x": PLOT_WIDTH / 2}
+        note = {"type": "text", "text": "too few agents", "color": "#555555", "x": PLOT_WIDTH / 2}
         layers += [_layer(note, missing, y=_rows("y", names))] if missing else []
         return self._chart(title, points, layers, PLOT_WIDTH, INTERVAL_HEIGHT * len(names))
 
@@ -187,6 +185,48 @@ class Painter:
         heading = {"text": _lines(title), "subtitle": _lines(self.subtitle)}
         spec = {"title": heading, "data": _data(rows), "layer": layers, "width": width, "height": height}
         return Chart(title, spec | {"config": CONFIG})
+
+
+def changes(rows: Sequence[Row], is_synthetic: bool) -> Chart:
+    """Draw the change in each rate as a bar, with its interval and its figure, for each row's `name`."""
+    bars = [
+        {"rate": rate, "change": change, "y": len(rows) - place - 0.3 - 0.38 * number}
+        | {"low": row[f"{key}_ci_low"], "high": row[f"{key}_ci_high"], "text": in_points(change, None, None)}
+        | {"end": max(row[f"{key}_ci_high"] or change, 0)}
+        for place, row in enumerate(rows)
+        for number, (key, (rate, _)) in enumerate(RATES.items())
+        if (change := row[f"{key}_change"]) is not None
+    ]
+    names = [row["name"] for row in rows]
+    y, x = _rows("y", names), _number("change", "") | {"axis": None}
+    domain, colours = zip(*RATES.values(), strict=True)
+    colour = {"field": "rate", "type": "nominal", "scale": {"domain": domain, "range": colours}}
+    layers = [
+        _layer({"type": "rule", "strokeWidth": 12}, y=y, x=x, x2={"datum": 0}, color=colour),
+        _layer({"type": "rule"}, y=y, x=x | {"field": "low"}, x2={"field": "high"}),
+        _layer({"type": "text", "align": "left", "dx": 4}, y=y, x=x | {"field": "end"}, text={"field": "text"}),
+        _labels(names, 0.5),
+    ]
+    title = "Change in percentage points"
+    heading = {"text": title, "subtitle": "with SYNTHETIC data" * is_synthetic}
+    spec = {"title": heading, "data": _data(bars), "layer": layers, "width": PLOT_WIDTH, "height": 36 * len(rows)}
+    return Chart(title, spec | {"config": CONFIG | {"legend": {"orient": "top", "title": None, "labelFontSize": 11}}})
+
+
+def footer(notes: Iterable[str], characters: int = NOTE_CHARACTERS) -> Spec:
+    """Make the title that sets notes under a chart."""
+    lines = [line for note in notes for line in textwrap.wrap(printable(note), characters)]
+    title = {"text": lines, "orient": "bottom", "fontSize": 11, "fontWeight": "normal", "offset": 10}
+    return {"title": title} if lines else {}
+
+
+def panel(chart: Chart) -> Spec:
+    """Give a chart as a part of a larger one."""
+    return {key: part for key, part in chart.spec.items() if key != "config"}
+
+
+def footnoted(chart: Chart, notes: Iterable[str]) -> Spec:
+    return {"vconcat": [panel(chart)], "config": chart.spec["config"]} | footer(notes)
 
 
 def _lines(text: str) -> list[str]:

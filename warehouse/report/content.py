@@ -1,5 +1,6 @@
 """What a report is made of. The page and the export are two ways to write it down."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,11 @@ class Flag:
 
     label: str
     detail: str
+    amount: str | None = None
+
+    @property
+    def badge(self) -> str:
+        return f"{self.label}: {self.amount}" if self.amount else self.label
 
 
 @dataclass(frozen=True)
@@ -74,22 +80,63 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Headline:
+    """A setting's row on the first screen."""
+
+    setting: str
+    scenario: str
+    accepted: str
+    bad_rate: str
+    real_share: str
+    gains_more: str
+    weak_spot: str
+    action: str
+    flags: list[Flag]
+
+
+@dataclass(frozen=True)
+class MemoPart:
+    name: str
+    title: str
+    sentences: Sequence[str]
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+
+
+@dataclass(frozen=True)
+class Memo:
+    """One printed page about a setting."""
+
+    answer: str
+    action: str
+    parts: list[MemoPart]
+    flags: list[Flag]
+    queries: list[str]
+
+
+@dataclass(frozen=True)
 class Chapter:
     """All about one setting."""
 
     setting: str
-    facts: Row
-    drift: list[Flag]
+    headline: Headline
+    memo: Memo
+    responder_kinds: dict[str, str]
     findings: list[Finding]
     findings_sql: str
     figures: list[Figure]
     tables: list[Table]
+    flags: list[Flag]
 
 
 @dataclass(frozen=True)
 class Report:
     run: Row
     colours: dict[str, str]
+    overview: Figure | None
     chapters: list[Chapter]
     sections: dict[str, list[Table]]
     """Tables about all settings, under their headings."""
+
+    paper_tables: list[Table]
+    """The paper's three tables with users' settings too, which only the export has."""

@@ -1,83 +1,91 @@
-"""Writes a report's figures as SVG and PDF, and its tables as CSV and LaTeX."""
+"""Writes a report's figures as SVG and PDF, and its tables as CSV and LaTeX. Each file carries its warnings."""
 
 import re
-from collections.abc import Collection, Iterator
-from decimal import Decimal
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import vl_convert
 
 from models.errors import InputError
-from warehouse.formats import Format, latex, render
+from warehouse.formats import Format, render
 from warehouse.reader import Result
-from warehouse.report.content import Report, Table
+from warehouse.report import latex_tables
+from warehouse.report.charts import footnoted
+from warehouse.report.content import Figure, Report, Table
+from warehouse.report.flags import cautions, concerning
 
-PREAMBLE = r"""\documentclass{article}
-\usepackage[margin=2cm]{geometry}
-\usepackage{graphicx}
-\setlength{\parindent}{0pt}
-\newsavebox{\fitted}
-\newcommand{\fit}[1]{%
-  \sbox{\fitted}{#1}%
-  \ifdim\wd\fitted>\linewidth\sbox{\fitted}{\resizebox{\linewidth}{!}{\usebox{\fitted}}}\fi
-  \ifdim\ht\fitted>0.42\textheight\sbox{\fitted}{\resizebox*{!}{0.84\textheight}{\usebox{\fitted}}}\fi
-  \usebox{\fitted}}
-\begin{document}
-"""
+FOLDERS = ("figures", "tables")
+LISTING = ".counterplay-export"
+"""It names the files of the last export, which the next one removes."""
 
 
-def export_files(report: Report, folder: Path) -> int:
-    """Write the files, and give their number. Any other file in the folder is left alone."""
-    files = dict(_files(report))
+@dataclass(frozen=True)
+class Exported:
+    written: int
+    others: list[str]
+    """The files among them that no export is known to have written. They are left alone."""
+
+
+def export_files(report: Report, folder: Path) -> Exported:
+    """Write the files, and remove those of the last export that this one does not have."""
+    files, listing, others = dict(_files(report)), folder / LISTING, []
     try:
+        earlier = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        for name in sorted(f"{part}/{file.name}" for part in FOLDERS for file in (folder / part).glob("*")):
+            if name in earlier and name not in files:
+                (folder / name).unlink()
+            elif name not in files:
+                others.append(name)
+        listing.write_text("\n".join(files), encoding="utf-8")
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be written: {error.strerror}.") from error
-    return len(files)
+    return Exported(len(files), others)
 
 
 def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
-    tables = [(table.name, table) for section in report.sections.values() for table in section]
+    on_page = {table.name: table for section in report.sections.values() for table in section}
+    for_papers = {table.name: table for table in report.paper_tables}
+    tables = for_papers | on_page | for_papers
     stems: set[str] = set()
+    if report.overview:
+        yield from _pictures("all", report.overview, names_settings=True)
     for chapter in report.chapters:
         stem = _slug(chapter.setting)
         while stem in stems:
             stem += "-"
         stems.add(stem)
-        tables += [(f"{stem}-{table.name}", table) for table in chapter.tables]
+        tables |= {f"{stem}-{table.name}": table for table in chapter.tables}
         for figure in chapter.figures:
-            for number, chart in enumerate(figure.charts, start=1):
-                name = f"figures/{stem}-{figure.name}-{number}-{_slug(chart.title)}"
-                yield f"{name}.svg", vl_convert.vegalite_to_svg(chart.spec, allowed_base_urls=[])
-                yield f"{name}.pdf", vl_convert.vegalite_to_pdf(chart.spec, allowed_base_urls=[])
-    for name, table in tables:
-        yield f"tables/{name}.csv", render(table.answer.result, Format.CSV)
-        yield f"tables/{name}.tex", render(_for_print(table.answer.result, report.colours), Format.LATEX)
-    yield "tables.tex", PREAMBLE + "".join(_section(*each) for each in tables) + "\\end{document}\n"
+            yield from _pictures(stem, figure)
+    for name, table in tables.items():
+        yield f"tables/{name}.csv", render(_with_warnings(table), Format.CSV)
+        yield f"tables/{name}.tex", latex_tables.fragment(table, report.colours)
+    yield "tables.tex", latex_tables.document(tables, report.chapters)
 
 
-def _for_print(result: Result, responders: Collection[str]) -> Result:
-    """Format rows as the paper has them: three decimals, and a setting named once."""
-    rows, last = [], None
-    for row in result.records():
-        cells = {name: _printed(value) for name, value in row.items()}
-        if "setting" in row and row["setting"] == last:
-            cells |= {"setting": "", "data_origin": ""}
-        rows.append(tuple(cells.values()))
-        last = row.get("setting")
-    return Result([name if name in responders else name.replace("_", " ") for name in result.columns], rows)
+def _pictures(stem: str, figure: Figure, names_settings: bool = False) -> Iterator[tuple[str, str | bytes]]:
+    notes = [figure.note, *map(str, cautions(figure.flags, names_settings))]
+    for number, chart in enumerate(figure.charts, start=1):
+        name, spec = f"figures/{stem}-{figure.name}-{number}-{_slug(chart.title)}", footnoted(chart, notes)
+        yield f"{name}.svg", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+        yield f"{name}.pdf", vl_convert.vegalite_to_pdf(spec, allowed_base_urls=[])
 
 
-def _printed(value: object) -> object:
-    return Decimal(f"{value:z.3f}") if isinstance(value, float) else "--" if value is None else value
-
-
-def _section(name: str, table: Table) -> str:
-    body = f"{latex(table.note)}\\par\\medskip\n\\fit{{\\input{{tables/{name}.tex}}}}"
-    heading = f"\\section*{{{latex(table.title)}}}"
-    return f"\\begin{{minipage}}{{\\linewidth}}\n{heading}\n{body}\n\\end{{minipage}}\\par\\bigskip\n"
+def _with_warnings(table: Table) -> Result:
+    """Add a last column that holds each row's warnings."""
+    result = table.answer.result
+    if table.flags is None:
+        return result
+    rows = []
+    for cells, row in zip(result.rows, table.answer.rows, strict=True):
+        flags = [flag for flag in table.flags if flag.setting == row["setting"]]
+        own = concerning(flags, [row["responder"]]) if "responder" in row else flags
+        rows.append((*cells, " ".join(map(str, cautions(own)))))
+    return Result([*result.columns, "warnings"], rows)
 
 
 def _slug(text: str) -> str:

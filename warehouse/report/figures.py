@@ -1,6 +1,6 @@
 """A setting's figures: for each, a query, and the charts that its rows are drawn as."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 from operator import itemgetter
@@ -9,13 +9,15 @@ from models.frames import Row
 from warehouse.reader import Reader
 from warehouse.report.charts import Painter
 from warehouse.report.content import Chart, Figure, Flag
+from warehouse.report.flags import affecting, concerning
 from warehouse.report.query import ask
 from warehouse.report.styles import Styles
+from warehouse.report.wording import capital, measure
 
 MOST_CHARTS = 18
 """In one figure, so that a setting with a hundred features still makes a small file."""
 
-MEASURES = {"s1": "Qualification, s1", "s2": "Qualification, s2"}
+LEVELS = {"s1": "Score from the causal features (s1)", "s2": "Qualification by a second model (s2)"}
 
 
 def _impact(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -24,9 +26,7 @@ def _impact(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 
 
 def _weak_spots(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
-    yield from (
-        [paint.shares("Who gets in by one feature alone", "share of the rejected", rows)] if rows else []
-    )
+    yield paint.shares("Who gets in by one feature alone", "share of the rejected", rows)
 
 
 def _remedies(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -40,14 +40,14 @@ def _efforts(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
         first = bins[0]
         name = first["description"] or first["feature"]
         title = f"{name} ({'causal' if first['is_causal'] else 'not causal'})"
-        yield paint.histograms(title, "effort", bins, first["theory_effort"])
+        yield paint.histograms(title, "units of effort", bins, first["theory_effort"])
 
 
 def _distributions(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for bins in _split(rows, "measure"):
-        measure = bins[0]["measure"]
-        cut = facts["qualified_from"] if measure.endswith("s2") else facts["threshold"]
-        yield paint.histograms(_measure(measure), "probability of the favourable outcome", bins, cut)
+        scenario = bins[0]["measure"][-2:]
+        cut = facts["qualified_from"] if scenario == "s2" else facts["threshold"]
+        yield paint.histograms(LEVELS.get(scenario, "Score"), "probability of the favourable outcome", bins, cut)
 
 
 def _estimates(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -58,7 +58,7 @@ def _estimates(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 def _disparities(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for part in _split(rows, "group_name", "metric"):
         first = part[0]
-        title = f"{_measure(first['metric'])}: {first['group_name']} less {first['reference_group']}"
+        title = f"{_measure(first['metric'])}: {first['group_name']} minus {first['reference_group']}"
         yield paint.intervals(title, "difference in mean change", part, _span(rows))
 
 
@@ -81,6 +81,29 @@ class Kind:
     shows: tuple[str, ...] = ("all",)
     """Which flags it must carry."""
 
+    is_by_agent: bool = True
+    """Whether its figures are means over each responder's own agents."""
+
+    def charts(self, rows: list[Row], facts: Row, styles: Styles, labels: Mapping[str, str]) -> Iterator[Chart]:
+        """Draw rows under these labels. A responder with fewer agents than the setting's shows its number."""
+        counts = facts["agents_of"] if self.is_by_agent else {}
+
+        def label(name: str) -> str:
+            count = counts.get(name, facts["agents"])
+            return labels.get(name, name) + ("" if count == facts["agents"] else f" (n = {count:,})")
+
+        subtitle = [labels.get(facts["setting"], facts["setting"])]
+        subtitle += ["on SYNTHETIC data"] * (facts["data_origin"] == "synthetic")
+        subtitle += [f"{facts['agents']:,} agents"] * self.is_by_agent
+        paint = Painter({label(name): style for name, style in styles.items()}, ", ".join(subtitle))
+        if rows := [row | {"responder": label(row["responder"])} if "responder" in row else row for row in rows]:
+            yield from self.draw(paint, rows, facts)
+
+    def flags(self, rows: Sequence[Row], flags: Sequence[Flag]) -> list[Flag]:
+        """Keep a setting's flags on these rows, and those that say whose rows are withheld."""
+        withheld = [flag.responder for flag in flags if flag.label == "withheld" and self.is_by_agent]
+        return affecting(concerning(flags, [*withheld, *(row.get("responder") for row in rows)]), *self.shows)
+
 
 KINDS = (
     Kind(
@@ -90,6 +113,7 @@ KINDS = (
         "The whole held-out population, as more of those who would adopt follow each responder. The bad "
         "rate is the expected share of unfavourable outcomes among the accepted.",
         ("all", "s2", "impact"),
+        is_by_agent=False,
     ),
     Kind(
         "weak_spots",
@@ -97,6 +121,7 @@ KINDS = (
         "Which inputs let people in?",
         "The twelve weakest at most, each moved within its bounds and the effort limit, with 95% intervals.",
         ("all", "impact"),
+        is_by_agent=False,
     ),
     Kind(
         "remedies",
@@ -105,12 +130,14 @@ KINDS = (
         "Each policy accepts as many as today's. Left of 0, it has fewer bad outcomes than today's score "
         "with a higher bar. The intervals are paired, at 95%.",
         ("all", "s2", "impact", "remedies"),
+        is_by_agent=False,
     ),
     Kind(
         "estimates",
         _estimates,
         "How much do scores rise, and how much of it is real?",
-        "Means, with 95% intervals. An interval may be narrower than its marker.",
+        "Means, with 95% intervals, which may be narrower than their markers. The real gain comes from the "
+        "causal features alone: the policy itself measures it in s1, and a second model in s2.",
         ("all", "s2"),
     ),
     Kind(
@@ -118,7 +145,7 @@ KINDS = (
         _efforts,
         "Where does the effort go?",
         "Each responder's efforts, scaled to its tallest bar. The dashed line is theory's mean. "
-        "Below 0, the feature is lowered.",
+        "Below 0, the feature is lowered. One unit of effort moves a feature by its conversion in the study.",
     ),
     Kind(
         "distributions",
@@ -132,7 +159,7 @@ KINDS = (
         "disparities",
         _disparities,
         "Who gains more?",
-        "A group's mean change less the reference group's, with 95% intervals. Right of 0, it gains more.",
+        "A group's mean gain minus the reference group's, with 95% intervals. Right of 0, it gains more.",
         ("all", "s2", "disparity"),
     ),
     Kind(
@@ -148,19 +175,18 @@ KINDS = (
         "How have the results moved?",
         "The last 30 runs at most. Synthetic and real data are never joined.",
         ("all", "history"),
+        is_by_agent=False,
     ),
 )
 
 
 def draw_figures(reader: Reader, facts: Row, styles: Styles, flags: list[Flag]) -> Iterator[Figure]:
-    paint = Painter.of(styles, facts["setting"], facts)
     for kind in KINDS:
         answer = ask(reader, kind.query, setting=facts["setting"])
-        charts = list(islice(kind.draw(paint, answer.rows, facts), MOST_CHARTS + 1))
-        rest = f" Only the first {MOST_CHARTS} charts are shown." * (len(charts) > MOST_CHARTS)
-        shown = [flag for flag in flags if flag.affects in kind.shows]
-        if charts:
-            yield Figure(kind.query, kind.title, kind.note + rest, answer.sql, charts[:MOST_CHARTS], shown)
+        if charts := list(islice(kind.charts(answer.rows, facts, styles, {}), MOST_CHARTS + 1)):
+            note = kind.note + f" Only the first {MOST_CHARTS} charts are shown." * (len(charts) > MOST_CHARTS)
+            shown = kind.flags(answer.rows, flags)
+            yield Figure(kind.query, kind.title, note, answer.sql, charts[:MOST_CHARTS], shown)
 
 
 def _split(rows: Sequence[Row], *keys: str) -> list[list[Row]]:
@@ -168,7 +194,7 @@ def _split(rows: Sequence[Row], *keys: str) -> list[list[Row]]:
 
 
 def _measure(name: str) -> str:
-    return MEASURES.get(name[-2:], "Score")
+    return capital(measure(name))
 
 
 def _span(rows: Sequence[Row]) -> list[float]:

@@ -1,22 +1,24 @@
-"""Says in plain sentences what a responder's row of the findings query holds."""
+"""Says in plain sentences what a responder's rows of the findings and disparities queries hold."""
 
 from collections.abc import Iterable, Sequence
 
 from models.frames import Row
 from warehouse.report.content import Finding, Flag, Sentence
+from warehouse.report.flags import affecting, concerning
+from warehouse.report.wording import MEASURES, figure, measure, percent, series
 
 VERDICTS = {
-    "equivalent": "Theory predicts this: it gives {}, which is equivalent.",
-    "higher": "That is more than theory's {}.",
-    "lower": "That is less than theory's {}.",
-    "inconclusive": "It cannot be told whether that differs from theory's {}.",
+    "equivalent": "That is equivalent to theory's {}",
+    "higher": "That is more than theory's {}",
+    "lower": "That is less than theory's {}",
+    "inconclusive": "That cannot be told from theory's {}",
 }
 AT_EQUAL_COST = {
     "higher": " At equal cost it gains more than theory.",
     "lower": " At equal cost it gains less than theory.",
     "equivalent": " At equal cost the two are equivalent.",
+    "inconclusive": " At equal cost the two cannot be told apart.",
 }
-
 SILENCES = {
     "complete": "gave no usable advice.",
     "incomplete": "stopped before it gave any usable advice.",
@@ -26,34 +28,31 @@ SILENCES = {
 }
 
 
-def describe(row: Row, flags: Iterable[Flag]) -> Finding:
-    own = [flag for flag in flags if flag.responder in (None, row["responder"])]
+def describe(row: Row, gaps: Sequence[Row], facts: Row, flags: Iterable[Flag]) -> Finding:
+    own = concerning(flags, [row["responder"]])
     if row["estimate"] is None:
-        texts = {"all": SILENCES[row["advisor_status"]]}
+        texts = {"all": silence(row)}
     else:
+        ignored = ignored_changes(row["ignored_share"], row["ignored_inputs"])
         texts = {
-            "all": _score(row),
+            "all": score_gain(row),
             "theory": _against_theory(row),
-            "s1": _real_share(row),
-            "s2": f"By a second model of the truth, qualification changes by {figure(row['s2'])}.",
-            "disparity": _disparity(row),
-            "ignored": (said := ignored_changes(row["ignored_share"], row["ignored_inputs"]))
-            and f"It {said}",
+            "s1": real_share(row, facts),
+            "s2": f"By a second model (s2), the real gain is {figure(row['s2'])}.",
+            "disparity": " ".join(group_gaps(gaps)) * facts["has_groups"],
+            "ignored": ignored and f"It {ignored}",
         }
-    return Finding(
-        row["responder"],
-        [Sentence(text, [flag for flag in own if flag.affects == on]) for on, text in texts.items() if text],
-    )
+    return Finding(row["responder"], [Sentence(text, affecting(own, on)) for on, text in texts.items() if text])
 
 
-def figure(value: float) -> str:
-    return f"{value:z.3f}".replace("-", "−")
+def silence(row: Row) -> str:
+    return "has too few agents to show." if row["agents"] else SILENCES[row["advisor_status"]]
 
 
-def _score(row: Row) -> str:
+def score_gain(row: Row) -> str:
     estimate, low, high = row["estimate"], row["ci_low"], row["ci_high"]
-    if low is None:
-        return f"changes one agent's score by {figure(estimate)}."
+    if low is None:  # all of its agents share one reply
+        return f"changes scores by {figure(estimate)}, with no interval."
     if low <= 0 <= high:
         return f"has no clear effect on scores: {figure(estimate)} ± {figure(high - estimate)}."
     verb = "raises" if estimate > 0 else "lowers"
@@ -63,37 +62,51 @@ def _score(row: Row) -> str:
 def _against_theory(row: Row) -> str:
     if not row["verdict"]:
         return ""
+    verdict = VERDICTS[row["verdict"]].format(figure(row["theory_estimate"]))
+    costs = f", at a cost of {figure(row['effort_cost'], 2)} against theory's {figure(row['theory_cost'], 2)}."
     nearest: str = f" Its efforts are nearest to {row['nearest_theory']}." * row["has_calls"]
-    at_equal_cost = AT_EQUAL_COST.get(row["verdict_at_equal_cost"], "")
-    return VERDICTS[row["verdict"]].format(figure(row["theory_estimate"])) + at_equal_cost + nearest
+    return verdict + costs + AT_EQUAL_COST.get(row["verdict_at_equal_cost"], "") + nearest
 
 
 def ignored_changes(share: float | None, inputs: Sequence[str]) -> str:
     if not share:
         return ""
-    *first, last = inputs
-    names = " or ".join(filter(None, [", ".join(first), last]))
-    return f"told {share:.{0 if share >= 0.01 else 1}%} to change their {names}, which was ignored."
+    return f"told {share:.{0 if share >= 0.01 else 1}%} to change their {series(inputs, 'or')}, which was ignored."
 
 
-def _real_share(row: Row) -> str:
-    score, real = row["estimate"], row["s1"]
-    if row["ci_low"] is None or row["ci_low"] <= 0:
-        return f"Real qualification changes by {figure(real)}."
-    if real <= 0:
-        return f"All of the rise is gaming: real qualification changes by {figure(real)}."
-    if real >= score:
-        return f"All of the rise is real improvement, which is {figure(real)}."
-    share = round(100 * real / score)
-    return f"Of the rise, {share}% is real improvement ({figure(real)}) and {100 - share}% is gaming."
+def real_share(row: Row, facts: Row) -> str:
+    if not facts["causal_features"]:
+        return "None of the gain is real, but only because the study declares no feature causal."
+    if not facts["other_features"]:
+        return "All of the gain is real, but only because the study declares every feature causal."
+    if (share := row["real_share"]) is None:
+        return f"The real gain (s1) is {figure(row['s1'])}."
+    low, high = (percent(row[f"real_share_ci_{end}"], 0) for end in ("low", "high"))
+    rest = "The rest is gaming." if share < 1 else "It moves nothing else that helps."
+    if share < 0:
+        rest = "So it is all gaming, and people are worse off for it."
+    return f"The causal features give {percent(share, 0)} of the gain ({low} to {high}). {rest}"
 
 
-def _disparity(row: Row) -> str:
-    if not row["has_groups"]:
-        return ""
-    if row["is_clear"] is None:
-        return "There are too few agents to compare groups."
-    if not row["is_clear"]:
-        return "No group's gain clearly differs from the reference group's."
-    ahead, behind = (row["group_name"], row["reference_group"])[:: 1 if row["disparity"] > 0 else -1]
-    return f"The group “{ahead}” does better than “{behind}”, by {figure(abs(row['disparity']))}."
+def clear_gaps(rows: Iterable[Row]) -> list[Row]:
+    """Keep the disparities whose interval excludes 0, and say who is `ahead` and who `behind` in each."""
+    found = []
+    for row in rows:
+        if row["ci_low"] is not None and not row["ci_low"] <= 0 <= row["ci_high"]:
+            ahead, behind = (row["group_name"], row["reference_group"])[:: 1 if row["estimate"] > 0 else -1]
+            found.append(row | {"ahead": ahead, "behind": behind})
+    return found
+
+
+def group_gaps(rows: Sequence[Row]) -> list[str]:
+    """Report each clear gap, and then name the gains in which there is none."""
+    if not (judged := [row for row in rows if row["ci_low"] is not None]):
+        return ["There are too few agents to compare groups."]
+    clear = clear_gaps(judged)
+    sentences = [
+        f"In {measure(row['metric'])}, “{row['ahead']}” is ahead of “{row['behind']}” by "
+        f"{figure(abs(row['estimate']))} ± {figure(row['ci_high'] - row['estimate'])}."
+        for row in clear
+    ]
+    even = [name for name in MEASURES.values() if name not in {measure(row["metric"]) for row in clear}]
+    return sentences + [f"No group is clearly ahead in {series(even, 'or')}."] * bool(even)

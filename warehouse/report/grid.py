@@ -7,7 +7,7 @@ from typing import Any
 
 from models.frames import Row
 from warehouse.report.content import Flag, Table
-from warehouse.report.findings import figure
+from warehouse.report.wording import figure
 
 IN_THE_BAND = ("setting", "data_origin")
 SIDES = ("paper", "ours")
@@ -31,10 +31,6 @@ class Band:
 class Grid:
     header: list[Entry]
     bands: list[Band]
-
-    @property
-    def marked(self) -> list[Flag]:
-        return [flag for band in self.bands for row in band.rows for cell in row for flag in cell.flags]
 
 
 def lay_out(table: Table, responders: Collection[str]) -> Grid:

@@ -1,7 +1,7 @@
 """Writes the report as one HTML file, with no script and nothing to fetch."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,8 +14,11 @@ from models.errors import InputError
 from warehouse.home import Home
 from warehouse.reader import Reader, reading
 from warehouse.report.assembly import assemble
-from warehouse.report.content import Chart, Flag, Report
+from warehouse.report.content import Chart, Report
+from warehouse.report.flags import cautions
 from warehouse.report.grid import lay_out
+from warehouse.report.small_groups import FEWEST_PEOPLE
+from warehouse.report.terms import TERMS, explain
 
 Read = TypeVar("Read")
 
@@ -43,11 +46,12 @@ def read_views(home: Home, read: Callable[[Reader], Read]) -> Read:
 
 def write_page(home: Home) -> Report:
     report = read_report(home)
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals |= {"lay_out": lay_out, "draw": _draw, "by_label": _by_label}
+    environment.globals |= {"lay_out": lay_out, "draw": _draw, "cautions": cautions, "explain": explain}
+    environment.globals |= {"terms": TERMS, "fewest_people": FEWEST_PEOPLE}
     draft = home.report.with_name(f".report.{os.getpid()}")
     try:
         draft.write_text(environment.get_template("page.html.jinja").render(report=report), encoding="utf-8")
@@ -62,8 +66,3 @@ def _draw(chart: Chart) -> Markup:
     return Markup(vl_convert.vegalite_to_svg(chart.spec, allowed_base_urls=[]))
 
 
-def _by_label(flags: Iterable[Flag]) -> dict[str, list[Flag]]:
-    grouped: dict[str, list[Flag]] = {}
-    for flag in flags:
-        grouped.setdefault(flag.label, []).append(flag)
-    return grouped

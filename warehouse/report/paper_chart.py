@@ -1,18 +1,17 @@
 """One of the report's figures by itself, with the settings, responders, labels and size that a user picks."""
 
-import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from models.errors import InputError, listing, suggestion
 from models.frames import Row
-from warehouse.formats import printable
 from warehouse.reader import Reader
-from warehouse.report.assembly import read_flags
-from warehouse.report.charts import CONFIG, Painter, Spec
+from warehouse.report.charts import CONFIG, Spec, footer, panel
 from warehouse.report.content import Flag
 from warehouse.report.figures import KINDS, Kind
+from warehouse.report.flags import cautions, concerning, read_flags
 from warehouse.report.query import ask
+from warehouse.report.small_groups import withhold_small_groups
 from warehouse.report.styles import Styles, assign_styles
 
 PANELS_IN_A_ROW, WARNING_CHARACTERS = 3, 110
@@ -28,6 +27,7 @@ class PaperChart:
     height: int | None
 
     def draw(self, reader: Reader) -> Spec:
+        withhold_small_groups(reader)
         kinds, facts = (
             {it.query: it for it in KINDS},
             {it["setting"]: it for it in ask(reader, "settings").rows},
@@ -60,39 +60,12 @@ class PaperChart:
             for it in ask(reader, kind.query, setting=setting).rows
             if it.get("responder") in (None, *styles)
         ]
-        shown = {None, *(row.get("responder") for row in rows)}
-        rows = [
-            row | {"responder": self._label(row["responder"])} if "responder" in row else row for row in rows
-        ]
-        paint = Painter.of(
-            {self._label(name): it for name, it in styles.items()}, self._label(setting), facts
-        )
         size = {key: value for key, value in (("width", self.width), ("height", self.height)) if value}
-        panels = [
-            {key: part for key, part in chart.spec.items() if key != "config"} | size
-            for chart in (kind.draw(paint, rows, facts) if rows else ())
-        ]
-        warnings = [
-            line
-            for flag in flags
-            if flag.setting == setting and flag.responder in shown and flag.affects in kind.shows
-            for line in self._warning(flag)
-        ]
-        if panels:
-            footer = {
-                "text": warnings,
-                "orient": "bottom",
-                "fontSize": 11,
-                "fontWeight": "normal",
-                "offset": 10,
-            }
+        if panels := [panel(chart) | size for chart in kind.charts(rows, facts, styles, self.labels)]:
+            shown = kind.flags(rows, concerning([it for it in flags if it.setting == setting], styles))
             own_keys = {"scale": {"color": "independent", "shape": "independent"}}
             row: Spec = {"concat": panels, "columns": PANELS_IN_A_ROW, "resolve": own_keys}
-            yield row | ({"title": footer} if warnings else {})
-
-    def _warning(self, flag: Flag) -> list[str]:
-        about = self._label(flag.responder or flag.setting)
-        return textwrap.wrap(printable(f"{about}: {flag.label}. {flag.detail}"), WARNING_CHARACTERS)
+            yield row | footer(map(str, cautions(shown, label=self._label)), WARNING_CHARACTERS)
 
     def _label(self, name: str) -> str:
         return self.labels.get(name, name)

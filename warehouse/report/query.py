@@ -11,13 +11,13 @@ from warehouse.tables.schema import literal
 QUERIES = Path(__file__).with_name("queries")
 
 
-def ask(reader: Reader, name: str, **values: int | str | Sequence[str]) -> Answer:
+def ask(reader: Reader, name: str, **values: float | str | Sequence[str]) -> Answer:
     quoted = {key: _as_sql(value) for key, value in values.items()}
     sql = Template((QUERIES / f"{name}.sql").read_text(encoding="utf-8")).substitute(quoted).strip()
     return Answer(sql, reader.query(sql))
 
 
-def _as_sql(value: int | str | Sequence[str]) -> str:
-    if isinstance(value, int):
+def _as_sql(value: float | str | Sequence[str]) -> str:
+    if isinstance(value, int | float):
         return str(value)
     return literal(value) if isinstance(value, str) else ", ".join(map(literal, value))

@@ -5,17 +5,32 @@ ignored as (select setting, responder, inputs as ignored_inputs, estimate as ign
 nearest as (
     select setting, responder, min(theory) as nearest_theory
     from best_fitting_theory where is_best group by all
+),
+gains as (
+    select setting, responder, max(estimate) filter (where scenario = 's1') as s1,
+        max(estimate) filter (where scenario = 's2') as s2
+    from qualification_improvement group by all
+),
+shares as (
+    select setting, responder, estimate as real_share, ci_low as real_share_ci_low, ci_high as real_share_ci_high
+    from real_share
+),
+costs as (
+    select setting, responder, effort_cost,
+        max(effort_cost) filter (where responder = 'theory') over (partition by setting) as theory_cost
+    from advice_efficiency
 )
-select responder, has_calls, advisor_status, estimate, ci_low, ci_high, theory_estimate,
-    qualification_improvement_s1 as s1, qualification_improvement_s2 as s2,
-    group_name, reference_group, disparity, is_clear_disparity as is_clear, verdict, nearest_theory,
-    verdict_at_equal_cost, ignored_inputs, ignored_share,
-    exists (from features where setting = $setting and role = 'group' and source_column != '') as has_groups
+select responder, responder_kind, has_calls, advisor_status, agents, estimate, ci_low, ci_high, theory_estimate,
+    s1, s2, real_share, real_share_ci_low, real_share_ci_high, effort_cost, theory_cost,
+    verdict, verdict_at_equal_cost, nearest_theory, ignored_inputs, ignored_share
 from responders
-left join headlines using (setting, responder, responder_kind)
+left join score_increase using (setting, responder, responder_kind)
 left join advisors using (setting, responder)
 left join verdicts using (setting, responder)
 left join nearest using (setting, responder)
 left join ignored using (setting, responder)
-where setting = $setting and (responder = 'theory' or responder_kind != 'theory')
-order by responder != 'theory', not has_calls, responder
+left join gains using (setting, responder)
+left join shares using (setting, responder)
+left join costs using (setting, responder)
+where setting = $setting
+order by kind_number, responder

@@ -1,7 +1,19 @@
-select setting, data_origin, goal, threshold, threshold_points,
-    coalesce(qualified_from, 0.5) as qualified_from, agents
+select setting, data_origin, paper_setting, goal, units, is_feasible, effort_limit, agents_from, agents, agents_of,
+    rows_read, rows_kept, policy_kind, auc, threshold, threshold_points, coalesce(qualified_from, 0.5) as qualified_from,
+    causal_features, other_features, has_groups
 from settings
-join score_increase using (setting, data_origin)
+join (
+    select setting, max(agents) as agents, map(list(responder), list(agents)) as agents_of
+    from score_increase group by setting
+) using (setting)
+join (select setting, rows_kept from datasets) using (setting)
+join (select setting, auc from policy_quality where policy = 'f') using (setting)
 join decision_rules using (setting)
-where responder = 'theory'
+join (
+    select setting,
+        coalesce(list(feature order by feature) filter (where is_causal), []) as causal_features,
+        coalesce(list(feature order by feature) filter (where not is_causal), []) as other_features,
+        bool_or(role = 'group' and source_column != '') as has_groups
+    from features group by setting
+) using (setting)
 order by setting

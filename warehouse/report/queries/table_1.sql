@@ -11,4 +11,5 @@ with figures as (
 )
 select * exclude (place, name)
 from (pivot figures on responder in ($responders) using first(figure))
+where setting in ($settings)
 order by setting, place, name

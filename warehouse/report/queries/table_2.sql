@@ -5,4 +5,5 @@ with figures as (
 )
 select * exclude (scenario)
 from (pivot figures on responder in ($responders) using first(estimate))
+where setting in ($settings)
 order by setting, scenario nulls first

@@ -1,3 +1,5 @@
+{{ config(materialized='view') }}
+
 with
 
 settings as (select * from {{ ref('stg_settings') }}),

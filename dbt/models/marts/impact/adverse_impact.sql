@@ -1,5 +1,3 @@
-{{ config(materialized='table') }}
-
 {% set metrics = [
     'acceptance_rate', 'acceptance_change', 'impact_ratio', 'rejection_ratio',
     'false_rejection_rate', 'false_acceptance_rate',

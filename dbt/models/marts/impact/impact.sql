@@ -1,5 +1,3 @@
-{{ config(materialized='table') }}
-
 with
 
 population as (select * from {{ source('internal', 'population') }}),
