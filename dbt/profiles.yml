@@ -5,7 +5,7 @@ counterplay:
     home: &working
       type: duckdb
       path: "{{ env_var('COUNTERPLAY_HOME', '../results') }}/.counterplay/working.duckdb"
-      threads: 1
+      threads: 2
       config_options:
         autoinstall_known_extensions: false
     # For the copy of this folder that a run puts beside the working file. With one path for every home,

@@ -12,8 +12,9 @@ import polars as pl
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
-from models.checks import SAMPLE_ROWS, Check, sample
+from models.checks import SAMPLE_ROWS, Check, as_results, sample
 from warehouse import dbt_project, view_status
+from warehouse.dbt_graph import Graph
 from warehouse.home import Home
 from warehouse.store import INTERNAL_TABLES, Store
 from warehouse.tables import TABLES, VIEW_CHECKS
@@ -25,7 +26,7 @@ QUIETLY = ("--log-level", "none", "--log-level-file", "info", "--no-write-json")
 @dataclass(frozen=True)
 class Build:
     views: list[str]
-    """Those that were built, each after those that it reads."""
+    """Those that were asked for and are up to date, each after those that it reads."""
 
     checks: list[Check]
     errors: list[str]
@@ -38,32 +39,39 @@ class Build:
 
 
 def build_views(home: Home, store: Store, names: Collection[str] | None = None) -> Build:
-    """Build the named models and run the named tests, or all that this kind of home has."""
+    """Build the named models and run the named tests, or else bring all of this kind of home up to date.
+
+    An outdated model that they read is built first, so that no table is filled from a stale one.
+    """
     project = dbt_project.prepare()
-    nodes = {
-        node["name"]: node
-        for node in project.nodes()
-        if node["fqn"][1] not in home.unbuilt_models and node["config"]["materialized"] != "ephemeral"
-    }
-    selected = nodes.keys() if names is None else nodes.keys() & names
-    unbuilt = view_status.unbuilt(store)
+    graph = Graph(node for node in project.nodes() if node["fqn"][1] not in home.unbuilt_models)
+    nodes = {name: it for name, it in graph.nodes.items() if it["config"]["materialized"] != "ephemeral"}
+    last, wanted = view_status.last_build(store), nodes.keys() & (nodes if names is None else names)
+    outdated = graph.outdated(last) & nodes.keys()
+    selected = outdated if names is None else wanted | (outdated & graph.upstream(wanted))
     _drop_strays(store, {f"{node['schema']}.{node['alias']}" for node in nodes.values()})
     selection = ["--indirect-selection", "empty", "--select", *(".".join(nodes[n]["fqn"]) for n in selected)]
-    results = invoke(home, ["build", "--exclude-resource-type", "unit_test", *selection], project)
+    command = ["build", "--exclude-resource-type", "unit_test", *selection]
+    results = invoke(home, command, project) if selected else []
 
     models = [result for result in results if result.node.resource_type != "test"]
     tests = [each for each in results if each.node.resource_type == "test" and each.status != "skipped"]
-    build = Build(
-        [result.node.name for result in models if result.status == "success"],
-        [_as_check(result, store) for result in tests],
+    earlier = as_results(store.query(f"from {VIEW_CHECKS.name}").to_dicts()) if last else []
+    checks = [it.check for it in earlier if it.check.check_name not in outdated | selected]
+    checks += [_as_check(result, store) for result in tests]
+    store.load({VIEW_CHECKS: pl.DataFrame(list(map(asdict, checks)), infer_schema_length=None)})
+    passed = {result.node.name for result in models if result.status == "success"}
+    unbuilt = (outdated | selected) - passed - {check.check_name for check in checks if not check.blocks}
+    view_status.record(store, project.layout, unbuilt)
+    return Build(
+        [
+            name
+            for name, node in nodes.items()
+            if name in wanted - unbuilt and node["resource_type"] != "test"
+        ],
+        [check for check in checks if check.check_name in wanted],
         [result.message for result in models if result.status == "error"],
     )
-    earlier = [] if unbuilt is None else store.query(f"from {VIEW_CHECKS.name}").to_dicts()
-    checks = [row for row in earlier if row["check_name"] not in selected] + list(map(asdict, build.checks))
-    store.load({VIEW_CHECKS: pl.DataFrame(checks, infer_schema_length=None)})
-    passed = {*build.views, *(check.check_name for check in build.checks if not check.blocks)}
-    view_status.record(store, project.layout, {*(nodes if unbuilt is None else unbuilt), *selected} - passed)
-    return build
 
 
 def invoke(home: Home, arguments: Sequence[str], project: dbt_project.ParsedProject) -> list[Any]:

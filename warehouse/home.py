@@ -47,6 +47,14 @@ class Home:
         return folder / "working.duckdb"
 
     @property
+    def trained_models(self) -> Path:
+        return self.private / "trained"
+
+    @property
+    def drawn_charts(self) -> Path:
+        return self.private / "charts.json"
+
+    @property
     def log(self) -> Path:
         return self.private / "run.log"
 

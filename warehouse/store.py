@@ -17,7 +17,7 @@ from models.frames import Frames
 from warehouse.connections import FORMAT_VERSION, Connection, connect, log_of, state
 from warehouse.tables import TABLES
 from warehouse.tables.columns import AGENT_ID
-from warehouse.tables.schema import Table, literal
+from warehouse.tables.schema import Table, identifier, literal
 
 INTERNAL_DDL = """
 create schema internal;
@@ -37,6 +37,7 @@ ROWS_DIGEST = "count(*) || ':' || sum(hash(hash(each_row)))"
 """It does not depend on the rows' order."""
 
 AGENTS_AT_ONCE = 100_000
+ROWS_KEPT = 4_000_000
 
 
 class Writer(Protocol):
@@ -57,6 +58,7 @@ class Store:
         """Open the file, or a store in memory. One that is damaged, or has other tables, is begun again."""
         self.path = path
         self._connection: Connection | None = None
+        self._kept: dict[tuple[str, str], pl.DataFrame] = {}
         if path:
             with suppress(duckdb.Error):
                 if self.state("layout") == digest(DDL) and self._is_intact():
@@ -72,7 +74,7 @@ class Store:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
-        self._connection = None
+        self._connection, self._kept = None, {}
 
     def query(self, sql: str, *parameters: object) -> pl.DataFrame:
         with self._cursor() as connection:
@@ -80,7 +82,15 @@ class Store:
         return rows
 
     def read(self, tables: Iterable[Table], setting: str) -> Frames:
-        return {table.name: self.query(table.selection(), setting) for table in tables}
+        """Read a setting's rows. Several steps read the same, so all but the largest are kept until written."""
+        frames = {}
+        for table in tables:
+            if (rows := self._kept.get((table.name, setting))) is None:
+                rows = self.query(table.selection(), setting)
+                if rows.height + sum(it.height for it in self._kept.values()) <= ROWS_KEPT:
+                    self._kept[table.name, setting] = rows
+            frames[table.name] = rows
+        return frames
 
     def read_by_agents(self, tables: Collection[Table], setting: str) -> Iterator[Frames]:
         """Read in parts, each with some of the agents, and with the whole of any table not about them."""
@@ -109,7 +119,7 @@ class Store:
 
     def write(self, step: Writer, setting: str, parameters: str, parts: Iterable[Frames]) -> None:
         """Replace a setting's rows of a step's tables, all or none. A table that no part has is emptied."""
-        with self.transaction() as connection:
+        with self.transaction(only=[(table.name, setting) for table in step.writes]) as connection:
             for table in step.writes:
                 connection.execute(f"delete from {table.path} where setting = ?", [setting])
             for frames in parts:
@@ -139,9 +149,21 @@ class Store:
         with self.transaction() as connection:
             delete_settings(connection, settings)
 
-    def contents(self) -> str:
-        """Digest every setting's rows."""
-        return digest(self.query("from internal.digests order by all").rows())
+    def contents(self) -> dict[str, str]:
+        """Digest every setting's rows, by table."""
+        query = (
+            "select table_name, md5(list((setting, rows) order by setting)::varchar) from internal.digests"
+        )
+        return dict(self.query(f"{query} group by all order by all").rows())
+
+    def derived_contents(self) -> str:
+        """Digest the rows of the tables that dbt has made."""
+        declared = {*INTERNAL_TABLES, *(table.path for table in TABLES)}
+        with self._cursor() as connection:
+            listed = "select schema_name, table_name from duckdb_tables() order by all"
+            paths = [it for it in connection.sql(listed).fetchall() if ".".join(it) not in declared]
+            queries = [f"select {ROWS_DIGEST} from {'.'.join(map(identifier, it))} each_row" for it in paths]
+            return digest([connection.execute(query).fetchall() for query in queries])
 
     def state(self, name: str) -> str | None:
         with self._cursor() as connection:
@@ -152,8 +174,13 @@ class Store:
             _set_state(connection, name, value)
 
     @contextmanager
-    def transaction(self, source: Path | None = None) -> Iterator[Connection]:
-        """Write all or nothing, with another file attached as `source`."""
+    def transaction(
+        self, source: Path | None = None, only: Collection[tuple[str, str]] | None = None
+    ) -> Iterator[Connection]:
+        """Write all or nothing, with another file attached as `source`.
+
+        `only` promises which tables and settings it writes to.
+        """
         with self._cursor() as connection:
             if source:
                 connection.execute(f"attach {literal(source.absolute())} as source (read_only)")
@@ -163,12 +190,16 @@ class Store:
                     yield inner
                     inner.commit()
             finally:
+                self._kept = {
+                    key: it for key, it in self._kept.items() if only is not None and key not in only
+                }
                 if source:
                     connection.execute("detach source")
 
     def _is_intact(self) -> bool:
         """Read every row, so that damage or an outside write shows now, and not in the middle of a run."""
         found = " union all ".join(_digests_of(table) for table in PER_SETTING)
+        self.derived_contents()
         with self._cursor() as connection:
             for path in (*INTERNAL_TABLES, *(table.path for table in TABLES if not table.is_per_setting)):
                 connection.execute(f"select {ROWS_DIGEST} from {path} each_row").fetchall()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from dataclasses import dataclass
 
 from models.digests import digest
 from models.errors import listing
@@ -16,25 +17,39 @@ order by all
 """The words are sorted, because DuckDB reorders some of a view's when the file is opened again."""
 
 
-def unbuilt(store: Store) -> list[str] | None:
-    """Name the models and tests that have yet to pass. It is None if all have to."""
+@dataclass(frozen=True)
+class LastBuild:
+    unbuilt: list[str]
+    """The models and tests that it left to pass."""
+
+    changed: set[str]
+    """The tables whose rows have changed since."""
+
+
+def last_build(store: Store) -> LastBuild | None:
+    """Describe the last build, unless the dbt project or what it built has changed since."""
     status = json.loads(store.state("views") or "{}")
-    return status["unbuilt"] if status.get("on") == _subject(store, dbt_project.layout()) else None
+    if status.get("on") != _subject(store, dbt_project.layout()):
+        return None
+    return LastBuild(
+        status["unbuilt"], {name for name, _ in status["tables"].items() ^ store.contents().items()}
+    )
 
 
 def obstacle(store: Store) -> str | None:
-    if (names := unbuilt(store)) is None:
+    if not (last := last_build(store)) or last.changed:
         return "the views have not been built and tested since the tables or the dbt project changed"
-    return (
-        f"these views and tests have not passed on the tables: {listing(names, limit=5)}" if names else None
-    )
+    if last.unbuilt:
+        return f"these views and tests have not passed on the tables: {listing(last.unbuilt, limit=5)}"
+    return None
 
 
 def record(store: Store, layout: str, names: Collection[str]) -> None:
     """Note what has yet to pass, after a build of the dbt project with this digest."""
-    store.set_state("views", json.dumps({"on": _subject(store, layout), "unbuilt": sorted(names)}))
+    status = {"on": _subject(store, layout), "tables": store.contents(), "unbuilt": sorted(names)}
+    store.set_state("views", json.dumps(status))
 
 
 def _subject(store: Store, layout: str) -> str:
-    """Digest the views' own SQL too, since an analyst's `dbt build` may have replaced it."""
-    return digest(layout, store.contents(), store.query(DEFINITIONS).rows())
+    """Digest the views' own SQL and dbt's tables too, since an analyst's `dbt build` may have replaced them."""
+    return digest(layout, store.query(DEFINITIONS).rows(), store.derived_contents())

@@ -30,33 +30,46 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-HomeFolder = Annotated[Path, Option(envvar="COUNTERPLAY_HOME", metavar="DIR", help="Holds the results.")]
+HomeFolder = Annotated[
+    Path, Option(envvar="COUNTERPLAY_HOME", metavar="DIR", help="The folder for the results.")
+]
 StudyFile = Annotated[
-    Path | None, Option(metavar="FILE", help="[default: counterplay.toml, if there is one]")
+    Path | None, Option(metavar="FILE", help="The study file. [default: counterplay.toml, if there is one]")
 ]
 DataFolder = Annotated[
     Path | None,
-    Option(envvar="COUNTERPLAY_DATA", metavar="DIR", help="Holds a folder per setting. [default: data]"),
+    Option(
+        envvar="COUNTERPLAY_DATA",
+        metavar="DIR",
+        help="The data, in a folder for each setting. [default: data]",
+    ),
 ]
-Settings = Annotated[list[str] | None, Option(metavar="NAME", help="Run only this setting. May be repeated.")]
-Agents = Annotated[int | None, Option(metavar="N", help="Agents per setting. [default: 1000]")]
-Seed = Annotated[int | None, Option(metavar="N", help="Seeds the split and training. [default: 0]")]
+Settings = Annotated[
+    list[str] | None, Option(metavar="NAME", help="Run only this setting, such as loan. May be repeated.")
+]
+Agents = Annotated[
+    int | None,
+    Option(metavar="N", help="How many people respond one by one, in each setting. [default: 1000]"),
+]
+Seed = Annotated[
+    int | None, Option(metavar="N", help="Decides who is held out, and how models start. [default: 0]")
+]
 Models = Annotated[
-    list[str] | None, Option(metavar="ID", help="Add this model as an advisor. May be repeated.")
+    list[str] | None, Option(metavar="ID", help="Ask this language model for advice. May be repeated.")
 ]
 BaseUrl = Annotated[str | None, Option(metavar="URL", help="Where --model is served. [default: OpenAI]")]
 Concurrency = Annotated[int | None, Option(metavar="N", help="Requests at once. [default: 16]")]
-NoLlm = Annotated[bool, Option("--no-llm", help="Ask no advisor, not even the embedded one.")]
+NoLlm = Annotated[bool, Option("--no-llm", help="Ask no language model, not even the local one.")]
 Offline = Annotated[bool, Option("--offline", help="Download neither data nor a model.")]
-RealData = Annotated[bool, Option("--real-data", help="Refuse synthetic stand-ins.")]
+RealData = Annotated[bool, Option("--real-data", help="Stop if a setting would have to use made-up data.")]
 Budget = Annotated[float | None, Option(metavar="USD", help="The most that a run may spend.")]
 Batch = Annotated[
     bool, Option("--batch", help="Submit calls at the batch price, for a later run to collect.")
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show calls, cost and a prompt. Send nothing.")]
-TrustCode = Annotated[bool, Option("--trust-code", help="Allow a policy that is a pickle or a function.")]
+TrustCode = Annotated[bool, Option("--trust-code", help="Allow the study to run your pickles and functions.")]
 Remedies = Annotated[
-    bool, Option("--remedies", help="Also compare changes to the policy, at the same volume.")
+    bool, Option("--remedies", help="Also compare changed policies that accept as many people.")
 ]
 
 
@@ -100,7 +113,7 @@ def run(
     trust_code: TrustCode = False,
     remedies: Remedies = False,
 ) -> None:
-    """Run the study and publish the warehouse."""
+    """Find what advice does to a policy, and write the report and the warehouse."""
     from counterplay.cli.run_command import run_study
 
     raise typer.Exit(run_study(read_options(context.params)))
@@ -147,10 +160,14 @@ def sweep(
     real_data: RealData = False,
     trust_code: TrustCode = False,
     remedies: Remedies = False,
-    workers: Annotated[int | None, Option(metavar="N", min=1, help="[default: one for each core]")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the cells on Dask.")] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, help="How many processes to use. [default: one for each core]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Do the work on this Dask cluster.")
+    ] = None,
 ) -> None:
-    """Repeat the study over seeds, conversions and data. No advisor is asked."""
+    """Repeat the study under other seeds, assumptions and data. No advisor is asked."""
     from counterplay.cli.sweep_command import run_sweep
 
     raise typer.Exit(run_sweep(read_options(context.params), scheduler, workers))
@@ -171,7 +188,10 @@ def forget(
 
 @app.command()
 def sql(
-    query: Annotated[str, typer.Argument(metavar="QUERY", help='Such as "from impact", or - to read it from standard input.')],
+    query: Annotated[
+        str,
+        typer.Argument(metavar="QUERY", help='Such as "from impact", or - to read it from standard input.'),
+    ],
     home: HomeFolder = DEFAULT_HOME,
     style: Annotated[
         Format | None, Option("--format", help="[default: by --output's suffix, else table]")
@@ -179,7 +199,7 @@ def sql(
     output: Annotated[Path | None, Option(metavar="FILE", help="Write the result here.")] = None,
     of_sweep: Annotated[bool, Option("--sweep", help="Query the sweep's warehouse.")] = False,
 ) -> None:
-    """Query the published warehouse, read-only."""
+    """Query the results in SQL, read-only."""
     query = sys.stdin.read() if query == "-" else query
     results = SweepHome(home) if of_sweep else Home(home)
     if "sweep_" in query and not of_sweep:
@@ -213,7 +233,7 @@ def report(
         Path | None, Option(metavar="DIR", help="Also write figures as SVG and PDF, tables as CSV and LaTeX.")
     ] = None,
 ) -> None:
-    """Rebuild report.html from the published warehouse."""
+    """Write report.html again, open it, or export its figures and tables."""
     import webbrowser
 
     from warehouse.report.export import export_files

@@ -22,6 +22,7 @@ from warehouse.formats import printable
 from warehouse.home import DEFAULT_HOME
 from warehouse.reader import Reader, reading
 from warehouse.report.findings import ignored_changes
+from warehouse.report.terms import THEORIES
 
 WIDTH = 100
 ORIGINS = {"file": "your files", "download": "downloaded", "synthetic": "SYNTHETIC"}
@@ -110,16 +111,18 @@ def _table(results: list[Row]) -> str:
                 disparity,
             ]
             lines.append([*names, *figures, "" if row["disparity"] is None else printable(row["group_name"])])
-    header = ["setting", "responder", "agents", "score", "s1", "s2", "disparity", "group"]
+    header = ["setting", "responder", "agents", "score gain", "real s1", "real s2", "gap", "group"]
     return tabulate(lines, header, disable_numparse=True, colalign=["left"] * 2 + ["right"] * 5 + ["left"])
 
 
 def _legend(results: list[Row], run: Run) -> list[str]:
     lines = [
-        "score is the mean rise in the policy's score. s1 and s2 are the rise in true qualification, which "
-        "only causal features move. disparity is the group's score rise minus the reference group's "
-        "(with several groups, the largest whose interval excludes 0, else the largest). "
-        "± gives the 95% interval."
+        f"A responder is a way of responding to the policy. theory {THEORIES['theory']}. The bad rate is the "
+        "share of unfavourable outcomes among the accepted.",
+        "The score gain is the mean rise in the policy's score, which runs from 0 to 1. The real gain comes from "
+        "the causal features alone: the policy itself measures it in s1, and a second model in s2.",
+        "The gap is that group's score gain minus the reference group's. With several groups it is the largest "
+        "whose interval excludes 0, or else the largest. ± gives the 95% interval.",
     ]
     if any(row["responder_kind"] == "published" for row in results):
         lines.append(

@@ -63,7 +63,8 @@ def dataset_assets() -> dg.AssetsDefinition:
     def datasets(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Results:
         selected = context.selected_asset_keys
         with run.record.watching():
-            for key in DATASET_KEYS:
+            # The largest data goes first, since its models then train while the rest loads.
+            for key in dict.fromkeys([*map(dataset_key, run.plan.largest_first), *DATASET_KEYS]):
                 names = [name for name in run.plan.study.settings if dataset_key(name) == key]
                 if names and key in selected | {
                     check.asset_key for check in context.selected_asset_check_keys

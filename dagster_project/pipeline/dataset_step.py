@@ -32,6 +32,9 @@ class DataFiles:
     docs: Path | None = None
     """Where Great Expectations' Data Docs go."""
 
+    size: int = 0
+    """Of its files, in bytes."""
+
     @property
     def has_docs(self) -> bool:
         """Whether the Data Docs are there, and are about this data."""
@@ -77,7 +80,7 @@ def find_data(
         fingerprint = digest(keys, policy, source.origin, source.places)
     except InputError as error:
         return DataFiles(setting, error, digest(str(error)))
-    return DataFiles(setting, source, fingerprint, docs)
+    return DataFiles(setting, source, fingerprint, docs, sum(file.stat().st_size for file in source.files))
 
 
 def _allow_stand_in(name: str, why: str, options: Options, was_real: bool) -> None:

@@ -51,6 +51,10 @@ class Plan:
         return UserRules([it for it in self.rules if setting in (it.rule.settings or [setting])])
 
     @property
+    def largest_first(self) -> list[str]:
+        return sorted(self.data, key=lambda name: -self.data[name].size)
+
+    @property
     def may_spend(self) -> bool:
         """With nobody there to stop it, a run spends only under the study's `total_budget`."""
         return self.trigger not in UNATTENDED or self.study.total_budget is not None

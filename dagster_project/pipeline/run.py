@@ -10,8 +10,9 @@ from dagster_project.pipeline.options import COMMAND_LINE, UNATTENDED, Options
 from dagster_project.pipeline.plan import Plan, read_plan
 from dagster_project.pipeline.run_record import RunRecord, recording, recording_refusal
 from dagster_project.pipeline.runner import Runner
-from dagster_project.pipeline.step import Parameters
+from dagster_project.pipeline.step import Parameters, code_digest
 from dagster_project.pipeline.steps import DATASET
+from dagster_project.pipeline.trainer import Trainer
 from models.errors import InputError
 from models.impact.adoption import Adoption
 from models.progress import Progress
@@ -81,10 +82,13 @@ def open_run(
         frozen = frozen.with_data(progress)
         store = stack.enter_context(closing(Store(home.working)))
         _carry_over(store, frozen.study.settings, record.history, home, progress)
-        yield _assemble(frozen, store, journal, record, progress)
+        trainer = stack.enter_context(closing(Trainer(home.trained_models, code_digest(), len(frozen.data))))
+        yield _assemble(frozen, store, journal, record, trainer, progress)
 
 
-def _assemble(plan: Plan, store: Store, journal: Journal, record: RunRecord, progress: Progress) -> Run:
+def _assemble(
+    plan: Plan, store: Store, journal: Journal, record: RunRecord, trainer: Trainer, progress: Progress
+) -> Run:
     study, advisors, settings = plan.study, Advisors(plan, store, journal, progress), {}
     for name, data in plan.data.items():
         settings[name] = Parameters(
@@ -97,6 +101,7 @@ def _assemble(plan: Plan, store: Store, journal: Journal, record: RunRecord, pro
             plan.rules_in(name),
             Adoption.of(study.settings[name]),
             plan.remedies.get(name),
+            trainer,
         )
         if not data.has_docs:
             store.expire(DATASET, name)

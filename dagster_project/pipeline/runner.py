@@ -1,6 +1,7 @@
 """The one runner. The command line, the UI, sweeps and tests all have it carry out the steps."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 
 from dagster_project.pipeline.step import AnyStep, Parameters
 from dagster_project.pipeline.steps import ADVICE, AGENTS, STEPS, upstream
@@ -45,7 +46,12 @@ class Runner:
             is_shown = any(step.is_asked_for(self._settings[name]) for name in stale)
             with (self._progress if is_shown else Progress()).task(step.doing, len(stale)) as task:
                 for name in stale:
+                    self._start_early(step, name)
+                for name in stale:
                     self._compute(step, name)
+                    for later in STEPS:
+                        if later.start and step in upstream(later):
+                            self._start_early(later, name)
                     task.advance(note=name)
         if step is AGENTS:
             self._note_shortages()
@@ -85,10 +91,18 @@ class Runner:
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
 
+    def _start_early(self, step: AnyStep, name: str) -> None:
+        """Have a step's slow part begin in the background, if it is due and its tables are ready."""
+        if not step.start or not self._obstacle(step, name):
+            return
+        if not any(self._obstacle(earlier, name) for earlier in upstream(step)):
+            with suppress(InputError):  # the step itself will raise it
+                step.start(lambda: SettingTables(self._store.read(step.reads, name)), self._settings[name])
+
     def _stored_checks(self, step: AnyStep, name: str) -> list[CheckResult]:
         if not step.checks:
             return []
-        return as_results(self._store.query(step.checks.selection(), name).to_dicts(), name)
+        return as_results(self._store.read([step.checks], name)[step.checks.name].to_dicts(), name)
 
     def _note_shortages(self) -> None:
         counts = self._store.count(t.AGENTS)

@@ -11,6 +11,7 @@ import ingestion
 import models
 from dagster_project import pipeline
 from dagster_project.pipeline.remedy_step import RemedyPlan
+from dagster_project.pipeline.trainer import Trainer
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.digests import digest, folder_digest
 from models.frames import Frames
@@ -47,6 +48,7 @@ class Parameters:
     rules: UserRules = field(default_factory=UserRules)
     adoption: Adoption = field(default_factory=Adoption)
     remedies: RemedyPlan | None = None
+    trainer: Trainer = field(default_factory=Trainer)
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,9 @@ class Step(Generic[*Given]):
 
     is_asked_for: Callable[[Parameters], bool] = lambda _: True
     """If not, it only empties its tables, and shows no progress."""
+
+    start: Callable[[Callable[[], SettingTables], Parameters], None] | None = None
+    """Begins its slow part in the background, given a way to read its tables. It changes no result."""
 
     def fingerprint(self, parameters: Parameters) -> str:
         return digest(code_digest(), [getattr(each, "fingerprint", each) for each in self.given(parameters)])

@@ -1,5 +1,6 @@
 """The pipeline's steps, in order. Each calls the science on typed things, and lays out its rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import polars as pl
 from dagster_project.pipeline.impact_step import measure_impact
 from dagster_project.pipeline.population import WholePopulation
 from dagster_project.pipeline.remedy_step import RemedyPlan, RemedyTrials
-from dagster_project.pipeline.step import AnyStep, Feed, Step
+from dagster_project.pipeline.step import AnyStep, Feed, Parameters, Step
+from dagster_project.pipeline.trainer import Trainer
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.agents import (
     check_filled,
@@ -19,8 +21,9 @@ from models.agents import (
     unseen_records,
 )
 from models.frames import Frames, to_long
+from models.policy.training import TrainingSet
 from models.policy.user_model import UserModel
-from models.population import split
+from models.population import Population, split
 from models.responders.published import published_figures, published_responders
 from models.responders.responder import ADVISOR, FUNCTION, Kind, Responder
 from models.responders.theories import THEORIES, least_efforts
@@ -37,16 +40,29 @@ def _copy_paper(tables: SettingTables) -> Frames:
     return published_figures(tables.setting["paper_setting"])
 
 
+def _training_rows(
+    tables: SettingTables, seed: int, agent_ids: tuple[str, ...]
+) -> tuple[Population, TrainingSet]:
+    people = tables.records(training_records(tables[t.RECORDS], seed, agent_ids))
+    return people, TrainingSet.of(
+        people, seed, **{it: tables.setting[it] for it in ("is_balanced", "is_capped")}
+    )
+
+
+def _start_training(read: Callable[[], SettingTables], given: Parameters) -> None:
+    if given.trainer.has_helpers:
+        given.trainer.start(_training_rows(read(), given.seed, given.agent_ids)[1])
+
+
 def _fit_policies(
-    tables: SettingTables, model: UserModel | None, seed: int, agent_ids: tuple[str, ...]
+    tables: SettingTables, model: UserModel | None, seed: int, agent_ids: tuple[str, ...], trainer: Trainer
 ) -> Frames:
     from models.policy.fit import fit_policies  # scikit-learn is slow to import
 
-    training = tables.records(training_records(tables[t.RECORDS], seed, agent_ids))
+    training, rows = _training_rows(tables, seed, agent_ids)
     held_out = tables.records(split(tables[t.RECORDS], seed)[1].drop_nulls("is_favourable"))
     user = tables.user_policy(model) if model else None
-    options = {key: tables.setting[key] for key in ("is_balanced", "is_capped")}
-    fit = fit_policies(training, held_out, user, seed, keeps_gaps=tables.keeps_gaps, **options)
+    fit = fit_policies(training, rows, held_out, user, trainer.train, keeps_gaps=tables.keeps_gaps)
     return {
         t.POLICY_SCALING.name: fit.scaling.inputs,
         t.POLICY_PARAMETERS.name: pl.concat(each.to_frame(name) for name, each in fit.networks.items()),
@@ -194,8 +210,9 @@ POLICIES = Step(
     "Fitting policies",
     reads=(*_RECORDS, *_FILE, t.FILE_CELLS),
     writes=(*_FITTED, t.DECISION_RULES, t.POLICY_QUALITY, t.POLICY_CHECKS),
-    given=lambda each: (each.model, each.seed, each.agent_ids),
+    given=lambda each: (each.model, each.seed, each.agent_ids, each.trainer),
     compute=_fit_policies,
+    start=_start_training,
     checks=t.POLICY_CHECKS,
 )
 AGENTS = Step(

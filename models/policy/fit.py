@@ -1,14 +1,12 @@
-"""Fits the policy `f` and the truth `h` with scikit-learn, and measures both on the held-out rows."""
+"""Sets up the policy `f` and the truth `h`, and measures both on the held-out rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, log_loss, roc_auc_score
-from sklearn.neural_network import MLPClassifier
 from sklearn.utils.class_weight import compute_sample_weight
-from threadpoolctl import threadpool_limits
 
 from models.checks import Check
 from models.errors import InputError
@@ -19,14 +17,10 @@ from models.policy.policy_checks import check_decisions, check_direction, check_
 from models.policy.scaling import Scaling
 from models.policy.scorer import Scorer
 from models.policy.scorer_kinds import make_scorer
+from models.policy.training import Trained, TrainingSet
 from models.policy.truth import Truth
 from models.policy.user_model import UserPolicy
 from models.population import Population
-
-HIDDEN_UNITS = (32, 16)
-SMALL_DATA_ROWS = 10_000
-ATTEMPTS = 4
-MOST_EXTRA_TRAINING_LOSS = 0.02
 
 
 @dataclass(frozen=True)
@@ -43,33 +37,31 @@ class Fit:
 
 def fit_policies(
     training: Population,
+    rows: TrainingSet,
     held_out: Population,
     user: UserPolicy | None,
-    seed: int,
+    train: Callable[[TrainingSet], Trained],
     *,
-    is_balanced: bool,
-    is_capped: bool,
     keeps_gaps: bool,
 ) -> Fit:
-    """Fit `h` on labelled rows, and `f` too unless the user brings a policy."""
-    labels = training.people["is_favourable"].to_numpy()
-    if min(labels.sum(), (~labels).sum()) < 2 or held_out.people.is_empty():
-        raise InputError(
-            f"with seed {seed}, too few rows of one outcome are left to train on, or none is held out. "
-            "Add rows, or try another seed."
-        )
+    """Fit `h` on the training rows, and `f` too unless the user brings a policy."""
+    scaling, inputs, labels, seed, is_balanced = (
+        rows.scaling,
+        rows.inputs,
+        rows.labels,
+        rows.seed,
+        rows.is_balanced,
+    )
+    if held_out.people.is_empty():
+        raise InputError(f"with seed {seed}, no row with a label is held out. Add rows, or try another seed.")
 
-    scaling = Scaling.fit(training, is_capped)
-    inputs = scaling.standardise(scaling.cap(scaling.fill(training.values)))
-    weights = compute_sample_weight("balanced", labels) if is_balanced else None
-    plain = LogisticRegression(max_iter=1000).fit(inputs, labels, sample_weight=weights)
-    regression = Network([np.vstack([plain.intercept_, plain.coef_.T])])
-    linear = _as_network(user, scaling) if user else regression
+    # A user's policy is tried first, since a mistake in it shows at once.
+    linear = _as_network(user, scaling) if user else (trained := train(rows)).regression
     model, file = (user.model, user.file) if user else (None, None)
     scorer = make_scorer(model, linear, file, {}, scaling, keeps_gaps)
     checks, model_inputs = _try(scorer, user) if user else ([], [])
 
-    truth = Truth(_fit_truth(inputs, labels, weights, seed, regression), scaling)
+    truth = Truth((train(rows) if user else trained).truth, scaling)
     scores, qualification = scorer(scorer.seen(held_out)), truth(truth.seen(held_out))
     predictions = {"f": (scores, scorer.accepts(scores)), "h": (qualification, qualification >= 0.5)}
     quality = [
@@ -128,39 +120,6 @@ def _try(scorer: Scorer, user: UserPolicy) -> tuple[list[Check], list[Row]]:
 def _reached_by(count: int, values: Matrix) -> float:
     """Find the highest value that so many of these reach."""
     return float(np.sort(values)[-count]) if count else 1.0
-
-
-def _fit_truth(
-    inputs: Matrix, labels: Matrix, weights: Matrix | None, seed: int, regression: Network
-) -> Network:
-    """Fit `h`, and start again if it fits the training rows clearly worse than a logistic regression.
-
-    Early stopping keeps the epoch with the best accuracy, which by chance may be one of the first. That
-    network ranks people well, but its scores are flat, and would understate every improvement.
-    """
-
-    def loss(network: Network) -> float:
-        return float(log_loss(labels, network(inputs), sample_weight=weights))
-
-    tries, good_enough = [], loss(regression) * (1 + MOST_EXTRA_TRAINING_LOSS)
-    for attempt in range(ATTEMPTS):
-        state = (seed + attempt * 1_000_003) % 2**32
-        h = MLPClassifier(HIDDEN_UNITS, early_stopping=True, random_state=state, **_pace(len(inputs)))
-        with threadpool_limits(1):  # a second thread only spins on matrices this small
-            h.fit(inputs, labels, sample_weight=weights)
-        tries.append(Network([np.vstack(layer) for layer in zip(h.intercepts_, h.coefs_, strict=True)]))
-        if len(inputs) < SMALL_DATA_ROWS or loss(tries[-1]) <= good_enough:
-            break
-    return min(tries, key=loss)
-
-
-def _pace(rows: int) -> dict[str, float]:
-    """Choose smaller batches and larger steps for small data.
-
-    Early stopping counts epochs, so there the default pace stops a network that has learnt little. Its flat
-    scores would pass for a finding that improvement is mostly gaming.
-    """
-    return {} if rows >= SMALL_DATA_ROWS else {"batch_size": max(rows // 50, 4), "learning_rate_init": 0.003}
 
 
 def _quality(labels: pl.Series, scores: Matrix, is_accepted: Mask, is_balanced: bool) -> dict[str, object]:

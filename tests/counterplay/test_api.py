@@ -58,7 +58,7 @@ def test_a_chart_shows_what_was_picked_and_keeps_its_warnings_under_any_label(re
     chart.save("chart.png")
     svg = Path("chart.svg").read_text()
     assert all(
-        it in svg for it in ("Mine", "Loans, on SYNTHETIC data", "&lt;GPT&gt;: published mean", "h333")
+        it in svg for it in ("Mine", "Loans, on SYNTHETIC data", "no model asked (&lt;GPT&gt;)", "h333")
     )
     assert not any(it in svg for it in ("campus", "min_cost", "admissions"))
     assert (Path("chart.pdf").read_bytes()[:4], Path("chart.png").read_bytes()[1:4]) == (b"%PDF", b"PNG")

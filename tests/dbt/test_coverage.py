@@ -13,11 +13,17 @@ from warehouse.connections import connect
 pytestmark = pytest.mark.system
 
 SAMPLES = 1000
+MARTS = [
+    "intermediate.int_metric_means",
+    "main.score_increase",
+    "main.group_disparities",
+    "main.decision_outcomes",
+]
 COVERED = "select avg(({} between {prefix}ci_low and {prefix}ci_high)::integer) from {}"
 
 
 @contextmanager
-def simulated(built, tmp_path, rows, tables=""):
+def simulated(built, tmp_path, rows, marts, tables=""):
     """The real views, over made-up rows of `sample`, `agent`, `is_minority`, `request` and two scores."""
     with connect(shutil.copy(built.home.published, tmp_path / "simulated.duckdb")) as connection:
         connection.register("given", pl.DataFrame(rows))
@@ -51,6 +57,11 @@ def simulated(built, tmp_path, rows, tables=""):
             from settings;
             {tables}
         """)
+        for mart in marts:  # dbt's own SQL fills them again
+            sql = next(
+                built.home.private.glob(f"dbt/target/compiled/**/{mart.split('.')[1]}.sql")
+            ).read_text()
+            connection.execute(f"create or replace table {mart} as {sql}")
         yield lambda query: connection.sql(query).fetchall()[0][0]
 
 
@@ -86,7 +97,7 @@ def coverage(built, tmp_path, agents, sharing):
         "group_disparities where metric = 'score_increase'": gap,
         "decision_outcomes where outcome = 'newly_accepted'": (after[before < 0.5] >= 0.5).mean(),
     }
-    with simulated(built, tmp_path, rows) as value:
+    with simulated(built, tmp_path, rows, MARTS) as value:
         return [value(COVERED.format(truth, view, prefix="")) for view, truth in truths.items()]
 
 
@@ -128,7 +139,7 @@ def audit(built, tmp_path, agents, bias):
     own, other = (replies[rows["sample"], drawn, rows["is_minority"] ^ flip * 1] for flip in (False, True))
     rows |= {"request": drawn, "asked": own[:, 0], "again": own[:, 1], "other": other[:, 0]}
     rows |= {"score_before": 0.5, "score_after": 0.5 + own[:, 0] / 10}
-    with simulated(built, tmp_path, rows, AUDIT) as value:
+    with simulated(built, tmp_path, rows, ["main.group_audit"], AUDIT) as value:
         assert value("select count(is_treated_differently) from group_audit") == SAMPLES
         return (
             value("select avg(is_treated_differently::integer) from group_audit"),

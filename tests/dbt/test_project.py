@@ -1,6 +1,7 @@
 """dbt itself, on a copy of the shared warehouse."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,10 @@ from contextlib import closing
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pytest
 
+from dagster_project.pipeline.steps import SCORES
 from tests.support.runs import query
 from warehouse import dbt_project, view_status
 from warehouse.dbt_runner import build_views, invoke
@@ -52,7 +55,7 @@ def test_the_data_tests_notice_tampering(home):
             """)
         build = build_views(home, store, tests)
         failed = {check.check_name: check for check in build.checks if check.blocks}
-        assert set(view_status.unbuilt(store)) >= set(failed)
+        assert set(view_status.last_build(store).unbuilt) >= set(failed)
     assert json.loads(failed["only_valid_replies_become_responses"].failing_rows)[0]["reason"] == "No."
     assert set(failed) == {
         "scores_follow_from_the_stored_coefficients",
@@ -76,8 +79,53 @@ def test_a_view_that_someone_replaced_has_to_be_built_again_and_a_stray_one_goes
         connection.execute("create or replace view runs as select 1; create view stray as select 2")
     with closing(Store(home.working)) as store:
         build_views(home, store, ["datasets"])
-        assert "runs" in view_status.unbuilt(store)
+        assert "runs" in view_status.last_build(store).unbuilt
         assert store.query("from duckdb_views() where view_name = 'stray'").is_empty()
+
+
+def change_scores(store):
+    tables = store.read(SCORES.writes, "loan")
+    halved = tables["scored_responses"].with_columns(pl.col("qualification_after_s2") / 2)
+    store.write(SCORES, "loan", "changed", [tables | {"scored_responses": halved}])
+
+
+def test_only_what_a_change_reaches_is_built_and_tested_again(built, home):
+    gain = (
+        "select qualification_improvement_s2 from headlines where setting = 'loan' and responder = 'theory'"
+    )
+    with closing(Store(home.working)) as store:
+        change_scores(store)
+        assert view_status.obstacle(store)
+        build = build_views(home, store)
+        assert (view_status.obstacle(store), store.query(gain).item() < -0.1) == (None, True)
+        assert store.query("show tables").equals(built.query("show tables"))
+    assert len(build.checks) == built.query("from view_checks").height
+    assert {"headlines", "impact", "stg_scores"} < set(build.views)
+    ran = set(
+        re.findall(
+            r"(?:OK created .* model \w+\.|PASS )(\w+)", next(home.private.rglob("dbt.log")).read_text()
+        )
+    )
+    assert ran > {"headlines", "int_metric_means", "scores_are_probabilities"}
+    assert not ran & {"impact", "stg_scores", "effort_allocation", "efforts_are_finite"}
+
+
+def test_a_table_is_never_filled_from_a_stale_one(home):
+    with closing(Store(home.working)) as store:
+        change_scores(store)
+        assert build_views(home, store, ["qualification_improvement"]).views == ["qualification_improvement"]
+        gain = (
+            "from qualification_improvement where (setting, responder, scenario) = ('loan', 'theory', 's2')"
+        )
+        assert store.query(gain)["estimate"].item() < -0.1
+        assert "headlines" in view_status.last_build(store).unbuilt
+
+
+def test_a_mart_whose_rows_someone_changed_is_not_published(home):
+    with duckdb.connect(home.working) as connection:
+        connection.execute("update score_increase set estimate = 0")
+    with closing(Store(home.working)) as store:
+        assert view_status.last_build(store) is None
 
 
 @pytest.mark.system

@@ -1,15 +1,18 @@
-"""The report of a crowded study, in a browser and in LaTeX: eight advisors, three groups, awkward names."""
+"""The report of a crowded study, in a browser, in print and in LaTeX: eight advisors, four groups, odd names."""
 
 import json
 import random
 import re
 import shutil
 import subprocess
+import unicodedata
+from pathlib import Path
 
 import polars as pl
 import pytest
+from pypdf import PdfReader
 
-from tests.support.applicants import SETTING, write_study
+from tests.support.applicants import SETTING, applicants, write_study
 from tests.support.endpoint import FakeEndpoint, advice, completion
 from tests.support.runs import Built, counterplay
 
@@ -18,6 +21,7 @@ pytestmark = pytest.mark.system
 SCRIPT = "<script>"
 AWKWARD = "o'brien & {{ co }} 100%"
 ADVISORS = ["steady", "wary", "Vendor/Large-Model-235B-A22B-Instruct", AWKWARD, "a", "b", "c", "few"]
+CHARTS = 1 + (2 + 1 + 1 + 3 + 2 + 3 + 9 + 1 + 2) + (2 + 1 + 3 + 2 + 3 + 3 + 1 + 2)
 
 LAYOUT_FAULTS = """() => {
     const faults = [], inside = (a, b) =>
@@ -58,8 +62,19 @@ def crowded(tmp_path_factory):
             name: f'[advisors."{name}"]\nmodel = "{name}"\nbase_url = "{server.url}"\n' for name in ADVISORS
         }
         tables["few"] += "agents = 3\n"
+        tables["a"] += "agents = 20\n"
         tables["wary"] += 'audit_groups = true\ncompare_to = "gpt-5"\n'
-        write_study(folder, "[settings.law_school]\n" + "".join(tables.values()), setting=setting, agents=120)
+        rows = [
+            row | {"campus": "annexe"} if number % 30 == 0 else row for number, row in enumerate(applicants())
+        ]
+        setting = setting.replace("fixed =", "remedies = { rounds = 1 }\nfixed =")
+        write_study(
+            folder,
+            "[settings.law_school]\n" + "".join(tables.values()),
+            rows=rows,
+            setting=setting,
+            agents=160,
+        )
         for seed in (0, 1):
             done = counterplay("run", "--offline", "--seed", seed, cwd=folder)
             assert done.returncode == 0, done.stderr
@@ -74,61 +89,137 @@ def test_it_loads_alone_shows_names_as_text_and_has_the_views_numbers(crowded, p
     assert (heard, page.locator("script").count()) == ([address], 0)
     assert crowded.home.report.stat().st_size < 5e6
     assert page.locator("svg text", has_text=f"{SCRIPT} (not causal)").count() == 1
-    assert page.locator("[data-name=table_1] td", has_text=SCRIPT).count() == 1
+    assert page.locator(".memo td", has_text=SCRIPT).count()
 
-    table = page.locator("[data-name=table_2]")
-    header = [text.replace("\n", "") for text in table.locator("thead th").all_inner_texts()]
     for number, setting in enumerate(["admissions", "law_school"]):
-        cells = table.locator("tbody").nth(number).locator("tr").nth(1).locator("td").all_inner_texts()
-        shown = dict(zip(header, cells, strict=True))
-        for row in crowded.query("from score_increase where setting = ?", setting).rows(named=True):
-            if not row["responder"].startswith("theory:"):
-                figure = f"{row['estimate']:.3f}"
-                assert shown[row["responder"]].rstrip("†") == figure
-                finding = (
-                    page.locator(".card")
-                    .nth(number)
-                    .locator("li")
-                    .filter(has=page.get_by_text(row["responder"], exact=True))
-                )
-                assert figure in finding.inner_text()
+        lines = page.locator("[data-name=responder_gains] tbody").nth(number).locator("tr").all_inner_texts()
+        shown = {name: gain.rstrip("†") for name, _, gain, *_ in (line.split("\t") for line in lines)}
+        gains = crowded.query(
+            "select responder, estimate from score_increase where setting = ?", setting
+        ).rows()
+        assert shown == {name: f"{gain:.3f}" for name, gain in gains} | {"few": "–"}
+
+
+def words(text):
+    return [word for word in text.split() if re.search(r"\w", word)]
+
+
+def test_the_first_screen_is_short_and_says_what_happens_and_what_to_do(built, crowded, page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    for study in (built, crowded):
+        page.goto(study.home.report.as_uri())
+        assert len(words(page.locator("header").inner_text() + page.locator("nav").inner_text())) < 250
+        assert page.locator("main").bounding_box()["y"] > 750
+        assert page.locator("header svg").count() == 1
+        assert all(page.locator("header td").all_inner_texts())
+    rates = "from impact where setting = 'admissions' and adoption = 0.3 and metric = 'acceptance_rate'"
+    most = crowded.query(f"{rates} and responder_kind in ('llm', 'learned') order by estimate desc").row(
+        0, named=True
+    )
+    assert (
+        page.locator("header .accepted").first.inner_text()
+        == f"{most['baseline']:.1%} → {most['estimate']:.1%}"
+    )
+
+
+SMALLEST_POINTS = """() => Math.min(...[...document.querySelectorAll("p, li, td, th, span, text")]
+    .filter(each => each.textContent.trim() && each.getClientRects().length)
+    .map(each => {
+        const chart = each.ownerSVGElement;
+        const scale = chart ? chart.getBoundingClientRect().width / chart.viewBox.baseVal.width : 1;
+        return 0.75 * scale * parseFloat(getComputedStyle(each).fontSize);
+    }))"""
+
+
+def test_each_memo_prints_on_one_page_and_no_text_is_under_7_points(crowded, page):
+    page.goto(crowded.home.report.as_uri())
+    page.pdf(path="report.pdf", prefer_css_page_size=True)
+    pages = [" ".join(each.extract_text().split()) for each in PdfReader("report.pdf").pages]
+    memos = [text for text in pages if "Who was studied" in text]
+    assert ["What this rests on" in text and "fit of the models." in text for text in memos] == [True, True]
+    page.set_viewport_size({"width": 703, "height": 1000})  # A4 within its margins
+    page.emulate_media(media="print")
+    assert page.evaluate(SMALLEST_POINTS) >= 7
+    assert page.evaluate(LAYOUT_FAULTS) == []
+
+
+def test_on_a_phone_a_scrolled_table_keeps_its_row_labels(crowded, page):
+    page.set_viewport_size({"width": 360, "height": 800})
+    page.goto(crowded.home.report.as_uri())
+    table = page.locator("[data-name=table_2] .scroll")
+    assert table.evaluate("each => { each.scrollLeft = 1000; return each.scrollLeft }") > 300
+    assert [0 < table.locator(cell).first.bounding_box()["x"] < 40 for cell in ("td", ".band span")] == [
+        True,
+        True,
+    ]
 
 
 @pytest.mark.parametrize("width", [1280, 360])
 def test_no_chart_is_clipped_crowded_or_empty(crowded, page, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(crowded.home.report.as_uri())
-    assert page.locator("svg").count() == (2 + 1 + 3 + 2 + 3 + 6 + 1 + 2) + (2 + 1 + 3 + 2 + 3 + 3 + 1 + 2)
+    assert page.locator("svg").count() == CHARTS
     assert page.evaluate(LAYOUT_FAULTS) == []
 
 
 def test_each_doubt_stands_beside_its_number(crowded, page):
     page.goto(crowded.home.report.as_uri())
 
-    def flags(card, responder):
-        finding = (
-            page.locator(".card").nth(card).locator("li").filter(has_text=re.compile(f"^\\s*{responder}\\s"))
+    def flags(setting, responder):
+        findings = page.locator(".findings").nth(setting).locator("li")
+        return set(
+            findings.filter(has_text=re.compile(f"^\\s*{responder}\\s")).locator(".flag").all_inner_texts()
         )
-        return set(finding.locator(".flag").all_inner_texts())
 
     assert "constant advice" in flags(0, "steady") - flags(0, "wary")
-    assert "small sample" in flags(0, "few") - flags(0, "wary")
-    assert {"synthetic data", "published mean"} <= flags(1, "published:gpt-5") - flags(0, "theory")
+    assert "small sample: 20 agents" in flags(0, "a") - flags(0, "wary")
+    assert "synthetic data" in flags(1, "theory") - flags(0, "theory")
+    assert page.locator("svg text", has_text="a (n = 20)").count()
+    assert page.locator("[title]").count() == 0  # no meaning hides in a tooltip
+    assert "no model asked (published:gpt-4o" in page.locator("[data-name=table_2] .warnings").inner_text()
 
 
-def test_the_export_has_the_views_numbers_and_its_latex_compiles(crowded, tmp_path):
+def letters(text):
+    """What is left of a text once it has been set, wrapped and read back."""
+    return re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKC", text).lower())
+
+
+def test_the_export_has_the_views_numbers_and_every_warning_of_the_page(crowded, page):
     done = counterplay(
         "report", "--home", crowded.home.folder, "--export", "paper", "--open", env={"BROWSER": "echo"}
     )
     assert crowded.home.report.as_uri() in done.stdout
-    pictures = sorted((tmp_path / "paper" / "figures").iterdir())
-    assert [picture.read_bytes()[:4] for picture in pictures] == [b"%PDF", b"<svg"] * 37
-    assert all("SYNTHETIC" in picture.read_text() for picture in pictures[1::2] if "law_" in picture.name)
+    pictures = sorted(Path("paper/figures").iterdir())
+    assert [picture.read_bytes()[:4] for picture in pictures] == [b"%PDF", b"<svg"] * CHARTS
     scores = crowded.query("from score_increase where responder = ?", AWKWARD)["estimate"]
-    assert pl.read_csv("paper/tables/table_2.csv").filter(metric="Score increase")[AWKWARD].equals(scores)
+    table = pl.read_csv("paper/tables/table_2.csv").filter(metric="Score increase")
+    assert (table[AWKWARD].equals(scores), "constant advice (steady)" in table["warnings"][0]) == (True, True)
+
+    page.goto(crowded.home.report.as_uri())
+    for number, setting in enumerate(["admissions", "law_school"], start=1):
+        for figure in page.locator(f"#setting-{number} figure").all():
+            name, notes = figure.get_attribute("data-name"), figure.locator("figcaption p, .warnings li")
+            files = [*Path("paper/figures").glob(f"{setting}-{name}-*.pdf")]
+            for text in (letters(PdfReader(file).pages[0].extract_text()) for file in files):
+                assert [note for note in notes.all_inner_texts() if letters(note) not in text] == []
+            assert bool(files) != Path(f"paper/tables/{setting}-{name}.tex").exists()
+    fragment = Path("paper/tables/table_2.tex").read_text()
+    assert all(
+        it in fragment for it in ("not the paper's", "constant advice (steady", "(a: 20 agents", "dagger")
+    )
 
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex: `make latex` installs Debian's")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "tables.tex"]
     compiled = subprocess.run(command, cwd="paper", capture_output=True, text=True)
     assert compiled.returncode == 0, compiled.stdout[-2000:]
+    printed = letters("".join(each.extract_text() for each in PdfReader("paper/tables.pdf").pages))
+    warnings = {
+        re.sub(r" \(.*?\): ", ": ", it).lstrip("† ") for it in page.locator(".warnings li").all_inner_texts()
+    }
+    assert {it.split(":")[0] for it in warnings} > {
+        "constant advice",
+        "group withheld",
+        "caveat on retrained",
+    }
+    assert [it for it in warnings if not all(letters(part) in printed for part in it.split(": ", 1))] == []

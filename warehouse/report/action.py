@@ -31,7 +31,7 @@ def recommend(evidence: Evidence) -> Action:
         return _among(remedies)
     spot = evidence.weak_spot
     if spot and not spot["is_causal"]:
-        return Action("Test verifying it", f"Test verifying {spot['feature']}. {TRY_THEM}")
+        return Action("Test verifying that input", f"Test verifying {spot['feature']}. {TRY_THEM}")
     return Action("Test a higher bar", f"Test a higher bar. {TRY_THEM}")
 
 

@@ -10,7 +10,7 @@ from warehouse.report.figures import draw_figures
 from warehouse.report.findings import describe
 from warehouse.report.flags import affecting, read_flags
 from warehouse.report.memo import write_memo
-from warehouse.report.overview import draw_overview, write_headline
+from warehouse.report.overview import draw_overview, name_unmeasured, write_headline
 from warehouse.report.query import ask
 from warehouse.report.small_groups import withhold_small_groups
 from warehouse.report.styles import Styles, assign_styles
@@ -68,13 +68,16 @@ def assemble(reader: Reader) -> Report:
     withhold_small_groups(reader)
     run = ask(reader, "last_run").rows[0]
     if not (responders := ask(reader, "responders").rows):  # every setting has been forgotten
-        return Report(run, {}, None, [], {}, [])
+        return Report(run, {}, None, "", [], {}, [])
     styles, flags, settings = assign_styles(responders), read_flags(reader), ask(reader, "settings").rows
     evidence = [Evidence.read(reader, facts) for facts in settings]
     chapters = [_chapter(reader, each, styles, flags) for each in evidence]
     built_in = [facts for facts in settings if facts["paper_setting"]]
     sections = {
-        "Beside the paper": [*_paper_tables(reader, built_in, responders, flags), *_replication(reader, styles, flags)],
+        "Beside the paper": [
+            *_paper_tables(reader, built_in, responders, flags),
+            *_replication(reader, styles, flags),
+        ],
         "Data quality": [
             t for name in ("data", "advice", "checks", "failed_checks") for t in _table(reader, name)
         ],
@@ -84,6 +87,7 @@ def assemble(reader: Reader) -> Report:
         run,
         {name: style.colour for name, style in styles.items()},
         draw_overview(evidence, [flag for chapter in chapters for flag in chapter.headline.flags]),
+        name_unmeasured(evidence),
         chapters,
         {heading: tables for heading, tables in sections.items() if tables},
         list(_paper_tables(reader, settings, responders, flags)),
@@ -132,7 +136,9 @@ def _paper_tables(
 def _replication(reader: Reader, styles: Styles, flags: list[Flag]) -> Iterator[Table]:
     compared = {row["responder"] for row in ask(reader, "compared").rows}
     if in_paper := [name for name in styles if name in compared]:
-        yield from _table(reader, "replication", affecting(flags, "all", "s2", "disparity"), responders=in_paper)
+        yield from _table(
+            reader, "replication", affecting(flags, "all", "s2", "disparity"), responders=in_paper
+        )
 
 
 def _table(

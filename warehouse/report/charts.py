@@ -204,13 +204,23 @@ def changes(rows: Sequence[Row], is_synthetic: bool) -> Chart:
     layers = [
         _layer({"type": "rule", "strokeWidth": 12}, y=y, x=x, x2={"datum": 0}, color=colour),
         _layer({"type": "rule"}, y=y, x=x | {"field": "low"}, x2={"field": "high"}),
-        _layer({"type": "text", "align": "left", "dx": 4}, y=y, x=x | {"field": "end"}, text={"field": "text"}),
+        _layer(
+            {"type": "text", "align": "left", "dx": 4}, y=y, x=x | {"field": "end"}, text={"field": "text"}
+        ),
         _labels(names, 0.5),
     ]
     title = "Change in percentage points"
     heading = {"text": title, "subtitle": "with SYNTHETIC data" * is_synthetic}
-    spec = {"title": heading, "data": _data(bars), "layer": layers, "width": PLOT_WIDTH, "height": 36 * len(rows)}
-    return Chart(title, spec | {"config": CONFIG | {"legend": {"orient": "top", "title": None, "labelFontSize": 11}}})
+    spec = {
+        "title": heading,
+        "data": _data(bars),
+        "layer": layers,
+        "width": PLOT_WIDTH,
+        "height": 36 * len(rows),
+    }
+    return Chart(
+        title, spec | {"config": CONFIG | {"legend": {"orient": "top", "title": None, "labelFontSize": 11}}}
+    )
 
 
 def footer(notes: Iterable[str], characters: int = NOTE_CHARACTERS) -> Spec:

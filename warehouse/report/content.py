@@ -134,6 +134,7 @@ class Report:
     run: Row
     colours: dict[str, str]
     overview: Figure | None
+    unmeasured: str
     chapters: list[Chapter]
     sections: dict[str, list[Table]]
     """Tables about all settings, under their headings."""

@@ -53,7 +53,9 @@ class Evidence:
     def remedies(self) -> list[Row]:
         """The remedies against the lead, or else against the first responder that they were tried on."""
         tried = [row["responder"] for row in self.rows("policies")]
-        preferred = [name for name in (self.lead and self.lead["responder"], "theory", *tried) if name in tried]
+        preferred = [
+            name for name in (self.lead and self.lead["responder"], "theory", *tried) if name in tried
+        ]
         return self.rows("policies", preferred[0]) if preferred else []
 
 

@@ -47,7 +47,9 @@ def _distributions(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Char
     for bins in _split(rows, "measure"):
         scenario = bins[0]["measure"][-2:]
         cut = facts["qualified_from"] if scenario == "s2" else facts["threshold"]
-        yield paint.histograms(LEVELS.get(scenario, "Score"), "probability of the favourable outcome", bins, cut)
+        yield paint.histograms(
+            LEVELS.get(scenario, "Score"), "probability of the favourable outcome", bins, cut
+        )
 
 
 def _estimates(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -84,7 +86,9 @@ class Kind:
     is_by_agent: bool = True
     """Whether its figures are means over each responder's own agents."""
 
-    def charts(self, rows: list[Row], facts: Row, styles: Styles, labels: Mapping[str, str]) -> Iterator[Chart]:
+    def charts(
+        self, rows: list[Row], facts: Row, styles: Styles, labels: Mapping[str, str]
+    ) -> Iterator[Chart]:
         """Draw rows under these labels. A responder with fewer agents than the setting's shows its number."""
         counts = facts["agents_of"] if self.is_by_agent else {}
 
@@ -96,7 +100,9 @@ class Kind:
         subtitle += ["on SYNTHETIC data"] * (facts["data_origin"] == "synthetic")
         subtitle += [f"{facts['agents']:,} agents"] * self.is_by_agent
         paint = Painter({label(name): style for name, style in styles.items()}, ", ".join(subtitle))
-        if rows := [row | {"responder": label(row["responder"])} if "responder" in row else row for row in rows]:
+        if rows := [
+            row | {"responder": label(row["responder"])} if "responder" in row else row for row in rows
+        ]:
             yield from self.draw(paint, rows, facts)
 
     def flags(self, rows: Sequence[Row], flags: Sequence[Flag]) -> list[Flag]:
@@ -184,7 +190,9 @@ def draw_figures(reader: Reader, facts: Row, styles: Styles, flags: list[Flag]) 
     for kind in KINDS:
         answer = ask(reader, kind.query, setting=facts["setting"])
         if charts := list(islice(kind.charts(answer.rows, facts, styles, {}), MOST_CHARTS + 1)):
-            note = kind.note + f" Only the first {MOST_CHARTS} charts are shown." * (len(charts) > MOST_CHARTS)
+            note = kind.note + f" Only the first {MOST_CHARTS} charts are shown." * (
+                len(charts) > MOST_CHARTS
+            )
             shown = kind.flags(answer.rows, flags)
             yield Figure(kind.query, kind.title, note, answer.sql, charts[:MOST_CHARTS], shown)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from models.frames import Row
 from warehouse.report.content import Finding, Flag, Sentence
 from warehouse.report.flags import affecting, concerning
-from warehouse.report.wording import MEASURES, figure, measure, percent, series
+from warehouse.report.wording import MEASURES, figure, measure, series, share_with_interval
 
 VERDICTS = {
     "equivalent": "That is equivalent to theory's {}",
@@ -42,7 +42,9 @@ def describe(row: Row, gaps: Sequence[Row], facts: Row, flags: Iterable[Flag]) -
             "disparity": " ".join(group_gaps(gaps)) * facts["has_groups"],
             "ignored": ignored and f"It {ignored}",
         }
-    return Finding(row["responder"], [Sentence(text, affecting(own, on)) for on, text in texts.items() if text])
+    return Finding(
+        row["responder"], [Sentence(text, affecting(own, on)) for on, text in texts.items() if text]
+    )
 
 
 def silence(row: Row) -> str:
@@ -63,7 +65,9 @@ def _against_theory(row: Row) -> str:
     if not row["verdict"]:
         return ""
     verdict = VERDICTS[row["verdict"]].format(figure(row["theory_estimate"]))
-    costs = f", at a cost of {figure(row['effort_cost'], 2)} against theory's {figure(row['theory_cost'], 2)}."
+    costs = (
+        f", at a cost of {figure(row['effort_cost'], 2)} against theory's {figure(row['theory_cost'], 2)}."
+    )
     nearest: str = f" Its efforts are nearest to {row['nearest_theory']}." * row["has_calls"]
     return verdict + costs + AT_EQUAL_COST.get(row["verdict_at_equal_cost"], "") + nearest
 
@@ -81,11 +85,11 @@ def real_share(row: Row, facts: Row) -> str:
         return "All of the gain is real, but only because the study declares every feature causal."
     if (share := row["real_share"]) is None:
         return f"The real gain (s1) is {figure(row['s1'])}."
-    low, high = (percent(row[f"real_share_ci_{end}"], 0) for end in ("low", "high"))
-    rest = "The rest is gaming." if share < 1 else "It moves nothing else that helps."
+    stated = share_with_interval(share, row["real_share_ci_low"], row["real_share_ci_high"])
+    rest = "The rest is gaming." if share < 1 else "The other moves add nothing."
     if share < 0:
-        rest = "So it is all gaming, and people are worse off for it."
-    return f"The causal features give {percent(share, 0)} of the gain ({low} to {high}). {rest}"
+        rest = "So it is all gaming."
+    return f"The causal features give {stated} of the gain. {rest}"
 
 
 def clear_gaps(rows: Iterable[Row]) -> list[Row]:
@@ -103,10 +107,12 @@ def group_gaps(rows: Sequence[Row]) -> list[str]:
     if not (judged := [row for row in rows if row["ci_low"] is not None]):
         return ["There are too few agents to compare groups."]
     clear = clear_gaps(judged)
+    pairs: dict[tuple[str, str], list[str]] = {}
+    for row in clear:
+        by = f"{figure(abs(row['estimate']))} ± {figure(row['ci_high'] - row['estimate'])}"
+        pairs.setdefault((row["ahead"], row["behind"]), []).append(f"by {by} in {measure(row['metric'])}")
     sentences = [
-        f"In {measure(row['metric'])}, “{row['ahead']}” is ahead of “{row['behind']}” by "
-        f"{figure(abs(row['estimate']))} ± {figure(row['ci_high'] - row['estimate'])}."
-        for row in clear
+        f"“{ahead}” is ahead of “{behind}” {series(gaps)}." for (ahead, behind), gaps in pairs.items()
     ]
     even = [name for name in MEASURES.values() if name not in {measure(row["metric"]) for row in clear}]
     return sentences + [f"No group is clearly ahead in {series(even, 'or')}."] * bool(even)

@@ -38,11 +38,13 @@ def concerning(flags: Iterable[Flag], responders: Iterable[str | None]) -> list[
     return [flag for flag in flags if flag.responder in shown]
 
 
-def cautions(flags: Iterable[Flag], names_settings: bool = False, label: Callable[[str], str] = str) -> list[Caution]:
+def cautions(
+    flags: Iterable[Flag], names_settings: bool = False, label: Callable[[str], str] = str
+) -> list[Caution]:
     """Gather equal flags. `label` gives the name under which a setting or a responder is shown."""
     grouped: dict[tuple[str, str], dict[str, list[str]]] = {}
     for flag in flags:
-        who = " ".join(filter(None, [flag.responder and label(flag.responder), flag.amount]))
+        who = ": ".join(filter(None, [flag.responder and label(flag.responder), flag.amount]))
         by_setting = grouped.setdefault((flag.label, flag.detail), {})
         by_setting.setdefault(label(flag.setting) if names_settings else "", []).append(who)
     return [Caution(name, _about(by_setting), detail) for (name, detail), by_setting in grouped.items()]

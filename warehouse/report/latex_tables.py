@@ -36,7 +36,9 @@ def fragment(table: Table, responders: Collection[str]) -> str:
         "\n".join([*lines, r"\hline", r"\end{tabular}"]),
         *([_paragraphs([r"\footnotesize " + _text(line) for line in warnings])] if warnings else []),
     ]
-    return "\\begin{tabular}{@{}l@{}}\n" + " \\\\\n\\noalign{\\smallskip}\n".join(parts) + "\n\\end{tabular}%\n"
+    return (
+        "\\begin{tabular}{@{}l@{}}\n" + " \\\\\n\\noalign{\\smallskip}\n".join(parts) + "\n\\end{tabular}%\n"
+    )
 
 
 def document(names: Iterable[str], chapters: Sequence[Chapter]) -> str:

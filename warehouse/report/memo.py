@@ -11,9 +11,26 @@ from warehouse.report.flags import affecting, concerning
 from warehouse.report.overview import scenario
 from warehouse.report.small_groups import FEWEST_PEOPLE
 from warehouse.report.terms import THEORIES
-from warehouse.report.wording import adoption, capital, figure, percent, points, rough_percent, series, threshold
+from warehouse.report.wording import (
+    adoption,
+    capital,
+    figure,
+    percent,
+    points,
+    rough_percent,
+    series,
+    threshold,
+)
 
-MOST_MOVES, MOST_ADOPTIONS, MOST_GROUPS, MOST_GAPS, MOST_SPOTS, MOST_REMEDIES, MOST_NAMES = 3, 3, 4, 3, 3, 5, 4
+MOST_MOVES, MOST_ADOPTIONS, MOST_GROUPS, MOST_GAPS, MOST_SPOTS, MOST_REMEDIES, MOST_NAMES = (
+    3,
+    3,
+    4,
+    3,
+    3,
+    5,
+    4,
+)
 POLICIES = {
     "fitted": "a logistic regression that Counterplay fitted",
     "scorecard": "the study's own scorecard",
@@ -53,7 +70,11 @@ def _studied(evidence: Evidence) -> MemoPart:
     facts, lead = evidence.facts, evidence.lead
     people = "synthetic people" if facts["data_origin"] == "synthetic" else "people"
     in_points = facts["threshold_points"]
-    bar = f"a score of {facts['threshold']:g}" if in_points is None else f"{in_points:,g} points, a score of 0.5"
+    bar = (
+        f"a score of {facts['threshold']:g}"
+        if in_points is None
+        else f"{in_points:,g} points, a score of 0.5"
+    )
     quality = "" if facts["auc"] is None else f", and has an AUC of {figure(facts['auc'], 2)}"
     agents = f"{facts['agents']:,}{' rejected' * (facts['agents_from'] == 'rejected')} agents"
     rates = f", and rates on {lead['people']:,} held-out people" if lead else ""
@@ -74,7 +95,9 @@ def _advised(evidence: Evidence) -> list[str]:
     """Choose two responders: the lead, and beside theory the advisor who answered most."""
     if evidence.asked != "theory":
         return [evidence.asked, "theory"]
-    others = [row for row in evidence.rows("findings") if row["responder_kind"] not in ("theory", "published")]
+    others = [
+        row for row in evidence.rows("findings") if row["responder_kind"] not in ("theory", "published")
+    ]
     return ["theory", *(row["responder"] for row in sorted(others, key=lambda it: -(it["agents"] or 0))[:1])]
 
 
@@ -85,21 +108,23 @@ def _advice(evidence: Evidence, responders: Sequence[str]) -> MemoPart:
         if row["estimate"] is None:
             sentences.append(f"{name} {silence(row)}")
         elif name != "theory":
-            sentences.append(f"{name} advised {row['agents']:,} agents, and {score_gain(row)}")
+            sentences.append(f"Following {name}, which answered {row['agents']:,} agents, {score_gain(row)}")
         if ignored := ignored_changes(row["ignored_share"], row["ignored_inputs"]):
             sentences.append(f"It {ignored}")
         rows += [
-            [name * (number == 0), _feature(move), rough_percent(move["share_moved"]), _move(move)]
-            for number, move in enumerate(evidence.rows("moves", name)[:MOST_MOVES])
+            [_feature(move), name, rough_percent(move["share_moved"]), _move(move)]
+            for move in evidence.rows("moves", name)[:MOST_MOVES]
         ]
-    header = ["Advice of", "Its largest moves", "Told to", "Typically"]
+    header = ["Largest moves", "Advice of", "Who moves", "Typically"]
     return MemoPart("advice", "What the advice tells them", sentences, header, rows)
 
 
 def _impact(evidence: Evidence, lead: Row) -> MemoPart:
     rows = [["nobody", percent(lead["accepted_today"]), "", percent(lead["bad_rate_today"]), "", ""]]
     alike = evidence.rows("adoptions", lead["responder"])
-    spread = alike if len(alike) <= MOST_ADOPTIONS else [it for it in alike if it in (alike[0], lead, alike[-1])]
+    spread = (
+        alike if len(alike) <= MOST_ADOPTIONS else [it for it in alike if it in (alike[0], lead, alike[-1])]
+    )
     beside = [it for it in evidence.rows("adoptions", "theory") if it["adoption"] == lead["adoption"]]
     for row in spread + [it for it in beside if it not in spread]:
         whom = "" if row in spread else " (theory)"
@@ -145,14 +170,19 @@ def _weak_spots(evidence: Evidence) -> MemoPart:
         spots[-1] = evidence.weak_spot
     reach = f"with an effort of at most {evidence.facts['effort_limit']:g}"
     note = "This share of the rejected get in" if spots else "None of the rejected is shown to get in"
-    rows = [[_feature(it), rough_percent(it["share_admitted"]), _move(it), percent(it["bad_rate"], 0)] for it in spots]
+    rows = [
+        [_feature(it), rough_percent(it["share_admitted"]), _move(it), percent(it["bad_rate"], 0)]
+        for it in spots
+    ]
     header = ["Feature", "Get in", "Typically", "Their bad rate"]
     return MemoPart("spots", "Weak spots", [f"{note} by moving one feature alone, {reach}."], header, rows)
 
 
 def _remedies(evidence: Evidence) -> MemoPart:
     if not (tried := evidence.remedies):
-        return MemoPart("remedies", "Remedies", ["None was tried. Run again with --remedies to compare them."])
+        return MemoPart(
+            "remedies", "Remedies", ["None was tried. Run again with --remedies to compare them."]
+        )
     first, others = tried[0], [row for row in tried if row["policy"] != "stricter"][: MOST_REMEDIES - 1]
     shown = [row for row in tried if row["policy"] == "stricter" or row in others]
     note = (
@@ -210,6 +240,8 @@ def _change(row: Row, rate: str) -> str:
 
 
 def _ratio(row: Row) -> str:
-    before, after = ("–" if it is None else figure(it, 2) for it in (row["impact_ratio_today"], row["impact_ratio"]))
+    before, after = (
+        "–" if it is None else figure(it, 2) for it in (row["impact_ratio_today"], row["impact_ratio"])
+    )
     high = row["impact_ratio_ci_high"]
     return f"{before} → {after}" + ("" if high is None else f" ± {figure(high - row['impact_ratio'], 2)}")

@@ -9,7 +9,7 @@ from warehouse.report.content import Figure, Flag, Headline
 from warehouse.report.evidence import Evidence
 from warehouse.report.findings import clear_gaps
 from warehouse.report.flags import affecting, concerning
-from warehouse.report.wording import adoption, percent, rough_percent
+from warehouse.report.wording import adoption, percent, rough_percent, series, share_with_interval
 
 FEW_SETTINGS = 2
 """Up to so many, the chart has room for every adoption."""
@@ -59,13 +59,24 @@ def draw_overview(settings: Sequence[Evidence], flags: list[Flag]) -> Figure | N
     return Figure("overview", "What happens", note, queries[0], [changes(rows, is_synthetic)], flags)
 
 
+def name_unmeasured(settings: Sequence[Evidence]) -> str:
+    """Say which advisors the first screen leaves out, since they answered too few to be carried to everyone."""
+    names = [
+        row["responder"]
+        for evidence in settings
+        for row in evidence.rows("findings")
+        if row["responder_kind"] == "llm" and row["estimate"] is not None and evidence.asked == "theory"
+    ]
+    advisors = series(list(dict.fromkeys(names)), limit=2)
+    return advisors and f"Too few asked {advisors} to measure that impact. The memos show the advice."
+
+
 def _real_share(row: Row, facts: Row) -> str:
     if not (facts["causal_features"] and facts["other_features"]):
         return f"{'all' if facts['causal_features'] else 'none'}, by assumption"
     if row["real_share"] is None:
         return "–" if row["estimate"] is None else "no clear gain"
-    margin = row["real_share_ci_high"] - row["real_share"]
-    return f"{percent(row['real_share'], 0)} ± {100 * margin:.{0 if margin >= 0.005 else 1}f}"
+    return share_with_interval(row["real_share"], row["real_share_ci_low"], row["real_share_ci_high"])
 
 
 def _gains_more(rows: Sequence[Row]) -> str:
@@ -73,11 +84,13 @@ def _gains_more(rows: Sequence[Row]) -> str:
     if all(row["ci_low"] is None for row in rows):
         return "too few agents"
     ahead: dict[str, str] = {}
-    for row in sorted(clear_gaps(rows), key=lambda row: (row["metric"].endswith("s2"), -abs(row["estimate"]))):
-        ahead.setdefault("score" if row["metric"] == "score_increase" else "real", row["ahead"])
-    if len(ahead) == 2 and ahead["score"] == ahead["real"]:
-        return f"{ahead['score']} (score, real)"
-    return ", ".join(f"{ahead[gain]} ({gain})" for gain in ("score", "real") if gain in ahead) or "no clear gap"
+    for row in sorted(
+        clear_gaps(rows), key=lambda row: (row["metric"].endswith("s2"), -abs(row["estimate"]))
+    ):
+        ahead.setdefault("score" if row["metric"] == "score_increase" else "real gain", row["ahead"])
+    if len(ahead) == 2 and len(set(ahead.values())) == 1:
+        return ahead["score"]
+    return ", ".join(f"{ahead[gain]} in {gain}" for gain in sorted(ahead, reverse=True)) or "no clear gap"
 
 
 def _weak_spot(row: Row | None) -> str:

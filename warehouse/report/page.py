@@ -7,14 +7,13 @@ from typing import TypeVar
 
 import duckdb
 import jinja2
-import vl_convert
-from markupsafe import Markup
 
 from models.errors import InputError
 from warehouse.home import Home
 from warehouse.reader import Reader, reading
 from warehouse.report.assembly import assemble
-from warehouse.report.content import Chart, Report
+from warehouse.report.content import Report
+from warehouse.report.drawings import Drawings
 from warehouse.report.flags import cautions
 from warehouse.report.grid import lay_out
 from warehouse.report.small_groups import FEWEST_PEOPLE
@@ -50,7 +49,12 @@ def write_page(home: Home) -> Report:
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals |= {"lay_out": lay_out, "draw": _draw, "cautions": cautions, "explain": explain}
+    environment.globals |= {
+        "lay_out": lay_out,
+        "draw": (drawings := Drawings(home.drawn_charts)).draw,
+        "cautions": cautions,
+        "explain": explain,
+    }
     environment.globals |= {"terms": TERMS, "fewest_people": FEWEST_PEOPLE}
     draft = home.report.with_name(f".report.{os.getpid()}")
     try:
@@ -58,11 +62,5 @@ def write_page(home: Home) -> Report:
         draft.replace(home.report)
     finally:
         draft.unlink(missing_ok=True)
+    drawings.keep()
     return report
-
-
-def _draw(chart: Chart) -> Markup:
-    """Draw a chart as SVG, in which Vega has escaped the text."""
-    return Markup(vl_convert.vegalite_to_svg(chart.spec, allowed_base_urls=[]))
-
-

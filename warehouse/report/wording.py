@@ -33,6 +33,11 @@ def points(change: float, low: float | None, high: float | None, decimals: int =
     return f"{100 * change:+z.{decimals}f}".replace("-", "−") + margin
 
 
+def share_with_interval(share: float, low: float, high: float) -> str:
+    decimals = 0 if high - low >= 0.03 else 1
+    return f"{percent(share, decimals)} ({figure(100 * low, decimals)} to {figure(100 * high, decimals)})"
+
+
 def threshold(value: float, unit: str) -> str:
     return f"{value:,g} points" if unit == "points" else f"{value:.3g}"
 

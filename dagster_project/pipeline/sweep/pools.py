@@ -1,16 +1,13 @@
 """Where cells run: on processes of this machine, or on the workers of a Dask scheduler."""
 
-import multiprocessing
-import os
-import signal
-import threading
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
+from dagster_project.pipeline.processes import cores, start_processes
 from dagster_project.pipeline.sweep.worker import Order, compute_cell
 from models.errors import InputError, RunError
 from models.frames import Frames
@@ -52,21 +49,15 @@ class Pool:
 
 @contextmanager
 def local_pool(workers: int | None) -> Iterator[Pool]:
-    size = (
-        workers or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
-    )
-
-    def start() -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _end_with_the_writer)
-
-    executor = start()
+    size = workers or cores()
+    executor = start_processes(size)
 
     def submit(order: Order) -> Future[Frames]:
         nonlocal executor
         try:
             return executor.submit(compute_cell, order)
         except BrokenExecutor:  # a worker was killed, and the cells that were out have failed
-            executor = start()
+            executor = start_processes(size)
             return executor.submit(compute_cell, order)
 
     try:
@@ -103,13 +94,3 @@ def dask_pool(address: str) -> Iterator[Pool]:
         size()
         executor = client.get_executor(pure=False)
         yield Pool(lambda order: executor.submit(compute_cell, order), size, list(client.nthreads()))
-
-
-def _end_with_the_writer() -> None:
-    def watch() -> None:
-        if writer := multiprocessing.parent_process():
-            writer.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()
