@@ -1,6 +1,6 @@
 """Fits the statistics that the synthetic stand-ins are drawn from.
 
-python -m ingestion.fit_stand_ins DATA_FOLDER
+python -m ingestion.fit_stand_ins DATA_FOLDER OUTPUT_FOLDER
 """
 
 import json
@@ -103,7 +103,8 @@ def _rounded(value: float) -> float:
     return float(f"{value:.5g}")
 
 
-def main(data: Path) -> None:
+def main(data: Path, output: Path) -> None:
+    output.mkdir(exist_ok=True)
     for name, setting in load_study().settings.items():
         source = Source("file", tuple(sorted((data / name).iterdir())))
         statistics = fit(prepare(source.read(setting), setting), setting).model_dump(exclude_none=True)
@@ -112,8 +113,8 @@ def main(data: Path) -> None:
             .replace('{"column"', '\n  {"column"')
             .replace('"correlation"', '\n"correlation"')
         )
-        statistics_file(name).write_text(lines.replace(" \n", "\n") + "\n", encoding="utf-8")
+        (output / statistics_file(name).name).write_text(lines.replace(" \n", "\n") + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

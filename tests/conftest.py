@@ -23,7 +23,7 @@ SLOWEST = (
     "test_paid_runs",
     "test_ui",
     "test_safety",
-    "test_examples",
+    "test_manual",
 )
 
 

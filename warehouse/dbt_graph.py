@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable
 from graphlib import TopologicalSorter
 from typing import Any
 
-from warehouse.tables import TABLES
+from warehouse.tables import SWEEP_CELLS
 from warehouse.view_status import LastBuild
 
-UNTRACKED = {table.name for table in TABLES if not table.is_per_setting}
-"""No digest is kept of these, so they count as changed."""
+ALWAYS_CHANGED = {SWEEP_CELLS.name}
+"""Only tables that are kept by setting have a digest. Of the others, this alone precedes a build."""
 
 
 class Graph:
@@ -27,10 +27,9 @@ class Graph:
         if not last:
             return set(self.nodes)
         reached: set[str] = set()
+        changed = last.changed | ALWAYS_CHANGED
         for name, node in self.nodes.items():
-            if self._parents[name] & reached or {it for _, it in node["sources"]} & (
-                last.changed | UNTRACKED
-            ):
+            if self._parents[name] & reached or changed & {table for _, table in node["sources"]}:
                 reached.add(name)
         stored = {name for name in reached if self.nodes[name]["config"]["materialized"] != "view"}
         return stored | (self.nodes.keys() & last.unbuilt)

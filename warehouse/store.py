@@ -82,7 +82,7 @@ class Store:
         return rows
 
     def read(self, tables: Iterable[Table], setting: str) -> Frames:
-        """Read a setting's rows. Several steps read the same, so all but the largest are kept until written."""
+        """Read a setting's rows. Steps share them, so all but the largest are kept until written."""
         frames = {}
         for table in tables:
             if (rows := self._kept.get((table.name, setting))) is None:

@@ -51,5 +51,5 @@ def record(store: Store, layout: str, names: Collection[str]) -> None:
 
 
 def _subject(store: Store, layout: str) -> str:
-    """Digest the views' own SQL and dbt's tables too, since an analyst's `dbt build` may have replaced them."""
+    """Digest the views' SQL and dbt's tables too, since an analyst's `dbt build` may have replaced them."""
     return digest(layout, store.query(DEFINITIONS).rows(), store.derived_contents())

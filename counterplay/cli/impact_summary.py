@@ -81,8 +81,9 @@ def remedy_tables(reader: Reader, settings: Collection[str]) -> Iterator[tuple[s
             for caveat in row["caveat"].split("; ") if row["caveat"] else ():
                 caveats.setdefault(caveat, []).append(row["policy"])
         notes = [
-            "stricter is today's score with a higher bar. All but current accept as many as today. Ranks are by bad rate, and are shared where the "
-            "data cannot tell policies apart. The displaced are accepted today, and would not be.",
+            "stricter is today's score with a higher bar. All but current accept as many as today. Ranks are "
+            "by bad rate, and are shared where the data cannot tell policies apart. The displaced are "
+            "accepted today, and would not be.",
             *(f"{', '.join(names)}: {caveat}." for caveat, names in caveats.items()),
         ]
         yield f"{printable(title)}\n{table}", notes

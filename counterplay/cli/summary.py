@@ -119,10 +119,10 @@ def _legend(results: list[Row], run: Run) -> list[str]:
     lines = [
         f"A responder is a way of responding to the policy. theory {THEORIES['theory']}. The bad rate is the "
         "share of unfavourable outcomes among the accepted.",
-        "The score gain is the mean rise in the policy's score, which runs from 0 to 1. The real gain comes from "
-        "the causal features alone: the policy itself measures it in s1, and a second model in s2.",
-        "The gap is that group's score gain minus the reference group's. With several groups it is the largest "
-        "whose interval excludes 0, or else the largest. ± gives the 95% interval.",
+        "The score gain is the mean rise in the policy's score, which runs from 0 to 1. The real gain comes "
+        "from the causal features alone: the policy itself measures it in s1, and a second model in s2.",
+        "The gap is that group's score gain minus the reference group's. With several groups it is the "
+        "largest whose interval excludes 0, or else the largest. ± gives the 95% interval.",
     ]
     if any(row["responder_kind"] == "published" for row in results):
         lines.append(

@@ -13,7 +13,7 @@ Connecting = AbstractContextManager[sqlalchemy.Connection]
 
 
 class OpenEventLog(SqliteEventLogStorage):
-    """The original opens its files anew for each of a run's thousand writes, which takes a tenth of the run."""
+    """The original opens its files anew for each of a thousand writes, which takes a tenth of a run."""
 
     def __init__(self, base_dir: str, inst_data: Any = None) -> None:
         self._engines: dict[str, sqlalchemy.Engine] = {}

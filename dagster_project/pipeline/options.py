@@ -1,6 +1,5 @@
 """What a run is asked to do, beside what its study says."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,7 +27,7 @@ class Options:
     written: Toml | None = None
     """A study that was given as a dict, in place of a file."""
 
-    trusted_files: Sequence[str] = ()
+    trusted_files: list[str] = field(default_factory=list)
     """The models that such a dict held, as pickles."""
 
     def trusts(self, policy: Policy) -> bool:

@@ -36,11 +36,12 @@ class Trainer:
 
     def start(self, rows: TrainingSet) -> None:
         """Begin training in the background, if that is worth it."""
-        if rows.inputs.size in WORTH_A_PROCESS and (key := self._key(rows)) not in self._started:
-            if not self._stored(key):
-                self._pool = self._pool or start_processes(self._size)
-                with suppress(BrokenExecutor):
-                    self._started[key] = self._pool.submit(train, rows)
+        if rows.inputs.size not in WORTH_A_PROCESS:
+            return
+        if (key := self._key(rows)) not in self._started and not self._stored(key):
+            self._pool = self._pool or start_processes(self._size)
+            with suppress(BrokenExecutor):
+                self._started[key] = self._pool.submit(train, rows)
 
     def train(self, rows: TrainingSet) -> Trained:
         if trained := self._stored(key := self._key(rows)):

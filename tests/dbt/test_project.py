@@ -18,7 +18,7 @@ from warehouse import dbt_project, view_status
 from warehouse.dbt_runner import build_views, invoke
 from warehouse.dbt_sources import generated_files
 from warehouse.home import Home
-from warehouse.store import Store
+from warehouse.store import PER_SETTING, Store, record_digests
 
 
 @pytest.fixture
@@ -53,6 +53,7 @@ def test_the_data_tests_notice_tampering(home):
                 update scored_responses set score_after_matched = 0 where responder = 'campus';
                 update policy_checks set passed = false, severity = 'error';
             """)
+            record_digests(connection, PER_SETTING, store.settings())  # as if a step had written this
         build = build_views(home, store, tests)
         failed = {check.check_name: check for check in build.checks if check.blocks}
         assert set(view_status.last_build(store).unbuilt) >= set(failed)

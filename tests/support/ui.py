@@ -25,8 +25,8 @@ def graphql(address, query):
 
 
 @contextmanager
-def serving(folder, program=PROGRAM):
-    address = dead_address()
+def serving(folder, program=PROGRAM, port=None):
+    address = f"http://127.0.0.1:{port}" if port else dead_address()
     command = [program, "ui", "--offline", "--no-llm", "--port", address.split(":")[-1]]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as ui:
         try:

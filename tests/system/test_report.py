@@ -1,4 +1,4 @@
-"""The report of a crowded study, in a browser, in print and in LaTeX: eight advisors, four groups, odd names."""
+"""A crowded study's report in a browser, in print and in LaTeX: eight advisors, four groups, odd names."""
 
 import json
 import random

@@ -75,8 +75,8 @@ def test_each_clear_gap_is_reported_with_the_gain_that_it_is_in():
         gap("qualification_improvement_s2", 0.02, 0.01),
     ]
     assert said({}, gaps).endswith(
-        "“a” is ahead of “b” by 0.063 ± 0.006 in real gain (s1). “b” is ahead of “a” by 0.020 ± 0.010 in real "
-        "gain (s2). No group is clearly ahead in score gain."
+        "“a” is ahead of “b” by 0.063 ± 0.006 in real gain (s1). “b” is ahead of “a” by 0.020 ± 0.010 in "
+        "real gain (s2). No group is clearly ahead in score gain."
     )
     assert "too few agents to compare" in said({}, [gap("score_increase", None, None)])
 

@@ -1,4 +1,4 @@
-"""Says what the evidence supports doing about a setting. It never names a remedy that is not clearly better."""
+"""Says what the evidence supports doing about a setting. A remedy is named only if it is clearly better."""
 
 from dataclasses import dataclass
 
@@ -65,7 +65,8 @@ def _among(remedies: list[Row]) -> Action:
     first, tie = best[0], " The data cannot tell these apart." * (len(best) > 1)
     return Action(
         capital(series(names, "or")) if len(names) <= 2 else f"One of {len(names)} remedies",
-        f"{capital(series(names, 'or', limit=3))}.{tie} {scenario} {'the first' if tie else 'that'} holds the "
-        f"volume at a bad rate of {percent(first['bad_rate'])}, which is {figure(-100 * first['difference'], 2)} "
-        f"± {figure(100 * (first['ci_high'] - first['difference']), 2)} points under a higher bar's.",
+        f"{capital(series(names, 'or', limit=3))}.{tie} {scenario} {'the first' if tie else 'that'} holds "
+        f"the volume at a bad rate of {percent(first['bad_rate'])}, which is "
+        f"{figure(-100 * first['difference'], 2)} ± "
+        f"{figure(100 * (first['ci_high'] - first['difference']), 2)} points under a higher bar's.",
     )

@@ -23,8 +23,8 @@ CAPTIONS = {
     ),
     "table_2": (
         "Our results as in the paper's Table 2: score increase and qualification improvement",
-        f"{OURS} They are means over the agents that each responder answered. Qualification improvement is the "
-        "real gain: the policy itself measures it in s1, and a second model in s2.",
+        f"{OURS} They are means over the agents that each responder answered. Qualification improvement is "
+        "the real gain: the policy itself measures it in s1, and a second model in s2.",
     ),
     "table_3": (
         "Our results as in the paper's Table 3: disparities",
@@ -38,16 +38,16 @@ CAPTIONS = {
     ),
     "responder_gains": (
         "Who responds, and what do they gain?",
-        "Means over each responder's agents. The margin gives the score gain's 95% interval. The real gain comes "
-        "from the causal features alone: the policy itself measures it in s1, and a second model in s2. A move "
-        "costs half its squared effort.",
+        "Means over each responder's agents. The margin gives the score gain's 95% interval. The real gain "
+        "comes from the causal features alone: the policy itself measures it in s1, and a second model in "
+        "s2. A move costs half its squared effort.",
     ),
     "decisions": (
         "What happens to decisions?",
         "The share of the rejected who become accepted, and how many of those the second model (s2) finds "
-        "unqualified. Then the shares of the agents whose score falls, who are accepted though unqualified, who "
-        "move out of range, and who are told to move a one-way feature the other way. Regret is how much more "
-        "the best response would have gained, net of its cost.",
+        "unqualified. Then the shares of the agents whose score falls, who are accepted though unqualified, "
+        "who move out of range, and who are told to move a one-way feature the other way. Regret is how much "
+        "more the best response would have gained, net of its cost.",
     ),
     "audit": (
         "Does the advisor treat groups alike?",

@@ -1,4 +1,4 @@
-"""Writes a report's figures as SVG and PDF, and its tables as CSV and LaTeX. Each file carries its warnings."""
+"""Writes a report's figures as SVG and PDF, and its tables as CSV and LaTeX, each with its warnings."""
 
 import re
 from collections.abc import Iterator

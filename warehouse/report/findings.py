@@ -75,7 +75,8 @@ def _against_theory(row: Row) -> str:
 def ignored_changes(share: float | None, inputs: Sequence[str]) -> str:
     if not share:
         return ""
-    return f"told {share:.{0 if share >= 0.01 else 1}%} to change their {series(inputs, 'or')}, which was ignored."
+    told = f"{share:.{0 if share >= 0.01 else 1}%}"
+    return f"told {told} to change their {series(inputs, 'or')}, which was ignored."
 
 
 def real_share(row: Row, facts: Row) -> str:

@@ -43,7 +43,7 @@ def write_memo(evidence: Evidence, flags: Sequence[Flag]) -> Memo:
     parts = [_studied(evidence), _advice(evidence, advised)]
     if lead:
         parts += [_impact(evidence, lead), _groups(evidence), _weak_spots(evidence), _remedies(evidence)]
-    shown = concerning(flags, [*advised, lead and lead["responder"]])
+    shown = concerning(flags, [*advised, lead["responder"] if lead else None])
     return Memo(
         _answer(evidence),
         recommend(evidence).long,
@@ -186,8 +186,8 @@ def _remedies(evidence: Evidence) -> MemoPart:
     first, others = tried[0], [row for row in tried if row["policy"] != "stricter"][: MOST_REMEDIES - 1]
     shown = [row for row in tried if row["policy"] == "stricter" or row in others]
     note = (
-        f"Each is set to accept as many as today, if {adoption(first['adoption'])} follow {first['responder']}. "
-        "A rank is shared where the data cannot tell remedies apart."
+        f"Each is set to accept as many as today, if {adoption(first['adoption'])} follow "
+        f"{first['responder']}. A rank is shared where the data cannot tell remedies apart."
     )
     rest = f" The detail has {len(tried) - len(shown)} more." * (len(tried) > len(shown))
     rows = [
@@ -214,10 +214,10 @@ def _assumptions(facts: Row) -> MemoPart:
         "assumptions",
         "What this rests on",
         [
-            f"The study declares {causal} causal: only such moves change real outcomes, by as much as a second "
-            "fitted model says.",
-            f"A unit of effort moves each feature by a set number of {units}, and moves {moves} the features' "
-            "ranges.",
+            f"The study declares {causal} causal: only such moves change real outcomes, by as much as a "
+            "second fitted model says.",
+            f"A unit of effort moves each feature by a set number of {units}, and moves {moves} the "
+            "features' ranges.",
             "How many follow the advice is a scenario, and no forecast.",
             "± gives a 95% interval, which covers the choice of people and not the fit of the models.",
         ],

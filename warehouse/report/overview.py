@@ -26,7 +26,7 @@ def write_headline(evidence: Evidence, flags: Sequence[Flag]) -> Headline:
     def change(rate: str) -> str:
         return f"{percent(lead[f'{rate}_today'])} → {percent(lead[rate])}" if lead else "–"
 
-    shown = concerning(flags, [evidence.asked, lead and lead["responder"]])
+    shown = concerning(flags, [evidence.asked, lead["responder"] if lead else None])
     return Headline(
         facts["setting"],
         scenario(lead) if lead else "Impact was not measured",
@@ -60,7 +60,7 @@ def draw_overview(settings: Sequence[Evidence], flags: list[Flag]) -> Figure | N
 
 
 def name_unmeasured(settings: Sequence[Evidence]) -> str:
-    """Say which advisors the first screen leaves out, since they answered too few to be carried to everyone."""
+    """Say which advisors the first screen leaves out, since they answered too few agents."""
     names = [
         row["responder"]
         for evidence in settings

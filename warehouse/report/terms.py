@@ -16,14 +16,15 @@ TERMS = {
     "and accepts those who reach its threshold.",
     "Agents and population": "The agents are the people who respond one by one. The population is the larger "
     "sample on which acceptance and the bad rate are measured. Neither was used to fit anything here.",
-    "Responder": "A way of responding to the policy: a theory, an advisor such as a language model, or a rule. "
-    "One named learned: gives people the advice that similar agents got.",
+    "Responder": "A way of responding to the policy: a theory, an advisor such as a language model, or a "
+    "rule. One named learned: gives people the advice that similar agents got.",
     "Effort and cost": "One unit of effort moves a feature by an amount that the study sets, usually about a "
     "standard deviation. A move costs half its squared effort, so one unit costs 0.5.",
     "Causal feature": "One that the study declares to change how well people really do. Moving any other "
     "feature is gaming.",
     "Real gain, s1 and s2": "The gain when only the causal features move, which the views call qualification "
-    "improvement. In s1 the policy itself measures it, and in s2 a second model that was fitted to the outcomes.",
+    "improvement. In s1 the policy itself measures it, and in s2 a second model that was fitted to the "
+    "outcomes.",
     "Regret": "How much more a response could have gained, net of its cost, as theory:utility_max.",
     "Adoption": "The share of people who follow the advice. It is a scenario, and was not measured.",
     "Bad rate": "The expected share of unfavourable outcomes, such as defaults, among the accepted.",
@@ -32,8 +33,8 @@ TERMS = {
     "Weak spot": "A feature by which rejected people get in without moving any other.",
     "Remedy": "A changed policy that accepts as many people as today's does. It is compared with stricter, "
     "which is today's score with a higher bar.",
-    "± and clearly": "± gives a 95% interval, and a difference is clear if its interval excludes 0. Intervals "
-    "cover the choice of people, and not the fit of the models.",
+    "± and clearly": "± gives a 95% interval, and a difference is clear if its interval excludes 0. "
+    "Intervals cover the choice of people, and not the fit of the models.",
 }
 
 

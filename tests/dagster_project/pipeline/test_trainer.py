@@ -35,7 +35,8 @@ def test_a_helper_gives_the_same_models_and_one_that_dies_is_not_missed(monkeypa
     before = set(multiprocessing.active_children())
     with closing(Trainer(settings=2)) as trainer:
         trainer.start(ROWS)
-        assert (helpers := set(multiprocessing.active_children()) - before)
+        helpers = set(multiprocessing.active_children()) - before
+        assert helpers
         for helper in helpers if is_killed else ():
             helper.kill()
         assert weights(trainer.train(ROWS)) == weights(train(ROWS))

@@ -1,0 +1,145 @@
+"""Every command in the manual runs, and gives what its page says."""
+
+import json
+import re
+import shutil
+from functools import cache
+
+import pandas as pd
+import pytest
+import skops.io
+
+from ingestion.sources.stand_in import statistics_file
+from tests.support.manual import PAGES, blocks, commands, follow, make_checkout
+from tests.support.runs import counterplay
+
+pytestmark = pytest.mark.system
+
+CONFIRM = (
+    "sed -i.old -e /^draft/d -e 's/^threshold = .*/threshold = 0.25/' "
+    "-e 's/^high_is_good = true/high_is_good = false/' -e 's/^agents = 1000/agents = 100/' counterplay.toml"
+)
+BY_HAND = {
+    "readme": {
+        "counterplay init": "mkdir own && cd own && python ../examples/lender/make.py .",
+        "counterplay run --no-llm --remedies": CONFIRM,
+    }
+}
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory, real_data):
+    """Follow a page once. Each starts with the results of the README's first run."""
+
+    @cache
+    def reading(page):
+        if "pdflatex" in "".join(commands(page)) and not shutil.which("pdflatex"):
+            pytest.skip("needs pdflatex: `make latex` installs Debian's")
+        make_checkout(folder := tmp_path_factory.mktemp(page), real_data / "data")
+        if page != "readme":
+            shutil.copytree(reading("readme").folder / "results", folder / "results")
+        return follow(page, folder, BY_HAND.get(page, {}))
+
+    return reading
+
+
+def without_figures(text):
+    return re.sub(r"\d+", "0", " ".join(text.split()))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))])
+def test_a_pages_commands_succeed_and_print_what_it_shows(read, page):
+    output = without_figures(read(page).output)
+    assert [text for text in blocks(page, "text") if without_figures(text) not in output] == []
+
+
+def test_the_readmes_finding_is_the_warehouses(read):
+    readme, text = read("readme"), " ".join(PAGES["readme"].read_text().split())
+    rows = "from impact where (setting, responder, adoption) = ('loan', 'theory', 0.3)"
+    for metric in ("acceptance_rate", "bad_rate"):
+        row = readme.query(f"{rows} and metric = '{metric}'").row(0, named=True)
+        assert f"from {row['baseline']:.1%} to {row['estimate']:.1%}" in text
+    real = readme.query("select estimate from real_share where (setting, responder) = ('loan', 'theory')")
+    assert f"About {real.item():.0%} of the gain" in text
+
+
+def test_a_drafted_study_runs_once_it_is_confirmed(read):
+    assert read("readme").query("select rows_kept from datasets", "own/results").item() == 6000
+
+
+def test_the_lenders_own_model_decides(read):
+    analyst = read("analyst")
+    folder = analyst.folder / "lender"
+
+    def query(sql):
+        return analyst.query(sql, "lender/results")
+
+    row = query("from impact").filter(responder="theory", adoption=0.3, metric="acceptance_rate")
+    said = f"follow theory, acceptance goes from {row['baseline'][0]:.1%} to {row['estimate'][0]:.1%}, and"
+    assert said in " ".join(analyst.output.split())
+    assert said in " ".join(blocks("analyst", "text")[0].split())
+    assert "retrained, round 5" in analyst.output
+    assert (
+        "verified:open_accounts" in query("from remedies where metric = 'bad_rate' and ci_high < 0")["policy"]
+    )
+
+    outcomes = query("from agent_outcomes where responder = 'theory'")
+    people = pd.read_csv(folder / "applicants.csv", index_col=0).loc[outcomes["agent_id"].to_list()]
+    file = folder / "risk_model.skops"
+    risk = skops.io.load(file, trusted=skops.io.get_untrusted_types(file=file)).predict_proba(people)[:, 1]
+    assert outcomes["score_before"].to_numpy() == pytest.approx(1 - risk)
+    assert (len(people), risk.min() > 0.25, people["outcome"].isna().any()) == (600, True, True)
+    assert outcomes["score_increase"].mean() > 0.1
+    shares = dict(query("select outcome, estimate from decision_outcomes where responder = 'theory'").rows())
+    assert shares["accepted_but_unqualified_s2"] is None  # nobody who was accepted is an agent
+    assert 0.2 < shares["newly_accepted_but_unqualified_s2"] < 0.8
+    assert set(query("from group_disparities")["group_name"]) == {"town", "country"}
+
+
+def test_a_policy_that_is_backwards_publishes_nothing(read, tmp_path):
+    shutil.copytree(read("analyst").folder / "lender", "own", ignore=shutil.ignore_patterns("results"))
+    study = tmp_path / "own" / "counterplay.toml"
+    study.write_text(study.read_text().replace("high_is_good = false", "high_is_good = true"))
+    done = counterplay("run", "--offline", "--no-llm", cwd="own")
+    assert (done.returncode, list(tmp_path.glob("own/results/*.duckdb"))) == (1, [])
+    assert "ranks the labels backwards" in done.stderr
+
+
+def test_the_researchers_experiment_tells_its_advisors_apart(read):
+    pair = "from responder_comparisons where (responder, other_responder) = ('informed', 'blind')"
+    found = read("researcher").query(f"{pair} and metric = 'score_increase'", "results/told")
+    assert found.select("agents", "verdict").rows() == [(100, "higher")]
+    assert (read("researcher").folder / "paper" / "tables.pdf").exists()
+
+
+def test_the_example_rule_moves_the_rejected_by_two_points(read):
+    moves = "select distinct feature, round(value_after - value_before, 6) from agent_moves"
+    assert read("real-units").query(f"{moves} where responder = 'retake' and effort != 0").rows() == [
+        ("LSAT", 2)
+    ]
+
+
+def test_the_stand_ins_are_fitted_on_the_reference_copies(read):
+    fitted, kept = (
+        json.loads(file.read_text())["marginals"]
+        for file in (read("data").folder / "fitted" / "loan.json", statistics_file("loan"))
+    )
+    assert [it["quantiles"] for it in fitted] == [it["quantiles"] for it in kept]
+
+
+def test_gpt_5_beats_theory_in_hiring_only_with_exchanged_conversions(read):
+    """The figures are those of an independent implementation, over twelve seeds."""
+    sql = "select setting || ' ' || responder, estimate from score_increase"
+    scores = dict(read("replication").query(sql, "results/hiring").rows())
+    names = ("hiring published:gpt-5", "hiring theory", "hiring_swapped published:gpt-5")
+    assert [scores[name] for name in names] == pytest.approx([0.216, 0.301, 0.363], abs=0.02)
+
+
+def test_the_printed_loan_vector_points_towards_default(read):
+    sql = """
+        select setting, list_cosine_similarity(list(published), list(mean_effort))
+        from published_efforts join effort_allocation using (setting, feature)
+        where published_responder = 'theory' and responder = 'theory' group by setting
+    """
+    cosines = dict(read("replication").query(sql, "results/loan").rows())
+    assert cosines == pytest.approx({"loan_repayment": -0.7, "loan_default": 0.7}, abs=0.1)
