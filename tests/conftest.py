@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from tests.support.runs import Built, counterplay
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+gc.set_threshold(200_000)  # as the command does, and for the same reason
 
 TEST_DATA = os.environ.get("COUNTERPLAY_TEST_DATA")
 REAL_HUB_CACHE = hub.HF_HUB_CACHE

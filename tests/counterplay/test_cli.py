@@ -14,7 +14,7 @@ import pytest
 from dagster_project.pipeline.publication import end_if_unchanged
 from models.errors import InputError
 from tests.support.applicants import applicants, write_csv
-from tests.support.runs import counterplay, opened, query
+from tests.support.runs import PROGRAM, counterplay, opened, query
 from tests.support.servers import dead_address
 
 
@@ -212,7 +212,8 @@ def test_the_run_and_its_headline_metrics_are_in_the_history(built):
 def test_with_nothing_changed_a_run_says_so_and_never_loads_dagster(built):
     before = built.home.published.stat().st_mtime
     with moved_aside(built.folder):
-        done = counterplay("run", "--offline", env={"PYTHONPROFILEIMPORTTIME": "1"})
+        command = [sys.executable, "-X", "importtime", PROGRAM, "run", "--offline"]
+        done = subprocess.run(command, capture_output=True, text=True)
         assert (done.returncode, built.home.published.stat().st_mtime) == (0, before)
         assert "valid_share" in counterplay("check").stdout
     assert not re.search(r"\| +(dagster|sklearn|great_expectations)$", done.stderr, re.MULTILINE)

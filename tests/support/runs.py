@@ -11,6 +11,7 @@ from dagster_project.pipeline.options import Options
 from dagster_project.pipeline.run import open_run
 from models.progress import Progress
 from models.study.study_file import Overrides
+from tests.support.warm_start import run_warm
 from warehouse import dbt_project, view_status
 from warehouse.connections import connect
 from warehouse.home import Home
@@ -22,7 +23,7 @@ PROGRAM = str(Path(sys.executable).with_name("counterplay"))
 
 def counterplay(*arguments, cwd=None, env=None):
     command = [PROGRAM, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True)
+    return run_warm(command, Path(cwd or ".").absolute(), os.environ | (env or {}))
 
 
 def query(database, sql, *parameters):

@@ -10,6 +10,7 @@ from polars.testing import assert_frame_equal
 
 from tests.support.borrowers import borrowers
 from tests.support.runs import counterplay, fill_tables, query, table
+from warehouse import dbt_project
 
 pytestmark = pytest.mark.system
 
@@ -56,10 +57,10 @@ def test_aims_and_their_efforts_agree_in_every_view():
     done = counterplay("run", "--offline")
     assert done.returncode == 0, done.stderr
 
-    listed = "select view_name from duckdb_views() join duckdb_columns() on table_oid = view_oid "
-    listed += "where duckdb_views.schema_name = 'main' and column_name = 'responder'"
+    listed = "from information_schema.columns where table_schema = 'main' and column_name = 'responder'"
+    marts = {node["name"] for node in dbt_project.prepare().nodes()}
     compared = []
-    for view in set(query(WAREHOUSE, listed)["view_name"]) - ABOUT_THE_REPLY:
+    for view in (set(query(WAREHOUSE, listed)["table_name"]) & marts) - ABOUT_THE_REPLY:
         rows = query(WAREHOUSE, f"from {view}").drop("model", strict=False)
         if "other_responder" in rows.columns:
             rows = rows.filter(~pl.col("other_responder").is_in(["aims", "efforts"]))

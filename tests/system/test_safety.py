@@ -74,7 +74,7 @@ def test_duckdb_1_4_reads_every_view_of_a_renamed_or_attached_file(tmp_path, bui
         check=True,
     )
     shutil.copy(built.home.published, "renamed.duckdb")
-    views = built.query("from duckdb_views() where schema_name = 'main' and not internal")["view_name"]
+    views = built.query("show tables")["name"]
     code = """if True:
         import sys; sys.path.insert(0, "old"); import duckdb
         opened, attached = duckdb.connect("renamed.duckdb", read_only=True), duckdb.connect()
