@@ -23,11 +23,15 @@ test-system: $(INSTALLED)
 
 bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an environment of their own.
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/rivals
-	$(BIN)/uv pip install --quiet --python .venv/rivals inspect-ai mistralrs openai
+	$(BIN)/uv pip install --quiet --python .venv/rivals dice-ml inspect-ai mistralrs openai
 	$(BIN)/python benchmarks/embedded.py .venv/rivals/bin/python
 	$(BIN)/python benchmarks/whole_study.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/default_advisor.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/impact.py $(COUNTERPLAY_TEST_DATA)/data
+	$(BIN)/python benchmarks/boosted.py $(COUNTERPLAY_TEST_DATA)/data
+	$(BIN)/python benchmarks/least_cost.py .venv/rivals/bin/python
+	$(BIN)/python benchmarks/tenfold.py
+	$(BIN)/python benchmarks/million.py
 	$(BIN)/python benchmarks/census.py
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/throughput.py .venv/rivals/bin/python

@@ -41,6 +41,13 @@ def measure(*command: object, folder: Path | str, **variables: str) -> Cost:
     return Cost(time.monotonic() - started, peak / 1e9)
 
 
+def plain_seconds(data: Path, folder: Path) -> float:
+    """Time the yardstick, `plain_script.py`."""
+    return measure(
+        sys.executable, Path(__file__).resolve().with_name("plain_script.py"), data, folder=folder
+    ).seconds
+
+
 def typical_seconds(*command: object, folder: Path | str, times: int = 9) -> float:
     """Take the median time of a command that is too short to time once."""
     seconds = []

@@ -1,6 +1,6 @@
 """The yardstick: reads the reference copies with pandas, and fits the same ten models with scikit-learn.
 
-python benchmarks/plain_script.py DATA_FOLDER SEED
+python benchmarks/plain_script.py DATA_FOLDER
 """
 
 import sys
@@ -60,4 +60,4 @@ def main(data: Path, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(Path(sys.argv[1]), seed=0)

@@ -1,45 +1,73 @@
-"""The five settings on the reference copies: a first run, a repeat, and short commands.
+"""The five settings on the reference copies: a first run, a repeat, one change, and short commands.
 
     python benchmarks/whole_study.py DATA_FOLDER
 
-A first run has a new home and an empty cache, so dbt parses its project too.
+A first run has a new home and an empty cache, so dbt parses its project too. It and the plain script take
+turns, three times, at the default seed. Each change is to loan, the largest setting. Only a policy of one's
+own has a threshold to change, so loan is first given a scorecard for that.
 """
 
 import sys
 from pathlib import Path
-from statistics import mean
+from statistics import median
 from tempfile import TemporaryDirectory
 
-from measuring import PROGRAM, measure, show, show_ratio, typical_seconds
+from measuring import PROGRAM, measure, plain_seconds, show, show_ratio, typical_seconds
 
-SEEDS = (2, 1, 0)
-"""Early stopping takes from 13 to 60 epochs by chance, on both sides, so one seed says little."""
+from warehouse.home import Home
+
+PAIRS = 3
+STUDY = """
+[settings]
+hiring = {{}}
+income = {{}}
+law_school = {{}}
+public_assistance = {{}}
+[settings.loan]
+adoption = [0.1, {adoption}, 1]
+features.DebtRatio.conversion = {conversion}
+"""
+SCORECARD = """
+policy.intercept = 1.5
+policy.coefficients = {{ RevolvingUtilizationOfUnsecuredLines = -2.5 }}
+policy.high_is_good = true
+policy.threshold = {threshold}
+"""
 
 
 def main(data: Path, folder: Path) -> None:
-    run, script = (
-        (PROGRAM, "run", "--offline", "--data", data),
-        Path(__file__).resolve().with_name("plain_script.py"),
-    )
     plains, colds = [], []
-    for seed in SEEDS:
-        home, cache = ("--home", f"home{seed}", "--seed", seed), str(folder / f"cache{seed}")
-        plains.append(measure(sys.executable, script, data, seed, folder=folder).seconds)
-        colds.append(measure(*run, "--no-llm", *home, folder=folder, COUNTERPLAY_CACHE=cache))
-    plain = mean(plains)
-    show_ratio("first run, to the plain script", mean(cold.seconds for cold in colds), plain, 4)
-    show("first run, memory", max(cold.gigabytes for cold in colds), 1.5, " GB")
-    again = typical_seconds(*run, "--no-llm", *home, folder=folder, times=3)
-    show_ratio("nothing changed, to the plain script", again, plain, 0.3)
+    for pair in range(PAIRS):
+        home, cache = f"home{pair}", str(folder / f"cache{pair}")
+        run = PROGRAM, "run", "--offline", "--no-llm", "--data", data, "--home", home
+        plains.append(plain_seconds(data, folder))
+        colds.append(measure(*run, folder=folder, COUNTERPLAY_CACHE=cache))
+    plain, ratios = median(plains), [cold.seconds / it for cold, it in zip(colds, plains, strict=True)]
+    note = f"{median(cold.seconds for cold in colds):.1f} s against {plain:.1f} s"
+    show("first run, to the plain script", median(ratios), 3, "×", note)
+    show("first run, memory", max(cold.gigabytes for cold in colds), 2, " GB")
+    show_ratio(
+        "nothing changed, to the plain script", typical_seconds(*run, folder=folder, times=3), plain, 0.15
+    )
+
+    def change(what: str | None, study: str) -> None:
+        (folder / "counterplay.toml").write_text(study)
+        before = set(Home(folder / home).trained_models.iterdir())
+        seconds = measure(*run, folder=folder, COUNTERPLAY_CACHE=cache).seconds
+        fitted = len(set(Home(folder / home).trained_models.iterdir()) - before)
+        if what:
+            note = f"{seconds:.1f} s, and {fitted} models fitted again"
+            show(f"another {what}, to the plain script", seconds / plain, 1.2, "×", note)
+
+    change("adoption", STUDY.format(adoption=0.4, conversion=0.5))
+    change("conversion", study := STUDY.format(adoption=0.4, conversion=1))
+    change(None, study + SCORECARD.format(threshold=0.5))
+    change("threshold", study + SCORECARD.format(threshold=0.6))
 
     duckdb = typical_seconds(sys.executable, "-c", "import duckdb", folder=folder)
     for arguments in (["--help"], ["sql", "from score_increase", "--home", "home0"]):
-        show_ratio(
-            f"{arguments[0]}, to importing DuckDB",
-            typical_seconds(PROGRAM, *arguments, folder=folder),
-            duckdb,
-            3,
-        )
+        seconds = typical_seconds(PROGRAM, *arguments, folder=folder)
+        show_ratio(f"{arguments[0]}, to importing DuckDB", seconds, duckdb, 3)
 
 
 if __name__ == "__main__":
