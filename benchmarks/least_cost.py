@@ -54,7 +54,8 @@ started = time.monotonic()
 found = dice.generate_counterfactuals(agents, 4, desired_class=1, random_seed=0).cf_examples_list
 seconds = time.monotonic() - started
 rows = [it.final_cfs_df_sparse if it.final_cfs_df_sparse is not None else it.final_cfs_df for it in found]
-print(json.dumps([seconds, [[] if it is None else it[list(agents)].astype(float).values.tolist() for it in rows]]))
+rows = [[] if it is None else it[list(agents)].astype(float).values.tolist() for it in rows]
+print(json.dumps([seconds, rows]))
 """
 
 

@@ -14,6 +14,7 @@ Row = dict[str, Any]
 
 Matrix = npt.NDArray[np.float64]
 Mask = npt.NDArray[np.bool_]
+Places = npt.NDArray[np.intp]
 
 
 def to_long(keys: pl.DataFrame, features: Sequence[str], matrix: Matrix, column: str) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from models.frames import Matrix
+from models.policy.network import log_odds
 from models.policy.scorer import Scorer
 from models.population import Population
 
@@ -41,7 +42,7 @@ def reasons(scorer: Scorer, rejected: Matrix, training: Population) -> list[list
     nearest = nearest[np.linspace(0, len(nearest) - 1, min(len(nearest), MOST_COMPARED)).round().astype(int)]
     features = training.features
     is_group = features["source_column"].is_in(features.filter(role="group")["source_column"].implode())
-    gains, before = np.zeros((len(rejected), features.height)), _log_odds(scorer(rejected))
+    gains, before = np.zeros((len(rejected), features.height)), log_odds(scorer(rejected))
     for number in np.flatnonzero(~is_group.to_numpy()) if len(nearest) else ():
         cells = slice(number, None, features.height)  # the value, and its spelling if the scorer has one
         for start in range(0, len(rejected), size := ROWS_AT_ONCE // len(nearest)):
@@ -49,12 +50,7 @@ def reasons(scorer: Scorer, rejected: Matrix, training: Population) -> list[list
             tried = rejected[part].repeat(len(nearest), axis=0)
             tried[:, cells] = np.tile(nearest[:, cells], (len(rejected[part]), 1))
             gains[part, number] = (
-                _log_odds(scorer(tried)).reshape(-1, len(nearest)).mean(axis=1) - before[part]
+                log_odds(scorer(tried)).reshape(-1, len(nearest)).mean(axis=1) - before[part]
             )
     order = np.argsort(-gains, axis=1, kind="stable")[:, :MOST_REASONS]
     return [[int(it) for it in best if gain[it] > 1e-9] for best, gain in zip(order, gains, strict=True)]
-
-
-def _log_odds(scores: Matrix) -> Matrix:
-    scores = scores.clip(1e-15, 1 - 1e-15)
-    return np.asarray(np.log(scores / (1 - scores)))

@@ -23,7 +23,7 @@ from models.policy.user_file import FileColumn, UserFile
 from models.policy.user_model import UserModel
 from models.spelling import canonical
 
-ROWS_FOR_THREADS = 100_000
+ROWS_FOR_THREADS = 30_000
 """On fewer rows, a boosted model's threads spend longer waiting for each other than they save."""
 
 WRAP_IT = "or wrap it in a policy.function"

@@ -52,3 +52,8 @@ def logistic(logit: Matrix) -> Matrix:
     with np.errstate(over="ignore"):
         probability: Matrix = 1 / (1 + np.exp(-logit))
     return probability
+
+
+def log_odds(scores: Matrix) -> Matrix:
+    scores = scores.clip(1e-15, 1 - 1e-15)
+    return np.asarray(np.log(scores / (1 - scores)))

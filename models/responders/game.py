@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from models.frames import Mask, Matrix
+from models.frames import Mask, Matrix, Places
 from models.moves import Moves
+from models.policy.network import log_odds
 from models.policy.scorer import LinearScorer, Scorer
 from models.population import Population
 
@@ -30,6 +31,20 @@ class Game:
     def is_counted(self) -> Mask:
         return np.array([name not in self.uncounted for name in self.moves.modifiable])
 
+    @property
+    def is_movable(self) -> Mask:
+        """Which features a search moves. Switches of category are tried apart from it."""
+        return self.is_counted & ~self.moves.is_category
+
+    def allowed(self, values: Matrix, efforts: Matrix) -> Matrix:
+        """Cut a search's efforts at the bounds, beyond which a user's model may have no answer."""
+        efforts = np.where(self.is_movable, efforts, 0)
+        return (
+            self.moves.project(values, efforts)
+            if self.moves.is_feasible
+            else self.moves.clip(values, efforts)
+        )
+
     def without(self, features: Collection[str]) -> Self:
         return replace(self, uncounted=frozenset(features))
 
@@ -47,6 +62,15 @@ class Game:
     def score(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Score each agent after their effort."""
         return self.scorer(self.moves.apply(values, self.counted(efforts)))
+
+    def log_odds(self, values: Matrix) -> Matrix:
+        return log_odds(self.scorer(values))
+
+    def log_odds_with(self, values: Matrix, numbers: Places, points: Matrix) -> Matrix:
+        """Score each row with the feature of that number at that point, unless it is a gap."""
+        moved, cells = values.copy(), (np.arange(len(values)), np.take(self.moves.columns, numbers))
+        moved[cells] = np.where(np.isnan(moved[cells]), np.nan, points)
+        return self.log_odds(moved)
 
     def slope(self, values: Matrix, nearness: float = 1) -> Matrix:
         """Find `w ⊙ g`: what a unit of effort on each feature gains each agent.

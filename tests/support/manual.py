@@ -21,6 +21,7 @@ from tests.support.ui import serving
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page.stem.lower(): page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+VARIABLES = {"BROWSER": "true", "OPENAI_API_KEY": "unused", "MAKEFLAGS": "", "ARGS": ""}
 BLOCK = re.compile(r"(?:Save this as `([\w.]+)`:\s+)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
@@ -82,8 +83,7 @@ def follow(page, folder, by_hand):
         shell = subprocess.Popen(
             ["bash", "-ec", f". .venv/bin/activate\n{script}"],
             cwd=folder,
-            env=os.environ
-            | {"BROWSER": "true", "OPENAI_API_KEY": "unused", "OPENAI_BASE_URL": dead_address()},
+            env=os.environ | {"OPENAI_BASE_URL": dead_address(), **VARIABLES},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

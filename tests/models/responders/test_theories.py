@@ -1,5 +1,7 @@
 """The optimising responders, against brute force, scipy and hand calculation."""
 
+from itertools import product
+
 import numpy as np
 import polars as pl
 import pytest
@@ -10,6 +12,7 @@ from scipy.special import expit
 
 from models.responders import exact, search
 from models.responders.theories import least_efforts, min_cost, utility_max
+from tests.support.borrowers import borrowers, lender, save
 from tests.support.tables import admissions, by_hand, fitted, game_of, score_advice, with_keys
 
 weights = st.tuples(st.floats(-12, 12), st.floats(-6, 6))
@@ -112,3 +115,42 @@ def test_the_search_finds_the_exact_answers_for_a_logistic_function(tmp_path):
     assert utilities == pytest.approx(expit(logits + gain * lengths) - lengths**2 / 2, abs=2e-3)
     least = np.linalg.norm(least_efforts(game, values), axis=1)
     assert least == pytest.approx(np.maximum(-logits, 0) / gain, rel=0.02, abs=1e-3)
+
+
+STEPS = {"income": [35.5, 42.25, 42.75, 51, 64], "savings": [2.5, 6, 11.5], "cards": [0.5, 1.5, 2.5]}
+STAIRS = f"""
+import numpy as np
+
+def score(rows):
+    income, savings, cards = (np.searchsorted(cuts, rows[name]) for name, cuts in {STEPS}.items())
+    odds = 0.5 * income + 0.4 * savings - 0.7 * (cards == 2) + 1.2 * (savings > 1) * (cards < 2) - 2.9
+    return 1 / (1 + np.exp(-odds))
+"""
+
+
+@pytest.mark.parametrize("keys", ["", "feasible = true"])
+def test_on_a_score_that_jumps_the_search_agrees_with_trying_every_corner(tmp_path, keys):
+    """The score has two cuts close together, a dip and an interaction. Cards come in whole numbers."""
+    (tmp_path / "stairs.py").write_text(STAIRS)
+    save(borrowers().assign(savings=np.random.default_rng(0).uniform(0, 15, 300).round(2)))
+    policy = 'function = "stairs:score", threshold = 0.5, high_is_good = true'
+    found = lender(policy, 'income = {}, savings = { min = 0, direction = "up" }, cards = { min = 0 }', keys)
+    game, values = found.game, found.values[:80]
+    shortest, best = [], []
+    for row in values:
+        ends = [
+            [start, *(range(4) if name == "cards" else np.add.outer(STEPS[name], [-1e-7, 1e-7]).ravel())]
+            for name, start in zip(game.moves.modifiable, row[game.moves.columns], strict=True)
+        ]
+        efforts = (np.array(list(product(*ends))) - row[game.moves.columns]) / game.moves.stride
+        efforts = efforts[(efforts[:, game.moves.modifiable.index("savings")] >= 0) | (not keys)]
+        scores, lengths = (
+            game.score(np.tile(row, (len(efforts), 1)), efforts),
+            np.linalg.norm(efforts, axis=1),
+        )
+        shortest.append(lengths[scores >= 0.5].min())
+        best.append((scores - lengths**2 / 2).max())
+    assert np.count_nonzero(shortest) > 20
+    assert np.linalg.norm(least_efforts(game, values), axis=1) == pytest.approx(shortest, abs=1e-4)
+    efforts = utility_max(game, values)
+    assert game.score(values, efforts) - (efforts**2).sum(axis=1) / 2 == pytest.approx(best, abs=1e-4)

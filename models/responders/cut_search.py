@@ -1,0 +1,110 @@
+"""Searches a score that jumps. A best response to one ends each of its moves just past a cut.
+
+In a round, each agent tries crossing their most promising cuts, one at a time. Those gains in log-odds add up
+exactly on a points card, and roughly in a tree ensemble. So choosing among them is a knapsack problem, whose
+best few answers are tried on the policy itself. The next round measures the gains from the best of those.
+"""
+
+import numpy as np
+
+from models.frames import Mask, Matrix, Places
+from models.policy.network import logistic
+from models.responders.cuts import Cuts
+from models.responders.incumbents import Incumbents
+
+ROUNDS, WORTH_A_ROUND = 4, 1e-3
+"""An agent plays on only while their merit rises by this much."""
+
+AGENTS_AT_ONCE = 500
+CUTS_A_FEATURE, CUTS_AN_AGENT = 16, 160
+COMBINATION_CELLS, FEWEST_COMBINATIONS = 4096, 128
+"""With few features, there is time to try more combinations."""
+
+PRICES = np.geomspace(1e-3, 1e3, 40)
+"""What a unit of squared effort might be worth, in log-odds."""
+
+
+def search_cuts(best: Incumbents, cuts: Cuts) -> None:
+    for start in range(0, len(best.values), AGENTS_AT_ONCE):
+        agents = np.arange(len(best.values))[start : start + AGENTS_AT_ONCE]
+        _play_round(best, cuts, agents, np.zeros_like(best.efforts[agents]))
+        agents = agents[best.efforts[agents].any(axis=1)]
+        for _ in range(ROUNDS - 1):
+            before = best.merits[agents]
+            _play_round(best, cuts, agents, best.game.allowed(best.values[agents], best.efforts[agents]))
+            agents = agents[best.merits[agents] > before + WORTH_A_ROUND]
+
+
+def _play_round(best: Incumbents, cuts: Cuts, agents: Places, centres: Matrix) -> None:
+    """Try combinations of cuts, chosen by what each gains an agent who has made the effort in `centres`."""
+    if not len(agents):
+        return
+    game, values, reach = best.game, best.values[agents], best.goal.reach(best.merits[agents])
+    efforts, is_open = _options(best, cuts, values, centres, reach)
+
+    ends = game.moves.apply(values.repeat(efforts.shape[1], axis=0), efforts.reshape(-1, efforts.shape[2]))
+    ends = ends[:, game.moves.columns].reshape(efforts.shape)
+    here = game.moves.apply(values, centres)
+    base, gains = game.log_odds(here), np.where(is_open, 0, -np.inf)
+    rows, _, numbers = tried = np.nonzero(is_open & (efforts != centres[:, None]))
+    gains[tried] = game.log_odds_with(here[rows], numbers, ends[tried]) - base[rows]
+
+    worth = gains - _price(best, base, gains, efforts**2)[:, None, None] * efforts**2
+    choices, is_kept = _best_combinations(worth, efforts**2, reach**2)
+    rows = np.nonzero(is_kept)[0]
+    best.try_each(agents[rows], efforts[rows[:, None], choices[is_kept], np.arange(efforts.shape[2])])
+
+
+def _options(
+    best: Incumbents, cuts: Cuts, values: Matrix, centres: Matrix, reach: Matrix
+) -> tuple[Matrix, Mask]:
+    """List efforts by agent, option and feature, and say which are open. The centre's and 0 come first."""
+    moves = best.game.moves
+    efforts, promise = np.zeros((2, len(values), 2 + CUTS_A_FEATURE, len(moves.modifiable)))
+    for number in np.unique(cuts.numbers):
+        own, start = cuts.numbers == number, values[:, [moves.columns[number]]]
+        is_up = start < cuts.above[own]
+        needed = (
+            np.nan_to_num(np.where(is_up, cuts.above[own], cuts.below[own]) - start) / moves.stride[number]
+        )
+        rate = np.where(is_up, cuts.rise[own], cuts.fall[own]) / (np.abs(needed) + reach[:, None] / 4 + 1e-9)
+        rate = np.where(np.abs(needed) < reach[:, None], rate, 0)
+        top = np.argsort(-rate, axis=1, kind="stable")[:, :CUTS_A_FEATURE]
+        for filled, source in ((efforts, needed), (promise, rate)):
+            filled[:, 2 : 2 + top.shape[1], number] = np.take_along_axis(source, top, axis=1)
+    flat = efforts.reshape(-1, efforts.shape[2])
+    efforts = best.game.allowed(values.repeat(efforts.shape[1], axis=0), flat).reshape(efforts.shape)
+    promise[(efforts == 0) | np.isclose(efforts, centres[:, None])] = 0
+    ranked = -np.sort(-promise.reshape(len(values), -1), axis=1)
+    is_open = promise > ranked[:, min(CUTS_AN_AGENT, ranked.shape[1] - 1), None, None]
+    efforts[:, 0], is_open[:, 0], is_open[:, 1] = centres, True, centres != 0
+    return efforts, is_open
+
+
+def _price(best: Incumbents, base: Matrix, gains: Matrix, costs: Matrix) -> Matrix:
+    """Find the price at which each feature's own best option would add up to the best response."""
+    merits = []
+    for price in PRICES:
+        chosen = (gains - price * costs).argmax(axis=1)[:, None]
+        gain, cost = (np.take_along_axis(it, chosen, axis=1).sum(axis=(1, 2)) for it in (gains, costs))
+        merits.append(best.goal.merit(logistic(base + gain), np.sqrt(cost)))
+    return np.asarray(PRICES[np.argmax(merits, axis=0)])
+
+
+def _best_combinations(worth: Matrix, costs: Matrix, budget: Matrix) -> tuple[Places, Mask]:
+    """Pick an option of each feature, in the ways of most worth within the budget, by a beam search."""
+    agents = np.arange(len(worth))[:, None]
+    count = max(COMBINATION_CELLS // worth.shape[2], FEWEST_COMBINATIONS)
+    worth, costs = worth.astype(np.float32), costs.astype(np.float32)  # which sorts much faster
+    totals, spent = np.zeros((2, len(worth), 1), dtype=np.float32)
+    choices = np.zeros((len(worth), 1, 0), dtype=np.int8)
+    for number in range(worth.shape[2]):
+        width = np.flatnonzero(np.isfinite(worth[:, :, number]).any(axis=0))[-1] + 1
+        totals = (totals[:, :, None] + worth[:, None, :width, number]).reshape(len(worth), -1)
+        spent = (spent[:, :, None] + costs[:, None, :width, number]).reshape(len(worth), -1)
+        totals[spent >= budget[:, None]] = -np.inf
+        size = min(count, totals.shape[1])
+        kept = np.argpartition(-totals, size - 1, axis=1)[:, :size]
+        totals, spent = totals[agents, kept], spent[agents, kept]
+        choices = np.dstack([choices[agents, kept // width], (kept % width).astype(np.int8)])
+    return choices, np.isfinite(totals)

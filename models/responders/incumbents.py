@@ -1,0 +1,55 @@
+"""Keeps each agent's best response so far, while a search tries others on the policy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.frames import Matrix, Places
+from models.responders.game import Game
+
+ROWS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class Goal:
+    merit: Callable[[Matrix, Matrix], Matrix]
+    """How good a response is, from its score and its length."""
+
+    reach: Callable[[Matrix], Matrix]
+    """The length beyond which no response can beat this merit."""
+
+
+class Incumbents:
+    def __init__(self, game: Game, values: Matrix, goal: Goal) -> None:
+        self.game, self.values, self.goal = game, values, goal
+        self.efforts = np.zeros((len(values), len(game.moves.modifiable)))
+        """As tried, before any bound cut them short, so that stretching one follows its ray."""
+
+        self.merits = goal.merit(game.scorer(values), np.zeros(len(values)))
+
+    def result(self) -> Matrix:
+        """Give the efforts, and NaN for whoever has not met the goal."""
+        return np.where(
+            np.isfinite(self.merits)[:, None], self.game.allowed(self.values, self.efforts), np.nan
+        )
+
+    def try_scaled(self, efforts: Matrix, factors: Matrix) -> None:
+        """Try each agent's effort, scaled by each row of `factors`."""
+        size = max(ROWS_AT_ONCE // len(factors), 1)
+        for start in range(0, len(efforts), size):
+            agents = np.arange(len(efforts))[start : start + size]
+            tries = efforts[agents, None, :] * factors
+            self.try_each(agents.repeat(len(factors)), tries.reshape(-1, efforts.shape[1]))
+
+    def try_each(self, agents: Places, efforts: Matrix) -> None:
+        """Try each effort for the agent beside it, and keep whatever beats their best."""
+        if not len(agents):
+            return
+        values = self.values[agents]
+        used = self.game.allowed(values, efforts)
+        merits = self.goal.merit(self.game.score(values, used), np.linalg.norm(used, axis=1))
+        order = np.argsort(-merits, kind="stable")
+        winners = order[np.unique(agents[order], return_index=True)[1]]
+        winners = winners[merits[winners] > self.merits[agents[winners]]]
+        self.efforts[agents[winners]], self.merits[agents[winners]] = efforts[winners], merits[winners]

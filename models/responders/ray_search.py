@@ -1,0 +1,66 @@
+"""Searches a smooth score: each agent tries many lengths along several rays, and the best is then refined.
+
+For a logistic policy within plain bounds, the slope's ray holds the optimum.
+"""
+
+import numpy as np
+
+from models.frames import Matrix, normalise
+from models.responders.incumbents import Incumbents
+
+LENGTHS = np.geomspace(0.02, 20, 28)
+BLOCKED_LENGTHS = np.geomspace(40, 10_000, 9)
+"""Once a bound stops the strongest feature, only a very long ray moves the others."""
+
+RANDOM_RAYS = 16
+RADIAL_STEPS = 0.25 / 2 ** np.arange(24)
+TURNS, TURN_LENGTHS = 2, 1 - np.geomspace(0.002, 0.3, 12)
+COORDINATE_STEPS = (1, 0.5, 0.5, 0.25, 0.25, 0.1, 0.1, 0.05, 0.02, 0.01)
+
+
+def try_slope(best: Incumbents) -> None:
+    """Go along each agent's slope, and along the others' too, since a tree may be flat around an agent."""
+    slopes = best.game.slope(best.values)
+    best.try_scaled(normalise(np.where(slopes == 0, slopes.mean(axis=0), slopes)), LENGTHS[:, None])
+
+
+def search_rays(best: Incumbents) -> None:
+    game = best.game
+    axes = np.eye(len(game.is_movable))[game.is_movable]
+    is_plain = game.is_linear and not game.moves.is_integer.any()
+    lengths = np.concatenate([LENGTHS, BLOCKED_LENGTHS]) if game.is_linear else LENGTHS
+    slopes = game.slope(best.values)
+    best.try_scaled(normalise(slopes), lengths[:, None])
+    if not is_plain:
+        signs = np.where(np.where(slopes == 0, slopes.mean(axis=0), slopes) < 0, -1.0, 1.0)
+        for weights in _other_rays(axes):
+            best.try_scaled(signs * weights, lengths[:, None])
+    _stretch(best)
+    if not game.is_linear:
+        _turn(best)
+        _stretch(best)
+    if not is_plain:
+        best.efforts = game.allowed(best.values, best.efforts)
+        for step in COORDINATE_STEPS:
+            best.try_scaled(best.efforts, 1 + step * np.vstack([-axes, axes]))
+
+
+def _other_rays(axes: Matrix) -> Matrix:
+    shares = np.random.RandomState(0).dirichlet(np.ones(len(axes)), RANDOM_RAYS * (len(axes) > 1)) @ axes
+    return np.vstack([axes, -axes, np.sqrt(shares)])
+
+
+def _stretch(best: Incumbents) -> None:
+    for step in RADIAL_STEPS:
+        best.try_scaled(best.efforts, np.array([[1 - step], [1 + step]]))
+
+
+def _turn(best: Incumbents) -> None:
+    """Aim along the slope where the best try ends. At a smooth optimum, that is the effort's own way."""
+    game = best.game
+    for _ in range(TURNS):
+        efforts = game.allowed(best.values, best.efforts)
+        slopes = game.slope(game.moves.apply(best.values, efforts), nearness=10)
+        best.try_scaled(
+            normalise(slopes) * np.linalg.norm(efforts, axis=1, keepdims=True), TURN_LENGTHS[:, None]
+        )
