@@ -39,7 +39,10 @@ def share_with_interval(share: float, low: float, high: float) -> str:
 
 
 def threshold(value: float, unit: str) -> str:
-    return f"{value:,g} points" if unit == "points" else f"{value:.3g}"
+    """Word a threshold in the policy's own unit. A risk runs against the score, so that gives both."""
+    if unit == "points":
+        return f"{value:,g} points"
+    return f"{value:.3g} risk (score {1 - value:.3g})" if "unfavourable" in unit else f"{value:.3g}"
 
 
 def series(words: Sequence[str], last: str = "and", limit: int | None = None) -> str:
