@@ -96,8 +96,9 @@ def _best_combinations(worth: Matrix, costs: Matrix, budget: Matrix) -> tuple[Pl
     agents = np.arange(len(worth))[:, None]
     count = max(COMBINATION_CELLS // worth.shape[2], FEWEST_COMBINATIONS)
     worth, costs = worth.astype(np.float32), costs.astype(np.float32)  # which sorts much faster
-    totals, spent = np.zeros((2, len(worth), 1), dtype=np.float32)
-    choices = np.zeros((len(worth), 1, 0), dtype=np.int8)
+    totals: Matrix = np.zeros_like(worth[:, 0, :1])
+    spent: Matrix = np.zeros_like(totals)
+    choices: Places = np.zeros((len(worth), 1, 0), dtype=np.int8)
     for number in range(worth.shape[2]):
         width = np.flatnonzero(np.isfinite(worth[:, :, number]).any(axis=0))[-1] + 1
         totals = (totals[:, :, None] + worth[:, None, :width, number]).reshape(len(worth), -1)

@@ -48,9 +48,9 @@ def find_cuts(game: Game, values: Matrix) -> Cuts:
             finder.refine()
     starts = finder.intervals(are_narrow=True)
     jumps = finder.log_odds[starts + 1] - finder.log_odds[starts]
-    gains = (np.maximum(way * jumps, 0).mean(axis=1) for way in (1, -1))
+    rise, fall = (np.maximum(way * jumps, 0).mean(axis=1) for way in (1, -1))
     below, above = finder.points[starts], finder.points[starts + 1]
-    return Cuts(finder.numbers[starts], below, above, *gains, is_partly_smooth=is_partly_smooth)
+    return Cuts(finder.numbers[starts], below, above, rise, fall, is_partly_smooth)
 
 
 class _Finder:
@@ -68,7 +68,7 @@ class _Finder:
         has_stops = [bool(it.stops) for it in moves.grains]
         self._widths = np.select([has_stops, self._is_whole], [np.inf, 1], WIDTH * moves.stride)
         self.numbers, self.points, self.log_odds = np.empty(0, int), np.empty(0), np.empty((0, count))
-        grids = {number: self._grid(values, number) for number in np.flatnonzero(game.is_movable)}
+        grids = {number: self._grid(values, number) for number in np.flatnonzero(game.is_movable).tolist()}
         self._add(
             np.repeat(list(grids), list(map(len, grids.values()))), np.concatenate(list(grids.values()))
         )

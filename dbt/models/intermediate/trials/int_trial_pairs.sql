@@ -204,9 +204,10 @@ margins as (
         {{ trial_margin('paired_variance', 'var_samp(difference) filter (where replicate > 0) over alike') }}
             as paired_margin
     from by_metric
-    window alike as (
-        partition by setting, responder, adoption, remedy, round, other_remedy, other_round, metric
-    )
+    window
+        alike as (
+            partition by setting, responder, adoption, remedy, round, other_remedy, other_round, metric
+        )
     qualify replicate = 0
 )
 

@@ -34,7 +34,8 @@ by_agent as (
 ),
 
 means as (
-    {{ means('by_agent', ['setting', 'responder', 'responder_kind'], figures | list, ref('int_reply_clusters')) }}
+    {% set keys = ['setting', 'responder', 'responder_kind'] %}
+    {{ means('by_agent', keys, figures | list, ref('int_reply_clusters')) }}
 ),
 
 -- This is the delta method. The variances of the two means and of their difference give their covariance.
