@@ -255,6 +255,6 @@ def _insert(connection: Connection, table: Table, rows: pl.DataFrame, *setting: 
         unset = [
             pl.lit(None).alias(it.name) for it in declared if it.is_nullable and it.name not in rows.columns
         ]
-        connection.register("new_rows", rows.with_columns(unset).select(column.name for column in declared))
-        columns = "?, *" if setting else "*"
-        connection.execute(f"insert into {table.path} select {columns} from new_rows", setting)
+        columns = [*(pl.lit(it).alias("setting") for it in setting), *(it.name for it in declared)]
+        # A registered frame would stay in memory until the transaction ends, with every part before it.
+        connection.from_arrow(rows.with_columns(unset).select(columns)).insert_into(table.path)
