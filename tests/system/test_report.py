@@ -21,7 +21,7 @@ pytestmark = pytest.mark.system
 SCRIPT = "<script>"
 AWKWARD = "o'brien & {{ co }} 100%"
 ADVISORS = ["steady", "wary", "Vendor/Large-Model-235B-A22B-Instruct", AWKWARD, "a", "b", "c", "few"]
-CHARTS = 1 + (2 + 1 + 1 + 3 + 2 + 3 + 9 + 1 + 2) + (2 + 1 + 3 + 2 + 3 + 3 + 1 + 2)
+CHARTS = 1 + (2 + 1 + 1 + 3 + 2 + 3 + 6 + 1 + 2) + (2 + 1 + 3 + 2 + 3 + 3 + 1 + 2)
 
 LAYOUT_FAULTS = """() => {
     const faults = [], inside = (a, b) =>
@@ -32,7 +32,8 @@ LAYOUT_FAULTS = """() => {
     for (const chart of document.querySelectorAll("svg")) {
         const texts = [...chart.querySelectorAll("text:not([opacity='0'])")].filter(text => text.textContent);
         const boxes = texts.map(text => text.getBoundingClientRect());
-        if (!chart.querySelector(".role-mark path")) faults.push(`empty: ${chart.textContent}`);
+        const marks = chart.querySelector(".role-mark path, header .role-mark line");
+        if (!marks) faults.push(`empty: ${chart.textContent}`);
         boxes.forEach((box, number) => {
             const text = texts[number].textContent;
             if (!inside(box, chart.getBoundingClientRect())) faults.push(`clipped: ${text}`);
@@ -176,7 +177,7 @@ def test_each_doubt_stands_beside_its_number(crowded, page):
     assert "synthetic data" in flags(1, "theory") - flags(0, "theory")
     assert page.locator("svg text", has_text="a (n = 20)").count()
     assert page.locator("[title]").count() == 0  # no meaning hides in a tooltip
-    assert "no model asked (published:gpt-4o" in page.locator("[data-name=table_2] .warnings").inner_text()
+    assert "no model asked (published:gpt-4.1" in page.locator("[data-name=table_2] .warnings").inner_text()
 
 
 def letters(text):

@@ -61,7 +61,8 @@ def _disparities(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]
     for part in _split(rows, "group_name", "metric"):
         first = part[0]
         title = f"{_measure(first['metric'])}: {first['group_name']} minus {first['reference_group']}"
-        yield paint.intervals(title, "difference in mean change", part, _span(rows))
+        if any(row["estimate"] is not None for row in part):
+            yield paint.intervals(title, "difference in mean change", part, _span(rows))
 
 
 def _gains(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
