@@ -36,7 +36,7 @@ PER_SETTING = [table for table in TABLES if table.is_per_setting]
 ROWS_DIGEST = "count(*) || ':' || sum(hash(hash(each_row)))"
 """It does not depend on the rows' order."""
 
-AGENTS_AT_ONCE = 100_000
+AGENTS_AT_ONCE = 25_000
 ROWS_KEPT = 4_000_000
 
 

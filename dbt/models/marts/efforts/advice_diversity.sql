@@ -2,22 +2,29 @@ with
 
 settings as (select * from {{ ref('stg_settings') }}),
 
-efforts as (
+-- Reading the efforts twice is quicker than keeping them, or than a window over them.
+efforts as not materialized (select * from {{ ref('int_agent_efforts') }}),
+
+centres as (
     select
-        *,
-        effort - avg(effort) over (partition by setting, responder, feature) as from_mean
-    from {{ ref('int_agent_efforts') }}
+        setting,
+        responder,
+        feature,
+        avg(effort) as centre
+    from efforts
+    group by all
 ),
 
 vectors as (
     select
         setting,
         responder,
-        responder_kind,
-        agent_id,
-        {{ vector_key('feature', 'effort') }} as efforts,
-        sqrt(sum(from_mean ** 2)) as distance
+        efforts.responder_kind,
+        efforts.agent_id,
+        {{ vector_key('feature', 'efforts.effort') }} as efforts,
+        sqrt(sum((efforts.effort - centres.centre) ** 2)) as distance
     from efforts
+    inner join centres using (setting, responder, feature)
     group by all
 ),
 
