@@ -46,8 +46,8 @@ def main(data: Path, folder: Path) -> None:
 
     run("loan", "--setting", "loan")
     views_without = seconds_of(Home(folder / "loan"))[1]
-    run("loan", "--setting", "loan", "--remedies")
-    steps, views = seconds_of(Home(folder / "loan"))
+    run("remedies", "--setting", "loan", "--remedies")  # in a new home, so that every view is built
+    steps, views = seconds_of(Home(folder / "remedies"))
     started = time.monotonic()
     plain_script.fit_loan(data, seed=0)
     plain = time.monotonic() - started
