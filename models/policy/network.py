@@ -12,6 +12,9 @@ import polars as pl
 
 from models.frames import Matrix
 
+ROWS_AT_ONCE = 100_000
+"""The hidden units of millions of rows would fill memory."""
+
 
 @dataclass(frozen=True)
 class Network:
@@ -26,6 +29,10 @@ class Network:
         return logistic(self.logit(inputs))
 
     def logit(self, inputs: Matrix) -> Matrix:
+        parts = np.split(inputs, range(ROWS_AT_ONCE, len(inputs), ROWS_AT_ONCE))
+        return np.concatenate([self._forward(part) for part in parts])
+
+    def _forward(self, inputs: Matrix) -> Matrix:
         for layer in self.layers[:-1]:
             inputs = np.maximum(layer[0] + inputs @ layer[1:], 0)
         logit: Matrix = (self.layers[-1][0] + inputs @ self.layers[-1][1:])[:, 0]
