@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 
+from huggingface_hub import hf_hub_download
 from measuring import show
 from planned_requests import planned_requests
 
@@ -49,6 +50,7 @@ def main(python: str) -> None:
     ours = time.monotonic() - started
     del model
 
+    hf_hub_download(MODEL, "tokenizer_config.json", revision=folder.name)  # mistralrs reads its chat template
     pattern = r"\{" + ", ".join(f'"{re.escape(name)}": {ENTRY}' for name in requests[0].features) + r"\}"
     given = json.dumps([str(folder), pattern, [request.messages for request in requests]])
     theirs = float(subprocess.check_output([python, "-c", MISTRALRS], input=given, text=True).split()[-1])
