@@ -60,7 +60,8 @@ def test_the_readmes_finding_is_the_warehouses(read):
         row = readme.query(f"{rows} and metric = '{metric}'").row(0, named=True)
         assert f"from {row['baseline']:.1%} to {row['estimate']:.1%}" in text
     real = readme.query("select estimate from real_share where (setting, responder) = ('loan', 'theory')")
-    assert f"About {real.item():.0%} of the gain" in text
+    assert 0 < real.item() < 0.01
+    assert "Under 1% of the gain" in text
 
 
 def test_a_drafted_study_runs_once_it_is_confirmed(read):
