@@ -198,7 +198,7 @@ class Store:
 
     def _is_intact(self) -> bool:
         """Read every row, so that damage or an outside write shows now, and not in the middle of a run."""
-        found = " union all ".join(_digests_of(table) for table in PER_SETTING)
+        found = _digests_of(PER_SETTING)
         self.derived_contents()
         with self._cursor() as connection:
             for path in (*INTERNAL_TABLES, *(table.path for table in TABLES if not table.is_per_setting)):
@@ -212,13 +212,12 @@ class Store:
         return self._connection.cursor()
 
 
-def record_digests(connection: Connection, tables: Iterable[Table], settings: Collection[str]) -> None:
+def record_digests(connection: Connection, tables: Collection[Table], settings: Collection[str]) -> None:
     """Note what these tables now hold for these settings."""
-    chosen = "list_contains($1, setting)"
-    for table in tables:
-        old = f"delete from internal.digests where {chosen} and table_name = $2"
-        connection.execute(old, [list(settings), table.name])
-        connection.execute(f"insert into internal.digests {_digests_of(table, chosen)}", [list(settings)])
+    chosen = f"setting in ({', '.join(map(literal, settings)) or 'null'})"
+    old = f"delete from internal.digests where {chosen} and list_contains(?, table_name)"
+    connection.execute(old, [[table.name for table in tables]])
+    connection.execute(f"insert into internal.digests {_digests_of(tables, chosen)}")
 
 
 def delete_settings(connection: Connection, settings: Collection[str]) -> None:
@@ -227,9 +226,12 @@ def delete_settings(connection: Connection, settings: Collection[str]) -> None:
         connection.execute(f"delete from {path} where list_contains(?, setting)", [list(settings)])
 
 
-def _digests_of(table: Table, condition: str = "true") -> str:
-    rows = f"from {table.path} each_row where {condition} group by setting"
-    return f"select setting, {literal(table.name)}, {ROWS_DIGEST} {rows}"
+def _digests_of(tables: Iterable[Table], condition: str = "true") -> str:
+    return " union all ".join(
+        f"select setting, {literal(table.name)}, {ROWS_DIGEST} from {table.path} each_row "
+        f"where {condition} group by setting"
+        for table in tables
+    )
 
 
 def _inputs(connection: Connection, step: Writer, setting: str) -> str:
