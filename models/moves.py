@@ -95,9 +95,11 @@ class Moves:
     def apply(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Move each agent to `x + w ⊙ e`, or to the last whole step before it."""
         moved = values.copy()
-        moved[:, self.columns] += efforts * self.stride
-        for column, grain in zip(self.columns, self.grains, strict=False):
-            moved[:, column] = grain.reached(values[:, column], moved[:, column])
+        starts = np.asfortranarray(values[:, self.columns])  # so that each feature lies together in memory
+        ends = np.asfortranarray(starts + efforts * self.stride)
+        for number, grain in enumerate(self.grains):
+            ends[:, number] = grain.reached(starts[:, number], ends[:, number])
+        moved[:, self.columns] = ends
         return moved
 
     def towards(self, values: Matrix, aims: Matrix) -> Matrix:

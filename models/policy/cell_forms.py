@@ -62,8 +62,8 @@ def spell(column: FileColumn, form: Form) -> pd.Series:
 
 def dress(numbers: np.ndarray, column: FileColumn, form: Form) -> pd.Series:
     """Give a column of numbers the type that it has in the file, unless a move has made a fraction."""
-    is_whole = bool(((numbers == numbers.round()) & (np.abs(numbers) < 2**53)).all())
-    cells = pd.Series(numbers.astype(column.dtype) if is_whole or column.dtype != "int64" else numbers)
+    fits = column.dtype != "int64" or ((numbers == numbers.round()) & (np.abs(numbers) < 2**53)).all()
+    cells = pd.Series(numbers.astype(column.dtype) if fits else numbers, copy=False)
     if "text" in form:
         cells = cells.map(lambda it: f"{it:.15g}" if column.is_int else str(it), na_action="ignore")
     return cells.astype("category") if "category" in form else cells

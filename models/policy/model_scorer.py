@@ -82,16 +82,17 @@ class ModelScorer(UserScorer):
         return self.forms.get(column.feature["feature"], cell_forms.AS_READ)
 
     def rows(self, values: Matrix) -> pd.DataFrame:
-        return pd.DataFrame({name: self.cells(name, values) for name in self.columns})
+        return pd.DataFrame({name: self.cells(name, values) for name in self.columns}, copy=False)
 
     def cells(self, name: str, values: Matrix, form: Form | None = None) -> pd.Series:
         column = self.columns[name]
-        form, spellings = self.form_of(column) if form is None else form, column.spellings(values)
+        form = self.form_of(column) if form is None else form
         if column.levels:
-            return self._spell(name, form).take(spellings).reset_index(drop=True)
+            return self._spell(name, form).take(column.spellings(values)).reset_index(drop=True)
         numbers = values[:, column.number].copy()
-        if (is_gap := spellings >= 0).any():
-            numbers[is_gap] = self._spell(name, form).to_numpy()[spellings[is_gap]]
+        gaps = np.flatnonzero(np.isnan(numbers))
+        if (is_spelt := (spellings := column.spellings(values[gaps])) >= 0).any():
+            numbers[gaps[is_spelt]] = self._spell(name, form).to_numpy()[spellings[is_spelt]]
         return cell_forms.dress(numbers, column, form)
 
     def as_framed(self, rows: pd.DataFrame) -> Any:
