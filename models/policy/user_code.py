@@ -89,10 +89,11 @@ def import_function(function: str, folder: Path, content: bytes | None) -> Any:
 
 def _user_modules() -> list[str]:
     """Name the modules that have been imported from a user's folder."""
-    found = []
+    found, folders = [], tuple(map(str, _searched))
     for name, module in list(sys.modules.items()):
         top, file = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
-        places = tuple(f"{folder / top}{ending}" for folder in _searched for ending in (".py", "/"))
-        if isinstance(file, str) and file.startswith(places) and top not in OWN_PACKAGES:
-            found.append(name)
+        if isinstance(file, str) and file.startswith(folders) and top not in OWN_PACKAGES:
+            places = tuple(f"{folder / top}{ending}" for folder in _searched for ending in (".py", "/"))
+            if file.startswith(places):
+                found.append(name)
     return found
