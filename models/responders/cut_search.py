@@ -98,7 +98,7 @@ def _best_combinations(worth: Matrix, costs: Matrix, budget: Matrix) -> tuple[Pl
     worth, costs = worth.astype(np.float32), costs.astype(np.float32)  # which sorts much faster
     totals: Matrix = np.zeros_like(worth[:, 0, :1])
     spent: Matrix = np.zeros_like(totals)
-    choices: Places = np.zeros((len(worth), 1, 0), dtype=np.int8)
+    picks = []
     for number in range(worth.shape[2]):
         width = np.flatnonzero(np.isfinite(worth[:, :, number]).any(axis=0))[-1] + 1
         totals = (totals[:, :, None] + worth[:, None, :width, number]).reshape(len(worth), -1)
@@ -107,5 +107,9 @@ def _best_combinations(worth: Matrix, costs: Matrix, budget: Matrix) -> tuple[Pl
         size = min(count, totals.shape[1])
         kept = np.argpartition(-totals, size - 1, axis=1)[:, :size]
         totals, spent = totals[agents, kept], spent[agents, kept]
-        choices = np.dstack([choices[agents, kept // width], (kept % width).astype(np.int8)])
-    return choices, np.isfinite(totals)
+        picks.append(np.divmod(kept, width))
+    choices, places = [], np.arange(totals.shape[1])
+    for earlier, options in reversed(picks):  # each combination is traced back to the first feature
+        choices.append(options[agents, places].astype(np.int8))
+        places = earlier[agents, places]
+    return np.dstack(choices[::-1]), np.isfinite(totals)

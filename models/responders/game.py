@@ -12,6 +12,9 @@ from models.policy.network import log_odds
 from models.policy.scorer import LinearScorer, Scorer
 from models.population import Population
 
+CELLS_AT_ONCE = 4_000_000
+"""A model takes much the same time for few rows as for many, so features' slopes are measured together."""
+
 
 @dataclass(frozen=True)
 class Game:
@@ -85,22 +88,25 @@ class Game:
 
     def _finite_slope(self, values: Matrix, nearness: float) -> Matrix:
         """Take a central difference within the bounds, over a step that a tree's flat pieces do not hide."""
-        moves, slopes = self.moves, []
-        for number, (column, grain) in enumerate(zip(moves.columns, moves.grains, strict=True)):
-            if moves.is_category[number] or not self.is_counted[number]:
-                slopes.append(np.zeros(len(values)))
-                continue
-            start, stride = values[:, column], moves.stride[number]
-            distance = stride * self.scorer.step / nearness
-            low, high = grain.neighbours(
-                start, max(round(distance), 1) if moves.is_integer[number] else distance
-            )
-            below, above = values.copy(), values.copy()
-            below[:, column] = np.where(np.isnan(start), start, np.maximum(low, moves.low[number]))
-            above[:, column] = np.where(np.isnan(start), start, np.minimum(high, moves.high[number]))
-            span, rise = (
-                (above[:, column] - below[:, column]) / stride,
-                self.scorer(above) - self.scorer(below),
-            )
-            slopes.append(np.divide(rise, span, out=np.zeros(len(values)), where=span > 0))
-        return np.column_stack(slopes)
+        numbers, slopes = np.flatnonzero(self.is_movable), np.zeros((len(values), len(self.is_movable)))
+        at_once = max(CELLS_AT_ONCE // max(values.size, 1), 1)
+        for first in range(0, len(numbers), at_once):
+            some = numbers[first : first + at_once]
+            below, above, spans = zip(*(self._either_side(values, it, nearness) for it in some), strict=True)
+            # With each pair at one place in two calls, equal scores are rounded alike, and give a rise of 0.
+            rise = (self.scorer(np.vstack(above)) - self.scorer(np.vstack(below))).reshape(len(some), -1)
+            slopes[:, some] = np.divide(rise, spans, out=np.zeros_like(rise), where=np.array(spans) > 0).T
+        return slopes
+
+    def _either_side(self, values: Matrix, number: int, nearness: float) -> tuple[Matrix, Matrix, Matrix]:
+        """Give the rows with one feature a step down, and a step up, and the effort between the two."""
+        moves, column = self.moves, self.moves.columns[number]
+        start, stride = values[:, column], moves.stride[number]
+        distance = stride * self.scorer.step / nearness
+        low, high = moves.grains[number].neighbours(
+            start, max(round(distance), 1) if moves.is_integer[number] else distance
+        )
+        below, above = values.copy(), values.copy()
+        below[:, column] = np.where(np.isnan(start), start, np.maximum(low, moves.low[number]))
+        above[:, column] = np.where(np.isnan(start), start, np.minimum(high, moves.high[number]))
+        return below, above, (above[:, column] - below[:, column]) / stride
