@@ -1,12 +1,13 @@
+{% set sides = ['before', 'after'] %}
+
 with
 
 features as (select * from {{ source('tables', 'features') }}),
 
-moves as (
+moves as not materialized (
     select
         agent_moves.*,
         features.is_categorical,
-        features.levels,
         agent_moves.effort != 0
         and (abs(agent_moves.value_after - agent_moves.value_before) > 1e-9) is not false as is_moved
     from {{ ref('agent_moves') }} as agent_moves
@@ -29,7 +30,7 @@ switches as (
     ) = 1
 ),
 
-medians as (
+summaries as (
     select
         setting,
         data_origin,
@@ -40,26 +41,45 @@ medians as (
         {{ settled('avg(is_moved::integer)') }} as share_moved,
         {{ settled('avg((is_moved and effort > 0)::integer) filter (where not is_categorical)') }}
             as share_raised,
-        quantile_disc(value_before, 0.5) filter (where is_moved) as value_before,
-        quantile_disc(value_after, 0.5) filter (where is_moved) as value_after
+        {% for side in sides %}
+            (count(value_{{ side }}) filter (where is_moved) + 1) // 2 as median_rank_{{ side }},
+        {% endfor %}
+        row_number() over (order by setting, responder, feature) as summary_number
     from moves
-    group by all
-)
+    group by setting, data_origin, responder, responder_kind, feature
+),
+
+-- Lower medians, by a sort that spills to disk. `quantile_disc` would hold every move in memory.
+{% for side in sides %}
+    medians_{{ side }} as (
+        select
+            summaries.summary_number,
+            moves.value_{{ side }}
+        from moves
+        inner join summaries using (setting, responder, feature)
+        where moves.is_moved
+        qualify summaries.median_rank_{{ side }} = row_number() over (
+            partition by summaries.summary_number order by moves.value_{{ side }} nulls last
+        )
+    ){{ ',' if not loop.last }}
+{% endfor %}
 
 select
-    medians.setting,
-    medians.data_origin,
-    medians.responder,
-    medians.responder_kind,
-    medians.feature,
-    medians.responses,
-    medians.share_moved,
-    medians.share_raised,
-    coalesce(switches.value_before, medians.value_before) as typical_before,
-    coalesce(switches.value_after, medians.value_after) as typical_after,
+    summaries.setting,
+    summaries.data_origin,
+    summaries.responder,
+    summaries.responder_kind,
+    summaries.feature,
+    summaries.responses,
+    summaries.share_moved,
+    summaries.share_raised,
+    coalesce(switches.value_before, medians_before.value_before) as typical_before,
+    coalesce(switches.value_after, medians_after.value_after) as typical_after,
     {{ in_words('typical_before', 'features.levels') }} as text_before,
     {{ in_words('typical_after', 'features.levels') }} as text_after
-from medians
+from summaries
 inner join features using (setting, feature)
 left join switches using (setting, responder, feature)
-order by medians.setting, medians.responder, medians.feature
+left join medians_before using (summary_number)
+left join medians_after using (summary_number)
+order by summaries.summary_number

@@ -57,3 +57,25 @@ unit_tests:
         feature,share_moved,share_raised,text_before,text_after
         debt,0.75,0.25,7,3
         job,0.75,,farm,sales
+
+  - name: a_median_is_the_lower_of_two_and_skips_gaps
+    model: move_summaries
+    given:
+      - input: source('tables', 'features')
+        rows:
+          - {setting: s, feature: debt, is_categorical: false}
+      - input: ref('agent_moves')
+        format: csv
+        rows: |
+          setting,responder,feature,effort,value_before,value_after
+          s,some,debt,1,,8
+          s,some,debt,1,,5
+          s,some,debt,1,,9
+          s,some,debt,1,2,6
+          s,none,debt,0,2,2
+    expect:
+      format: csv
+      rows: |
+        responder,typical_before,typical_after
+        none,,
+        some,2,6
