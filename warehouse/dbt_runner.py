@@ -21,6 +21,8 @@ from warehouse.tables import TABLES, VIEW_CHECKS
 from warehouse.tables.schema import identifier
 
 QUIETLY = ("--log-level", "none", "--log-level-file", "info", "--no-write-json")
+ROWS_SIDE_BY_SIDE = 5_000_000
+"""With a larger table, one query fills the cores, and two at once can exceed the memory that they share."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def build_views(home: Home, store: Store, names: Collection[str] | None = None) 
     selected = outdated if names is None else wanted | (outdated & graph.upstream(wanted))
     _drop_strays(store, {f"{node['schema']}.{node['alias']}" for node in nodes.values()})
     selection = ["--indirect-selection", "empty", "--select", *(".".join(nodes[n]["fqn"]) for n in selected)]
-    command = ["build", "--exclude-resource-type", "unit_test", *selection]
+    command = ["build", "--exclude-resource-type", "unit_test", *_thread_limit(store), *selection]
     results = invoke(home, command, project) if selected else []
 
     models = [result for result in results if result.node.resource_type != "test"]
@@ -84,6 +86,11 @@ def invoke(home: Home, arguments: Sequence[str], project: dbt_project.ParsedProj
     if outcome.exception:
         raise outcome.exception
     return list(outcome.result)
+
+
+def _thread_limit(store: Store) -> list[str]:
+    largest = store.query("select max(estimated_size) from duckdb_tables()").item()
+    return ["--threads", "1"] if largest > ROWS_SIDE_BY_SIDE else []
 
 
 def _drop_strays(store: Store, models: Collection[str]) -> None:

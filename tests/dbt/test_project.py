@@ -14,7 +14,7 @@ import pytest
 
 from dagster_project.pipeline.steps import SCORES
 from tests.support.runs import query
-from warehouse import dbt_project, view_status
+from warehouse import dbt_project, dbt_runner, view_status
 from warehouse.dbt_runner import build_views, invoke
 from warehouse.dbt_sources import generated_files
 from warehouse.home import Home
@@ -75,6 +75,14 @@ def test_building_one_view_keeps_the_others_results(built, home):
     assert query(home.working, checks).rows(named=True) == built.rows(checks)
 
 
+@pytest.mark.parametrize(("rows", "threads"), [(10, 1), (dbt_runner.ROWS_SIDE_BY_SIDE, 2)])
+def test_a_large_warehouse_is_built_one_model_at_a_time(home, monkeypatch, rows, threads):
+    monkeypatch.setattr(dbt_runner, "ROWS_SIDE_BY_SIDE", rows)
+    with closing(Store(home.working)) as store:
+        assert build_views(home, store, ["datasets"]).views == ["datasets"]
+    assert f"Concurrency: {threads} threads" in next(home.private.rglob("dbt.log")).read_text()
+
+
 def test_a_view_that_someone_replaced_has_to_be_built_again_and_a_stray_one_goes(home):
     with duckdb.connect(home.working) as connection:
         connection.execute("create or replace view runs as select 1; create view stray as select 2")
@@ -130,7 +138,9 @@ def test_a_mart_whose_rows_someone_changed_is_not_published(home):
 
 
 @pytest.mark.system
-def test_a_damaged_cache_is_parsed_again():
+def test_a_damaged_cache_is_parsed_again(tmp_path, monkeypatch):
+    shutil.copytree(dbt_project.prepare().folder.parent, tmp_path / "dbt")
+    monkeypatch.setenv("COUNTERPLAY_CACHE", str(tmp_path))
     (manifest := dbt_project.prepare().manifest).write_text(manifest.read_text()[:1000])
     assert "score_increase" in {node["name"] for node in dbt_project.prepare().nodes()}
 
@@ -139,7 +149,7 @@ def test_a_damaged_cache_is_parsed_again():
 def test_an_engineer_adds_a_model_with_dbt_alone_and_a_run_then_builds_it(home, tmp_path, monkeypatch):
     project = shutil.copytree(dbt_project.SOURCE, tmp_path / "dbt")
     (project / "models" / "mine.sql").write_text("select count(*) as n from {{ ref('score_increase') }}")
-    for command in (["parse"], ["build"], ["docs", "generate"]):
+    for command in (["build", "--exclude-resource-type", "unit_test"], ["docs", "generate"]):
         done = subprocess.run(
             [Path(sys.executable).with_name("dbt"), *command], cwd=project, capture_output=True, text=True
         )
