@@ -12,8 +12,8 @@ models:
       +schema: staging
     intermediate:
       +schema: intermediate
-    # A summary is computed once, and is then read at once however many agents there are. A mart with a row for
-    # each agent, or that shows what publishing adds, says that it is a view.
+    # A mart is computed once, and is then read at once however many agents there are. One that only relabels a
+    # table's rows, or that shows what publishing adds, says that it is a view.
     marts:
       +materialized: table
       <<: &public

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with
 
 settings as (select * from {{ ref('stg_settings') }}),
