@@ -28,9 +28,9 @@ class Runner:
         self._store, self._settings, self._progress = store, settings, progress
         self._ask, self._record = ask, record
 
-    def run_all(self, asks: bool = True) -> None:
-        """Run every step. A failed error-level check is raised as bad input."""
-        for step in STEPS:
+    def run_all(self, steps: Iterable[AnyStep] = STEPS, *, asks: bool = True) -> None:
+        """Run these steps in order. A failed error-level check is raised as bad input."""
+        for step in steps:
             if failed := [result for result in self.run(step, asks=asks) if result.check.blocks]:
                 raise InputError("; ".join(map(str, failed)))
 

@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import chdir, closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -27,18 +27,6 @@ def copy(built, tmp_path):
     """The shared study and its results, in the current folder, to change at will."""
     shutil.copytree(built.folder, tmp_path, dirs_exist_ok=True)
     return tmp_path / "results" / "counterplay.duckdb"
-
-
-@contextmanager
-def moved_aside(folder):
-    """Work in the folder itself, whose path is part of the study, and then put it back as it was."""
-    original = folder.rename(folder.with_name("aside"))
-    try:
-        with chdir(shutil.copytree(original, folder)):
-            yield
-    finally:
-        shutil.rmtree(folder)
-        original.rename(folder)
 
 
 def test_a_run_ends_with_results_origins_warnings_and_next_steps(built):
@@ -209,13 +197,12 @@ def test_the_run_and_its_headline_metrics_are_in_the_history(built):
     assert kept.equals(built.query("select setting, responder, estimate from score_increase"))
 
 
-def test_with_nothing_changed_a_run_says_so_and_never_loads_dagster(built):
-    before = built.home.published.stat().st_mtime
-    with moved_aside(built.folder):
-        command = [sys.executable, "-X", "importtime", PROGRAM, "run", "--offline"]
-        done = subprocess.run(command, capture_output=True, text=True)
-        assert (done.returncode, built.home.published.stat().st_mtime) == (0, before)
-        assert "valid_share" in counterplay("check").stdout
+def test_with_nothing_changed_a_run_says_so_and_never_loads_dagster(built, original):
+    before = original.published.stat().st_mtime
+    command = [sys.executable, "-X", "importtime", PROGRAM, "run", "--offline"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, original.published.stat().st_mtime) == (0, before)
+    assert "valid_share" in counterplay("check").stdout
     assert not re.search(r"\| +(dagster|sklearn|great_expectations)$", done.stderr, re.MULTILINE)
     assert "Nothing has changed" in done.stdout
     assert done.stdout.split("\nWarnings")[0] == built.process.stdout.split("\nWarnings")[0]
@@ -234,8 +221,7 @@ def test_with_nothing_changed_a_run_says_so_and_never_loads_dagster(built):
     ],
     ids=["nothing", "data", "study", "report", "warehouse", "cache"],
 )
-def test_any_change_is_noticed(built, request, change):
-    with moved_aside(built.folder):
-        change()
-        with opened() as run:
-            assert end_if_unchanged(run) == ("nothing" in request.node.name)
+def test_any_change_is_noticed(original, request, change):
+    change()
+    with opened() as run:
+        assert end_if_unchanged(run) == ("nothing" in request.node.name)

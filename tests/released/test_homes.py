@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from polars.testing import assert_frame_equal
 
-from tests.support.runs import counterplay, query
+from tests.support.runs import counterplay, kept_open, query
 from warehouse.tables.schema import identifier
 
 pytestmark = pytest.mark.system
@@ -46,6 +46,7 @@ CORRECTED_ROWS = {
 """Under a user's policy, who is qualified no longer depends on a cut at 0.5."""
 
 
+@kept_open(OLD, NEW)
 def assert_same_rows():
     """Drift is against another run now, and the data is in another folder."""
     relations = set(query(OLD, RELATIONS).to_series()) - {"sweep_cells", "drift_checks"}

@@ -48,7 +48,7 @@ class Reading:
         return query(self.folder / home / "counterplay.duckdb", sql)
 
 
-def make_checkout(folder, data):
+def make_checkout(folder, data, warm):
     """Copy what the manual uses. Its `.venv` is this one, except for the `counterplay` in it."""
     for name in ("examples", "dbt"):
         shutil.copytree(ROOT / name, folder / name)
@@ -62,7 +62,7 @@ def make_checkout(folder, data):
     (programs / "counterplay").write_text(f"""#!/bin/sh
         case "$1" in
             ui) PYTHONPATH="{ROOT}" exec "{sys.executable}" -m {__name__} "$@" ;;
-            run | sweep) exec "{PROGRAM}" "$@" --offline ;;
+            run | sweep) exec {warm} "{PROGRAM}" "$@" --offline ;;
             *) exec "{PROGRAM}" "$@" ;;
         esac
     """)
@@ -70,7 +70,10 @@ def make_checkout(folder, data):
 
 
 def follow(page, folder, by_hand):
-    """Run a page's blocks in one shell. `by_hand` gives what the reader does before certain commands."""
+    """Run a page's blocks in one shell, and give its output.
+
+    `by_hand` gives what the reader does before certain commands.
+    """
     script = "".join(commands(page))
     for command, deed in by_hand.items():
         assert script.count(command) == 1
@@ -96,7 +99,7 @@ def follow(page, folder, by_hand):
                 os.killpg(shell.pid, signal.SIGKILL)  # what the page left in the background
     said = (folder / "output.txt").read_text()
     assert code == 0, said[-3000:]
-    return Reading(folder, said)
+    return said
 
 
 def _advise(body):

@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from dagster_project.pipeline.options import Options
 from dagster_project.pipeline.run import open_run
+from dagster_project.pipeline.steps import SCORES, upstream
 from models.progress import Progress
 from models.study.study_file import Overrides
 from tests.support.warm_start import run_warm
@@ -19,6 +21,8 @@ from warehouse.publish import replace_published
 from warehouse.store import Store
 
 PROGRAM = str(Path(sys.executable).with_name("counterplay"))
+SHARED_MODELS = "TESTS_SHARED_MODELS"
+"""This variable names the folder in which tests share models, so that equal rows are trained on once."""
 
 
 def counterplay(*arguments, cwd=None, env=None):
@@ -29,6 +33,15 @@ def counterplay(*arguments, cwd=None, env=None):
 def query(database, sql, *parameters):
     with connect(Path(database), read_only=True) as connection:
         return connection.sql(sql, params=list(parameters) or None).pl()
+
+
+@contextmanager
+def kept_open(*databases):
+    """Hold files open for many queries, each of which would spend longer opening one than reading it."""
+    with ExitStack() as stack:
+        for database in databases:
+            stack.enter_context(connect(Path(database), read_only=True))
+        yield
 
 
 @dataclass
@@ -69,10 +82,20 @@ class Recorder(Progress):
 
 @contextmanager
 def opened(
-    data=None, options=None, trigger="command line", witness=None, on_task=None, home="results", **keys
+    data=None,
+    options=None,
+    trigger="command line",
+    witness=None,
+    on_task=None,
+    home="results",
+    shares_models=True,
+    **keys,
 ):
     """A run in the current folder."""
     chosen = Options(Home(Path(home)), data=data, overrides=Overrides(**keys), offline=True, **options or {})
+    if shares_models and not os.path.lexists(models := chosen.home.trained_models):
+        models.parent.mkdir(parents=True, exist_ok=True)
+        models.symlink_to(os.environ[SHARED_MODELS])
     with open_run(chosen, Recorder(witness, on_task), trigger) as run:
         yield run
 
@@ -86,6 +109,16 @@ def fill_tables(data=None, options=None, **keys):
     with opened(data, options, **keys) as run:
         run.runner.run_all()
     return run
+
+
+def fill_up_to(last, data=None, options=None, **keys):
+    """One step and those that it rests on. Under a user's model or an advisor, the others take longest."""
+    with opened(data, options, **keys) as run:
+        run.runner.run_all((*upstream(last), last))
+    return run
+
+
+fill_scores = partial(fill_up_to, SCORES)
 
 
 def publish_without_views(home):

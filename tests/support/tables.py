@@ -1,7 +1,9 @@
 """One setting's tables in memory: made by the real runner, or by hand."""
 
+import os
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
@@ -9,6 +11,7 @@ from dagster_project.pipeline import steps
 from dagster_project.pipeline.plan import freeze_policy
 from dagster_project.pipeline.runner import Runner
 from dagster_project.pipeline.step import Parameters
+from dagster_project.pipeline.trainer import Trainer
 from dagster_project.pipeline.typed_tables import SettingTables
 from ingestion.dataset import load_dataset
 from ingestion.sources.data_source import Source
@@ -17,6 +20,7 @@ from models.responders.published import published_figures
 from models.responders.user_rule import UserRules
 from models.study.study_file import load_study
 from tests.support.applicants import SETTING, write_study
+from tests.support.runs import SHARED_MODELS
 from warehouse.store import Store
 
 
@@ -42,7 +46,8 @@ def trusted(setting):
 def fitted(loaded, seed=0, agents=100, setting=None, last=steps.AGENTS):
     """The tables of a step and of all that it rests on. A failed check ends them early."""
     assert loaded.tables, [check for check in loaded.checks if not check.passed]
-    parameters = Parameters(Given(loaded.tables), seed, agents, trusted(setting), Given({}))
+    trainer = Trainer(Path(os.environ[SHARED_MODELS]))
+    parameters = Parameters(Given(loaded.tables), seed, agents, trusted(setting), Given({}), trainer=trainer)
     with closing(Store()) as store:
         runner, chosen = Runner(store, {"s": parameters}, Progress()), [*steps.upstream(last), last]
         for step in chosen:

@@ -1,19 +1,24 @@
 """Runs the command in a fork of a process that has imported the heavy libraries, and none of the product.
 
-Those imports are two fifths of a small run.
+Those imports are two fifths of a small run. Run as a program, this has `taking_commands` do it for a shell.
 """
 
 import multiprocessing
 import os
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
+from multiprocessing.connection import Client, Listener
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 LIBRARIES = [
     "alembic",
+    "altair",
     "dagster",
     "dagster_dbt",
+    "dbt.adapters.duckdb",
     "dbt.cli.main",
     "great_expectations",
     "sklearn.linear_model",
@@ -32,6 +37,22 @@ def run_warm(command, cwd, env):
         return subprocess.CompletedProcess(command, process.exitcode, *map(Path.read_text, streams))
 
 
+@contextmanager
+def taking_commands():
+    """Give what a shell has to put before a command, for it to be run warm."""
+
+    def serve():
+        while request := (connection := listener.accept()).recv():
+            connection.send(run_warm(*request))
+
+    with Listener() as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        try:
+            yield f'"{sys.executable}" -P "{__file__}" "{listener.address}"'
+        finally:
+            Client(listener.address).send(None)
+
+
 def _main(command, cwd, env, streams):
     os.chdir(cwd)
     os.environ.clear()
@@ -42,3 +63,12 @@ def _main(command, cwd, env, streams):
     from counterplay.cli.app import main
 
     main()
+
+
+if __name__ == "__main__":
+    with Client(sys.argv[1]) as server:
+        server.send((sys.argv[2:], Path.cwd(), dict(os.environ)))
+        done = server.recv()
+    print(done.stderr, end="", file=sys.stderr)
+    print(done.stdout, end="")
+    sys.exit(done.returncode)

@@ -10,8 +10,9 @@ import pytest
 import skops.io
 
 from ingestion.sources.stand_in import statistics_file
-from tests.support.manual import PAGES, blocks, commands, follow, make_checkout
+from tests.support.manual import PAGES, Reading, blocks, commands, follow, make_checkout
 from tests.support.runs import counterplay
+from tests.support.warm_start import taking_commands
 
 pytestmark = pytest.mark.system
 
@@ -29,18 +30,23 @@ BY_HAND = {
 
 @pytest.fixture(scope="module")
 def read(tmp_path_factory, real_data):
-    """Follow a page once. Each starts with the results of the README's first run."""
+    """Follow a page once. Each starts with the results of the README's first run, in the same place."""
+    folders = tmp_path_factory.mktemp("manual")
 
     @cache
     def reading(page):
         if "pdflatex" in "".join(commands(page)) and not shutil.which("pdflatex"):
             pytest.skip("needs pdflatex: `make latex` installs Debian's")
-        make_checkout(folder := tmp_path_factory.mktemp(page), real_data / "data")
-        if page != "readme":
-            shutil.copytree(reading("readme").folder / "results", folder / "results")
-        return follow(page, folder, BY_HAND.get(page, {}))
+        first = page != "readme" and reading("readme")
+        shutil.rmtree(checkout := folders / "checkout", ignore_errors=True)  # a page that failed left it
+        make_checkout(checkout, real_data / "data", warm)
+        if first:
+            shutil.copytree(first.folder / "results", checkout / "results")
+        output = follow(page, checkout, BY_HAND.get(page, {}))
+        return Reading(checkout.rename(folders / page), output)
 
-    return reading
+    with taking_commands() as warm:
+        yield reading
 
 
 def without_figures(text):

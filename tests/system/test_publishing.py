@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 from dagster_project.defs.definitions import build_definitions, materialise
 from tests.support.applicants import applicants, write_study
-from tests.support.runs import counterplay, fill_tables, opened, query
+from tests.support.runs import counterplay, fill_tables, kept_open, opened, query
 from tests.support.tables import with_keys
 from warehouse.store import PER_SETTING
 
@@ -58,10 +58,11 @@ def write(state):
 def assert_published_is_a_fresh_homes(state):
     write(state)
     shutil.rmtree("fresh", ignore_errors=True)
-    fresh = fill_tables(options=TRUSTING, home="fresh")
-    for table in PER_SETTING:
-        rows = f"from {table.path} order by all"
-        assert_frame_equal(query(WAREHOUSE, rows), query(fresh.store.path, rows))
+    fresh = fill_tables(options=TRUSTING, home="fresh", shares_models=False)
+    with kept_open(WAREHOUSE, fresh.store.path):
+        for table in PER_SETTING:
+            rows = f"from {table.path} order by all"
+            assert_frame_equal(query(WAREHOUSE, rows), query(fresh.store.path, rows))
     assert query(WAREHOUSE, "from score_increase").height == 5
     [named] = query(WAREHOUSE, "from setting_runs")["study"]
     assert json.loads(named) == json.loads(fresh.plan.study.model_dump_json(exclude=NO_KEY))

@@ -49,7 +49,7 @@ def test_run_and_ui_work_and_write_nothing_into_site_packages(tmp_path, pytestco
     uv("build", "--wheel", "--python", sys.executable, "--out-dir", "dist", root)
     uv("venv", "--python", sys.executable, "env")
     [wheel] = Path("dist").glob("*.whl")
-    uv("pip", "install", "--python", "env", "--compile-bytecode", "-c", root / "constraints.txt", wheel)
+    uv("pip", "install", "--python", "env", "-c", root / "constraints.txt", wheel)
     before, program = installed(), tmp_path / "env" / "bin" / "counterplay"
     (tmp_path / "models.py").write_text("raise SystemExit('a file of the user was imported')")
 

@@ -9,7 +9,7 @@ from counterplay.cli.dry_run import describe_plan
 from models.errors import InputError
 from tests.support.applicants import SETTING, applicants, write_csv, write_study
 from tests.support.endpoint import advice, completion
-from tests.support.runs import fill_tables, opened, table
+from tests.support.runs import fill_scores, fill_tables, opened, table
 
 
 def advisor(endpoint, keys=""):
@@ -29,7 +29,7 @@ def test_what_changes_the_question_asks_afresh_and_nothing_else_does(tmp_path, e
     afresh = ["", "epoch = 1", 'prompt = "informed"', 'prompt = "mine.jinja"', "extra = { seed = 1 }"]
     for keys in [*afresh, "concurrency = 2\nprice = 0\ntimeout = 9"]:
         write_study(tmp_path, advisor(endpoint, keys), agents=2)
-        fill_tables()
+        fill_scores()
     assert len(endpoint.bodies) == 2 * len(afresh)
     assert endpoint.bodies[6]["messages"][0]["content"].startswith('Help. {"essay"')
 
@@ -67,7 +67,7 @@ def test_a_pending_batch_is_no_failure_and_is_remembered(tmp_path, endpoint):
 def test_a_budget_with_an_unknown_price_is_refused_before_anything_happens(tmp_path, endpoint):
     write_study(tmp_path, advisor(endpoint), top="total_budget = 5")
     with pytest.raises(InputError, match="A budget needs prices, and that of a is unknown"):
-        fill_tables()
+        fill_tables(shares_models=False)
     assert not (tmp_path / "results").exists()
 
 
@@ -141,9 +141,9 @@ def test_an_unattended_run_spends_only_under_total_budget(tmp_path, trigger, top
 
 def test_ten_more_rows_in_one_setting_ask_about_ten_of_its_agents_at_most(tmp_path, endpoint):
     write_study(tmp_path, "[settings.law_school]\n" + advisor(endpoint), agents=150)
-    fill_tables()
+    fill_scores()
     endpoint.bodies.clear()
     write_csv(tmp_path / "applicants.csv", applicants(810))
-    fill_tables()
+    fill_scores()
     assert 0 < len(endpoint.bodies) <= 10
     assert all("graduate programme" in body["messages"][0]["content"] for body in endpoint.bodies)

@@ -11,7 +11,7 @@ from counterplay.cli.dry_run import describe_plan
 from models.errors import InputError
 from tests.support.applicants import SETTING, applicants, write_study
 from tests.support.endpoint import FakeEndpoint, completion
-from tests.support.runs import counterplay, fill_tables, opened, table
+from tests.support.runs import counterplay, fill_scores, fill_tables, opened, table
 from tests.support.tables import with_keys
 
 PRICE = "price = { input = 0, output = 1000 }\nmax_completion_tokens = 20"
@@ -34,23 +34,23 @@ def advisor(url, keys=""):
 )
 def test_an_edit_that_makes_replies_miss_is_named_before_anything_is_paid(tmp_path, endpoint, edit, cause):
     write_study(tmp_path, advisor(endpoint.url), agents=5)
-    fill_tables()
-    fill_tables(no_llm=True)
+    fill_scores()
+    fill_scores(no_llm=True)
     edit = dict(edit)
     url = endpoint.url.replace("127.0.0.1", edit.pop("host", "127.0.0.1"))
     write_study(tmp_path, advisor(url, edit.pop("keys", "")), agents=5, **edit)
-    fill_tables(no_llm=True)
+    fill_scores(no_llm=True)
     with opened() as run:
         assert cause in describe_plan(run)
-    [(said, calls_by_then)] = fill_tables(witness=lambda: len(endpoint.bodies)).progress.announced
+    [(said, calls_by_then)] = fill_scores(witness=lambda: len(endpoint.bodies)).progress.announced
     assert (cause in said, "5 stored replies" in said, calls_by_then) == (True, True, 5)
-    assert fill_tables().progress.announced == []
+    assert fill_scores().progress.announced == []
 
 
 def test_asking_more_agents_is_no_miss(tmp_path, endpoint):
     for agents in (5, 9):
         write_study(tmp_path, advisor(endpoint.url), agents=agents)
-        assert fill_tables().progress.announced == []
+        assert fill_scores().progress.announced == []
 
 
 @pytest.fixture(scope="module")

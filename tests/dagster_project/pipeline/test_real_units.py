@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder
 from models.errors import InputError
 from tests.support.borrowers import MODEL, borrowers, save
 from tests.support.endpoint import completion
-from tests.support.runs import fill_tables, table
+from tests.support.runs import fill_scores, fill_tables, table
 
 HOME = "home = { categorical = true, switch_effort = 0.5 }"
 CARD = "intercept = -6, coefficients = { income = 0.1, savings = 0.02, home = { own = 2, family = 1 } }, "
@@ -66,7 +66,7 @@ def test_new_values_from_elsewhere_score_as_the_model_scores_them(shape):
     advice.to_csv("advice.csv", index=False, sep=";", decimal=",")
     study('[advisors.panel]\nfile = "advice.csv"', 'agent_ids = "advice.csv"\ncapped = true', policy=MODEL)
 
-    run = fill_tables()
+    run = fill_tables() if shape == "wide" else fill_scores()
     expected = model.predict_proba(after[["income", "savings", "home"]])[:, 1]
     assert rows_of(run, "scored_responses", "panel")["score_after"].to_numpy() == pytest.approx(expected)
     assert rows_of(run, "llm_calls", "panel")["ignored_changes"].to_list() == [["sex"]] * 5 + [[]] * 15

@@ -13,7 +13,7 @@ from dagster_project.pipeline import steps
 from dagster_project.pipeline.publication import publish
 from models.errors import RunError
 from tests.support.applicants import SETTING, applicants, write_csv, write_study
-from tests.support.runs import fill_tables, opened, table
+from tests.support.runs import fill_scores, fill_tables, opened, table
 from tests.support.tables import with_keys
 
 TRUSTING = {"trust_code": True}
@@ -87,7 +87,7 @@ def test_an_edit_of_a_module_that_a_function_imports_is_scored(tmp_path):
     for top in (9, 4):
         Path("limits.py").write_text(f"TOP = {top}")
         os.utime("limits.py", (0, 0))
-        highest = table(fill_tables(options=TRUSTING, no_llm=True), "scored_responses")["score_after"].max()
+        highest = table(fill_scores(options=TRUSTING, no_llm=True), "scored_responses")["score_after"].max()
         assert (highest > 4 / 9) == (top == 9)
 
 

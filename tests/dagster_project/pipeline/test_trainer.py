@@ -55,7 +55,7 @@ def test_a_stored_model_is_used_unless_it_is_damaged_or_the_code_has_changed(tmp
 def test_a_new_threshold_conversion_or_adoption_trains_nothing(trainings):
     card = "[settings.admissions.policy]\nintercept = -5\ncoefficients = { gpa = 2 }\nhigh_is_good = true\n"
     write_study(Path(), card + "threshold = 0.5")
-    fill_tables(no_llm=True)
+    fill_tables(no_llm=True, shares_models=False)
     setting = SETTING.replace("conversion = 0.5", "conversion = 1")
     write_study(Path(), card + "threshold = 0.6", setting=setting, top="adoption = [0.5]")
     assert (table(fill_tables(no_llm=True), "decision_rules")["threshold"].item(), trainings) == (0.6, [0])

@@ -16,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from models.errors import InputError
 from models.population import split
 from tests.support.applicants import applicants, write_study
-from tests.support.runs import fill_tables, opened, table
+from tests.support.runs import fill_scores, fill_tables, opened, table
 from tests.support.tables import game_of, scored, with_keys
 
 RANKS = {"weak": 0, "fair": 1, "strong": 2}
@@ -128,7 +128,7 @@ def test_a_changed_model_is_scored_again(tmp_path):
     scores = []
     for columns in (("gpa", "essay", "campus"), ("age", "gpa", "essay", "campus")):
         saved(tmp_path, columns)
-        scores.append(table(fill_tables(no_llm=True), "scored_responses")["score_before"].to_list())
+        scores.append(table(fill_scores(no_llm=True), "scored_responses")["score_before"].to_list())
     assert scores[0] != scores[1]
 
 

@@ -13,10 +13,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from dagster_project.pipeline.steps import REMEDIES
 from models.errors import InputError
 from models.remedies.volume import Volume, nearest_threshold
 from tests.support.borrowers import borrowers, save
-from tests.support.runs import fill_tables, table
+from tests.support.runs import fill_up_to, table
 
 INPUTS = ["income", "savings"]
 BACKWARDS = "{ intercept = 5, coefficients = { income = -0.1 }, threshold = 0.5, high_is_good = true }"
@@ -34,7 +35,7 @@ def tried(keys, people=None, model=None, causal="false", more="", **options):
         features = {{ income = {{ causal = {causal} }}, savings = {{}}{more} }}
         {keys}
     """)
-    return fill_tables(no_llm=True, **options)
+    return fill_up_to(REMEDIES, no_llm=True, **options)
 
 
 def logits(run, remedy, round=0):
