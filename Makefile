@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-# Two test processes fill two cores, and further threads would only wait for each other.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# The test processes fill two cores, and further threads would only wait for each other.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
 # Real data for the tests that need it: a folder with `data/` and `layouts/` in it. They skip without.
 export COUNTERPLAY_TEST_DATA ?= ../shared
 
-.PHONY: run ui browser latex test test-system bench lint format docs install constraints
+.PHONY: run ui browser latex test test-system bench lint lint-types lint-style format docs install constraints
 
 run: $(INSTALLED)  ## Run the study. Pass options as ARGS="--offline --agents 200".
 	@$(BIN)/counterplay run $(ARGS)
@@ -16,10 +16,10 @@ ui: $(INSTALLED)  ## Serve the Dagster UI. It takes the same ARGS.
 	@$(BIN)/counterplay ui $(ARGS)
 
 test: $(INSTALLED)
-	$(PYTEST) -m "not system" $(ARGS)
+	$(PYTEST) --numprocesses 2 --ignore tests/system -m "not system" $(ARGS)
 
-test-system: $(INSTALLED)
-	$(PYTEST) -m system $(ARGS)
+test-system: $(INSTALLED)  ## A third process works while others wait for a server, a schedule or the network.
+	$(PYTEST) --numprocesses 3 -m system $(ARGS)
 
 bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an environment of their own.
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/rivals
@@ -36,10 +36,15 @@ bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an en
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/throughput.py .venv/rivals/bin/python
 
-lint: $(INSTALLED)
+lint: $(INSTALLED)  ## On a new machine mypy takes longer than all the rest, so it has a core to itself.
+	@$(MAKE) --no-print-directory --jobs 2 lint-types lint-style
+
+lint-types:
+	$(BIN)/mypy
+
+lint-style:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/sqlfluff lint dbt/models dbt/tests
 	$(BIN)/lint-imports
 
