@@ -9,6 +9,7 @@ remedies' is their step, and what they add to those models.
 import re
 import sys
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -49,7 +50,8 @@ def main(data: Path, folder: Path) -> None:
     run("remedies", "--setting", "loan", "--remedies")  # in a new home, so that every view is built
     steps, views = seconds_of(Home(folder / "remedies"))
     started = time.monotonic()
-    plain_script.fit_loan(data, seed=0)
+    with redirect_stdout(None):
+        plain_script.fit_loan(data, seed=0)
     plain = time.monotonic() - started
     show_ratio("remedies for loan, to its plain fit", steps["remedies"] + views - views_without, plain, 5)
 

@@ -3,7 +3,8 @@
     python benchmarks/million.py
 
 The agents are held out by the file's own split, and 100,000 more rows train the policy. All four theories
-respond. Each mart is read whole in a new process, to the last column, under the run's own memory limit.
+respond. Each mart is read in a new process, under the run's own memory limit. Every cell is hashed, since
+DuckDB would take a count or a maximum from its statistics.
 """
 
 import sys
@@ -20,7 +21,7 @@ AGENTS, TRAINING, FEATURES = 1_000_000, 100_000, 10
 READ = f"""
 import duckdb, sys
 connection = duckdb.connect("results/counterplay.duckdb", True, {{"memory_limit": "{MEMORY_LIMIT}"}})
-connection.sql(f"select count(*), max(columns(*)) from {{sys.argv[1]}}").fetchall()
+connection.sql(f"select count(*), bit_xor(hash(columns(*))) from {{sys.argv[1]}}").fetchall()
 """
 
 
