@@ -56,7 +56,12 @@ DECISION_RULES = Table(
         ),
         Column("threshold", "double", "The score from which the policy accepts."),
         Nullable("source", "varchar", "The user's file or function."),
-        Nullable("policy_digest", "varchar", "A digest of the user's policy, and of its scores in training."),
+        Nullable(
+            "policy_digest",
+            "varchar",
+            "A digest of the user's policy, and of its scores in training. It can differ between machines, "
+            "as the last bit of a score does.",
+        ),
         Nullable(
             "threshold_points", "double", "The threshold in points, if the policy's score is in points."
         ),

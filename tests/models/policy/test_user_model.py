@@ -14,7 +14,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from models.errors import InputError
+from models.policy.user_model import UserModel
 from models.population import split
+from models.study.policy import Policy
 from tests.support.applicants import applicants, write_study
 from tests.support.runs import fill_scores, fill_tables, opened, table
 from tests.support.tables import game_of, scored, with_keys
@@ -196,3 +198,8 @@ def test_a_model_that_needs_a_column_that_the_setting_lacks_says_which(tmp_path)
     setting = policy(MODEL).replace('"north" }', '"north", in_model = false }')
     with pytest.raises(InputError, match="fitted with 'campus', which the setting should have as inputs"):
         scored(tmp_path, setting=setting)
+
+
+def test_a_policy_and_its_scores_keep_their_released_digest():
+    card = Policy(intercept=-5, coefficients={"gpa": 2}, threshold=0.6, high_is_good=True)
+    assert UserModel(card, None, (), [], []).digest_with(np.array([0.25, 0.7]))[:16] == "e9df010bee1a6e43"
