@@ -1,52 +1,12 @@
 """How effort moves an agent's features, and how far they can really go."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from models.frames import Mask, Matrix
-
-ROUNDING = 1e-9
-"""A move this near to a whole step or to a bound has reached it."""
-
-DIGITS = 12
-"""A move to 0.3 arrives there but for rounding, which a tree's cut or a bin's edge would notice."""
-
-
-@dataclass(frozen=True)
-class Grain:
-    """How finely a user's model or card sees one feature. A move ends on the last step that it paid for."""
-
-    is_stepped: bool = False
-    """Whether it sees only whole numbers."""
-
-    stops: list[float] | None = None
-    """In order, the only values that it knows, if it knows only some."""
-
-    def reached(self, start: Matrix, end: Matrix) -> Matrix:
-        if self.stops:
-            stops = np.array(self.stops)
-            below = stops[np.maximum(np.searchsorted(stops, end + ROUNDING) - 1, 0)]
-            above = stops[np.minimum(np.searchsorted(stops, end - ROUNDING), len(stops) - 1)]
-            return np.asarray(np.where(end > start, np.maximum(below, start), np.minimum(above, start)))
-        if self.is_stepped:
-            steps: Matrix = np.trunc(end - start + np.sign(end - start) * ROUNDING)
-            return start + steps
-        size = np.maximum(np.maximum(np.abs(start), np.abs(end)), 1e-200)
-        scale = 10 ** np.clip(DIGITS - np.ceil(np.log10(size)), 0, None)
-        return np.where(end == start, start, np.round(end * scale) / scale)
-
-    def neighbours(self, start: Matrix, distance: float) -> tuple[Matrix, Matrix]:
-        """Find a value below each and one above, about this far off, that the model can tell from it."""
-        if not self.stops:
-            distance = max(round(distance), 1) if self.is_stepped else distance
-            return start - distance, start + distance
-        stops = np.array(self.stops)
-        count = max(round(distance / np.diff(stops).mean()), 1) if len(stops) > 1 else 0
-        place = np.searchsorted(stops, start)
-        return stops.take(place - count, mode="clip"), stops.take(place + count, mode="clip")
+from models.frames import Mask, Matrix, Row
+from models.grain import ROUNDING, Grain
 
 
 class Moves:
@@ -64,7 +24,10 @@ class Moves:
         effort_limit: float = 1.0,
         grains: Mapping[str, Grain] | None = None,
     ) -> None:
-        """Take the features by name, and the size of the unit that each one's conversion is in."""
+        """Take the features by name with their extents in the data, and the size of each one's unit.
+
+        `grains` are how finely a user's model sees them. A linear policy has none, and sees every fraction.
+        """
         self.is_feasible, self.effort_limit = is_feasible, effort_limit
         features = features.with_row_index("column").filter(role="modifiable")
         self.modifiable: list[str] = features["feature"].to_list()
@@ -82,29 +45,54 @@ class Moves:
         }
         """For each categorical feature, the categories that can be switched to."""
 
+        self.grains = {
+            number: grain
+            for number, row in enumerate(features.rows(named=True))
+            if (grain := _grain(row, grains.get(row["feature"], Grain()) if grains else None, is_feasible))
+        }
+
         self.stride: Matrix = np.where(self.is_category, 1, self.conversion * units[self.columns])
-        """How far one unit of effort moves each feature, in the feature's own units."""
+        """How far one unit of effort moves each feature in its own units, but see `strides`."""
 
-        self.grains = [grains.get(name, Grain()) for name in self.modifiable] if grains else []
-        """There are none under a linear policy, which sees every fraction."""
+        is_open = ~(self.is_category | features["is_conversion_stated"].to_numpy())
+        self._eased = [it for it in self._with_steps if is_feasible and is_open[it]]
 
-        self.low: Matrix = features["min_value"].cast(float).fill_null(-np.inf).to_numpy()
-        self.high: Matrix = features["max_value"].cast(float).fill_null(np.inf).to_numpy()
+        self.low: Matrix = _bound(features, "min_value", "least", -np.inf)
+        self.high: Matrix = _bound(features, "max_value", "greatest", np.inf)
         self._way = features["direction"].replace_strict({"any": 0, "up": 1, "down": -1}).to_numpy()
+
+    @property
+    def step_efforts(self) -> dict[int, float]:
+        """For each numeric feature that moves in steps, about how much effort one is."""
+        return {
+            number: float(max(np.diff(self.grains[number].stops or [0, 1]), default=0) / self.stride[number])
+            for number in self._with_steps
+            if not self.is_category[number]
+        }
+
+    def strides(self, values: Matrix) -> Matrix:
+        """Give each agent's stride. Unless the study says what effort buys, their next step is within reach."""
+        if not self._eased:
+            return self.stride
+        strides = np.tile(self.stride, (len(values), 1))
+        for number in self._eased:
+            down, up = (self.grains[number].step_from(values[:, self.columns[number]], it) for it in (-1, 1))
+            strides[:, number] = np.fmax(strides[:, number], np.maximum(down, up) / self.effort_limit)
+        return strides
 
     def apply(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Move each agent to `x + w ⊙ e`, or to the last whole step before it."""
         moved = values.copy()
         starts = np.asfortranarray(values[:, self.columns])  # so that each feature lies together in memory
-        ends = np.asfortranarray(starts + efforts * self.stride)
-        for number, grain in enumerate(self.grains):
+        ends = np.asfortranarray(starts + efforts * self.strides(values))
+        for number, grain in self.grains.items():
             ends[:, number] = grain.reached(starts[:, number], ends[:, number])
         moved[:, self.columns] = ends
         return moved
 
     def towards(self, values: Matrix, aims: Matrix) -> Matrix:
         """Find the effort that reaches each aim. It is 0 where there is none."""
-        return np.asarray(np.nan_to_num((aims - values[:, self.columns]) / self.stride))
+        return np.asarray(np.nan_to_num((aims - values[:, self.columns]) / self.strides(values)))
 
     def charged(self, efforts: Matrix) -> Matrix:
         """Put each switch's own effort in the place of its distance."""
@@ -115,25 +103,21 @@ class Moves:
 
     def trim(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Drop the part of each effort that goes beyond its last whole step, and so buys nothing."""
-        trimmed = efforts.copy()
-        for number, grain in enumerate(self.grains):
-            if grain.is_stepped or grain.stops:
-                start, stride = values[:, self.columns[number]], self.stride[number]
-                end = grain.reached(start, start + efforts[:, number] * stride)
-                trimmed[:, number] = np.nan_to_num(end - start) / stride
+        trimmed, strides = efforts.copy(), self.strides(values)
+        for number in self._with_steps:
+            start, stride = values[:, self.columns[number]], strides[..., number]
+            end = self.grains[number].reached(start, start + efforts[:, number] * stride)
+            trimmed[:, number] = np.nan_to_num(end - start) / stride
         return trimmed
 
     def clip(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Stop each effort where its feature meets a bound."""
-        start = values[:, self.columns]
-        least, most = np.fmin(self.low - start, 0), np.fmax(self.high - start, 0)
-        return self.trim(values, np.clip(efforts, least / self.stride, most / self.stride))
+        least, most = self._room(values)
+        return self.trim(values, np.clip(efforts, least, most))
 
     def project(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Keep the part of each effort that can be used: within bounds, the right way, in whole steps."""
-        efforts = self.clip(values, np.where(efforts * self._way < 0, 0, efforts))
-        steps = np.trunc(efforts * self.stride + np.sign(efforts) * ROUNDING)
-        return np.where(self.is_integer, steps / self.stride, efforts) + 0.0
+        return self.clip(values, np.where(efforts * self._way < 0, 0, efforts)) + 0.0
 
     def usable(self, values: Matrix, efforts: Matrix) -> Matrix:
         """Give the effort that is really made, and charged."""
@@ -146,11 +130,20 @@ class Moves:
         return np.where(np.isnan(values[:, self.columns]), 0, efforts)
 
     def is_out_of_range(self, values: Matrix, efforts: Matrix) -> Mask:
-        end, slack = values[:, self.columns] + efforts * self.stride, ROUNDING * self.stride
-        return np.asarray(((end < self.low - slack) | (end > self.high + slack)).any(axis=1))
+        least, most = self._room(values)
+        return np.asarray(((efforts < least - ROUNDING) | (efforts > most + ROUNDING)).any(axis=1))
 
     def is_wrong_way(self, values: Matrix, efforts: Matrix) -> Mask:
         return np.asarray(((efforts * self._way < 0) | self._is_barred(values, efforts)).any(axis=1))
+
+    @property
+    def _with_steps(self) -> list[int]:
+        return [number for number, grain in self.grains.items() if grain.has_steps]
+
+    def _room(self, values: Matrix) -> tuple[Matrix, Matrix]:
+        """Find the efforts that meet the bounds. Whoever is beyond one already goes no further."""
+        start, strides = values[:, self.columns], self.strides(values)
+        return np.fmin(self.low - start, 0) / strides, np.fmax(self.high - start, 0) / strides
 
     def _is_barred(self, values: Matrix, efforts: Matrix) -> Mask:
         """Find the switches to a category that is not among the destinations."""
@@ -159,3 +152,19 @@ class Moves:
             end = values[:, self.columns[number]] + efforts[:, number]
             is_barred[:, number] = (efforts[:, number] != 0) & ~np.isin(end, destinations) & ~np.isnan(end)
         return is_barred
+
+
+def _bound(features: pl.DataFrame, stated: str, in_data: str, otherwise: float) -> Matrix:
+    return features.select(pl.coalesce(stated, in_data, otherwise).cast(float)).to_series().to_numpy()
+
+
+def _grain(feature: Row, of_model: Grain | None, is_feasible: bool) -> Grain | None:
+    """Find a feature's steps. Those of the data hold only for possible moves, and a model's always do."""
+    if not is_feasible or (of_model and of_model.stops):
+        return of_model
+    is_whole, values = feature["is_integer"] or feature["is_whole"], feature["distinct_values"]
+    # A count with few values can still reach a bound that the study sets beyond them.
+    is_count = is_whole and bool(values) and (np.diff(values) == 1).all()
+    if values and not (is_count or feature["levels"]):
+        return Grain(stops=values)
+    return Grain(is_stepped=True) if is_whole else of_model

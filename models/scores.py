@@ -50,7 +50,7 @@ def score_responses(game: Game, truth: Truth, agents: Population, responses: Res
         qualification_after_s1=game.score(before, scored_efforts * moves.is_causal),
         qualification_before_s2=truth(judged)[rows],
         qualification_after_s2=truth(as_judged(moves, judged[rows], before, causal)),
-        score_after_matched=None if moves.is_feasible else game.score(before, matched),
+        score_after_matched=game.score(before, moves.usable(before, matched)),
         is_out_of_range=moves.is_out_of_range(before, scored_efforts),
         is_wrong_way=moves.is_wrong_way(before, responses.choice.efforts),
     )
@@ -71,7 +71,7 @@ def as_scored(game: Game, before: Matrix, choice: Choice) -> Matrix:
 def as_judged(moves: Moves, judged: Matrix, before: Matrix, efforts: Matrix) -> Matrix:
     """Move the values that the truth sees, which may be capped or filled, as far as the policy's moved."""
     moved = judged.copy()
-    moved[:, moves.columns] += moves.trim(before, efforts) * moves.stride
+    moved[:, moves.columns] += moves.trim(before, efforts) * moves.strides(before)
     return moved
 
 

@@ -60,13 +60,13 @@ def _options(
 ) -> tuple[Matrix, Mask]:
     """List efforts by agent, option and feature, and say which are open. The centre's and 0 come first."""
     moves = best.game.moves
+    strides = moves.strides(values)
     efforts, promise = np.zeros((2, len(values), 2 + CUTS_A_FEATURE, len(moves.modifiable)))
     for number in np.unique(cuts.numbers):
         own, start = cuts.numbers == number, values[:, [moves.columns[number]]]
         is_up = start < cuts.above[own]
-        needed = (
-            np.nan_to_num(np.where(is_up, cuts.above[own], cuts.below[own]) - start) / moves.stride[number]
-        )
+        distances = np.nan_to_num(np.where(is_up, cuts.above[own], cuts.below[own]) - start)
+        needed = distances / strides[..., [number]]
         rate = np.where(is_up, cuts.rise[own], cuts.fall[own]) / (np.abs(needed) + reach[:, None] / 4 + 1e-9)
         rate = np.where(np.abs(needed) < reach[:, None], rate, 0)
         top = np.argsort(-rate, axis=1, kind="stable")[:, :CUTS_A_FEATURE]

@@ -62,10 +62,8 @@ class _Finder:
         people = values[np.linspace(0, len(values) - 1, count).astype(int)]
         efforts = np.random.RandomState(0).normal(0, 0.7, (count, len(moves.modifiable)))
         self._witnesses = moves.apply(people, game.allowed(people, efforts))
-        self._is_whole = (
-            np.array([it.is_stepped for it in moves.grains]) | moves.is_integer & moves.is_feasible
-        )
-        has_stops = [bool(it.stops) for it in moves.grains]
+        self._is_whole = np.array([it.is_stepped for it in moves.grains.values()])
+        has_stops = [bool(it.stops) for it in moves.grains.values()]
         self._widths = np.select([has_stops, self._is_whole], [np.inf, 1], WIDTH * moves.stride)
         self.numbers, self.points, self.log_odds = np.empty(0, int), np.empty(0), np.empty((0, count))
         grids = {number: self._grid(values, number) for number in np.flatnonzero(game.is_movable).tolist()}

@@ -26,11 +26,6 @@ class Game:
     """The features whose moves the policy does not count."""
 
     @property
-    def has_formula(self) -> bool:
-        """Whether best responses follow from a formula. If not, they are searched."""
-        return self.is_linear and not self.moves.is_feasible
-
-    @property
     def is_counted(self) -> Mask:
         return np.array([name not in self.uncounted for name in self.moves.modifiable])
 
@@ -83,7 +78,7 @@ class Game:
         """
         if not isinstance(self.scorer, LinearScorer):
             return self._finite_slope(values, nearness)
-        slope = self.scorer.coefficients(self.moves.modifiable) * self.moves.stride
+        slope = self.scorer.coefficients(self.moves.modifiable) * self.moves.strides(values)
         return self.counted(self.moves.off_gaps(values, np.where(self.moves.is_category, 0, slope)))
 
     def _finite_slope(self, values: Matrix, nearness: float) -> Matrix:
@@ -107,6 +102,6 @@ class Game:
             start, max(round(distance), 1) if moves.is_integer[number] else distance
         )
         below, above = values.copy(), values.copy()
-        below[:, column] = np.where(np.isnan(start), start, np.maximum(low, moves.low[number]))
-        above[:, column] = np.where(np.isnan(start), start, np.minimum(high, moves.high[number]))
-        return below, above, (above[:, column] - below[:, column]) / stride
+        below[:, column] = np.maximum(low, np.minimum(moves.low[number], start))  # which keeps a gap
+        above[:, column] = np.minimum(high, np.maximum(moves.high[number], start))
+        return below, above, (above[:, column] - below[:, column]) / moves.strides(values)[..., number]

@@ -69,7 +69,7 @@ class LearnedAdvice:
         is_moved = np.where(moves.is_category, efforts != 0, efforts * to_aims > 0)
         efforts = np.where(self._lends_aims, to_aims * is_moved, moves.off_gaps(start, efforts))
         efforts = np.where(moves.is_category, efforts, moves.clip(start, efforts))
-        aims = start[:, moves.columns] + efforts * moves.stride
+        aims = start[:, moves.columns] + efforts * moves.strides(start)
         return Choice(efforts, np.where(self._lends_aims & is_moved, aims, np.nan))
 
     def replicates(self) -> Iterator[Self]:
@@ -112,8 +112,8 @@ class LearnedAdvice:
 
     @cached_property
     def _ends(self) -> Matrix:
-        moves = self.today.moves
-        return self.starts(self.asked.values)[:, moves.columns] + self.replies.efforts * moves.stride
+        moves, start = self.today.moves, self.starts(self.asked.values)
+        return start[:, moves.columns] + self.replies.efforts * moves.strides(start)
 
     @cached_property
     def _lends_aims(self) -> Mask:

@@ -1,7 +1,4 @@
-"""Searches a smooth score: each agent tries many lengths along several rays, and the best is then refined.
-
-For a logistic policy within plain bounds, the slope's ray holds the optimum.
-"""
+"""Searches a smooth score: each agent tries many lengths along several rays, and the best is then refined."""
 
 import numpy as np
 
@@ -9,9 +6,6 @@ from models.frames import Matrix, normalise
 from models.responders.incumbents import Incumbents
 
 LENGTHS = np.geomspace(0.02, 20, 28)
-BLOCKED_LENGTHS = np.geomspace(40, 10_000, 9)
-"""Once a bound stops the strongest feature, only a very long ray moves the others."""
-
 RANDOM_RAYS = 16
 RADIAL_STEPS = 0.25 / 2 ** np.arange(24)
 TURNS, TURN_LENGTHS = 2, 1 - np.geomspace(0.002, 0.3, 12)
@@ -27,22 +21,17 @@ def try_slope(best: Incumbents) -> None:
 def search_rays(best: Incumbents) -> None:
     game = best.game
     axes = np.eye(len(game.is_movable))[game.is_movable]
-    is_plain = game.is_linear and not game.moves.is_integer.any()
-    lengths = np.concatenate([LENGTHS, BLOCKED_LENGTHS]) if game.is_linear else LENGTHS
     slopes = game.slope(best.values)
-    best.try_scaled(normalise(slopes), lengths[:, None])
-    if not is_plain:
-        signs = np.where(np.where(slopes == 0, slopes.mean(axis=0), slopes) < 0, -1.0, 1.0)
-        for weights in _other_rays(axes):
-            best.try_scaled(signs * weights, lengths[:, None])
+    best.try_scaled(normalise(slopes), LENGTHS[:, None])
+    signs = np.where(np.where(slopes == 0, slopes.mean(axis=0), slopes) < 0, -1.0, 1.0)
+    for weights in _other_rays(axes):
+        best.try_scaled(signs * weights, LENGTHS[:, None])
     _stretch(best)
-    if not game.is_linear:
-        _turn(best)
-        _stretch(best)
-    if not is_plain:
-        best.efforts = game.allowed(best.values, best.efforts)
-        for step in COORDINATE_STEPS:
-            best.try_scaled(best.efforts, 1 + step * np.vstack([-axes, axes]))
+    _turn(best)
+    _stretch(best)
+    best.efforts = game.allowed(best.values, best.efforts)
+    for step in COORDINATE_STEPS:
+        best.try_scaled(best.efforts, 1 + step * np.vstack([-axes, axes]))
 
 
 def _other_rays(axes: Matrix) -> Matrix:

@@ -69,7 +69,8 @@ class PopulationResponder:
     """If it is learned: what it would be, had other agents been asked."""
 
     is_optimising: bool = False
-    knows_threshold: bool = False
+    at_any_threshold: Chooser | None = None
+    """If its moves depend on the threshold: other moves, which get the same people in at every one."""
 
     def among(self, game: Game, people: Population, is_adopter: Mask, replicate: int = 0) -> Choice:
         """Choose for the adopters. A user's function sees the others too, as it may compare people."""

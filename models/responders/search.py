@@ -1,4 +1,4 @@
-"""Best responses found by search, where a policy's shape or the bounds leave no formula.
+"""Best responses found by search, for a policy that is not linear.
 
 A smooth score is searched along rays. One that jumps, as a tree or a points card does, is searched among
 the combinations of its cuts. Either way this gives a good response, and a better one may exist.
@@ -7,11 +7,15 @@ the combinations of its cuts. Either way this gives a good response, and a bette
 import numpy as np
 
 from models.frames import Matrix
+from models.grain import ROUNDING
 from models.responders.cut_search import search_cuts
 from models.responders.cuts import find_cuts
 from models.responders.game import Game
 from models.responders.incumbents import Goal, Incumbents
 from models.responders.ray_search import LENGTHS, search_rays, try_slope
+
+NOTICEABLE_EFFORT = 1e-5
+"""Combinations of cuts are added up in single precision, which must not lose one that is just in reach."""
 
 
 def best_efforts(game: Game, values: Matrix) -> Matrix:
@@ -22,7 +26,7 @@ def best_efforts(game: Game, values: Matrix) -> Matrix:
 def least_efforts(game: Game, values: Matrix) -> Matrix:
     """Search for the shortest effort that is accepted. It is NaN where none was found."""
     goal = Goal(
-        lambda score, length: np.where(score >= game.scorer.threshold, -length, -np.inf),
+        lambda score, length: np.where(game.scorer.accepts(score), -length, -np.inf),
         reach=lambda merit: np.minimum(-merit, LENGTHS[-1]),
     )
     efforts = np.zeros((len(values), len(game.moves.modifiable)))
@@ -31,15 +35,24 @@ def least_efforts(game: Game, values: Matrix) -> Matrix:
     return efforts
 
 
+def furthest_efforts(game: Game, values: Matrix, limit: float) -> Matrix:
+    """Search for the effort, of at most this length, whose score is highest."""
+    goal = Goal(
+        lambda score, length: np.where(length <= limit + ROUNDING, score, -np.inf),
+        reach=lambda merit: np.full_like(merit, limit + NOTICEABLE_EFFORT),
+    )
+    return _search(game, values, goal)
+
+
 def _search(game: Game, values: Matrix, goal: Goal) -> Matrix:
     best = Incumbents(game, values, goal)
     if not (game.is_movable.any() and len(values)):
         return best.result()
-    cuts = None if game.is_linear else find_cuts(game, values)
-    if cuts and not cuts.is_partly_smooth:
-        try_slope(best)
-    else:
+    cuts = find_cuts(game, values)
+    if cuts.is_partly_smooth:
         search_rays(best)
-    if cuts and len(cuts.numbers):
+    else:
+        try_slope(best)
+    if len(cuts.numbers):
         search_cuts(best, cuts)
     return best.result()

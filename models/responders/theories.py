@@ -1,11 +1,13 @@
 """Each theory's effort for each agent."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from models.frames import Matrix, normalise
-from models.responders import exact, search
+from models.grain import ROUNDING
+from models.responders import linear, search
 from models.responders.game import Game
 from models.responders.responder import THEORY, Responder
 
@@ -30,14 +32,16 @@ def utility_max(game: Game, values: Matrix) -> Matrix:
     def utility(rows: Matrix, efforts: Matrix) -> Matrix:
         return game.score(rows, efforts) - game.moves.length(efforts) ** 2 / 2
 
-    respond = exact.best_efforts if game.has_formula else search.best_efforts
+    def respond(rows: Matrix, _: float) -> Matrix:
+        return (linear if game.is_linear else search).best_efforts(game, rows)
+
     return _with_best_switch(game, values, respond, utility, ceiling=lambda effort: 1 - effort**2 / 2)
 
 
 def min_cost(game: Game, values: Matrix) -> Matrix:
     """Make the cheapest move to acceptance, for those who are rejected and within the effort limit of it."""
     efforts = least_efforts(game, values)
-    return np.where(game.moves.length(efforts)[:, None] <= game.moves.effort_limit, efforts, 0)
+    return np.where(game.moves.length(efforts)[:, None] <= game.moves.effort_limit + ROUNDING, efforts, 0)
 
 
 def least_efforts(game: Game, values: Matrix) -> Matrix:
@@ -46,8 +50,22 @@ def least_efforts(game: Game, values: Matrix) -> Matrix:
     def shortness(_: Matrix, efforts: Matrix) -> Matrix:
         return np.where(np.isnan(efforts).any(axis=1), -np.inf, -game.moves.length(efforts))
 
-    respond = exact.least_efforts if game.has_formula else search.least_efforts
+    def respond(rows: Matrix, _: float) -> Matrix:
+        return (linear if game.is_linear else search).least_efforts(game, rows)
+
     return _with_best_switch(game, values, respond, shortness, ceiling=lambda effort: -effort)
+
+
+def furthest_efforts(game: Game, values: Matrix) -> Matrix:
+    """Find the highest-scoring effort within the limit. `min_cost` gets in at any threshold that this does."""
+    limit = game.moves.effort_limit
+
+    def respond(rows: Matrix, paid: float) -> Matrix:
+        return (linear if game.is_linear else search).furthest_efforts(
+            game, rows, math.sqrt(limit**2 - paid**2)
+        )
+
+    return _with_best_switch(game, values, respond, game.score, ceiling=lambda effort: float(effort <= limit))
 
 
 THEORIES = (
@@ -61,32 +79,33 @@ THEORIES = (
 def _with_best_switch(
     game: Game,
     values: Matrix,
-    respond: Callable[[Game, Matrix], Matrix],
+    respond: Callable[[Matrix, float], Matrix],
     merit: Callable[[Matrix, Matrix], Matrix],
     ceiling: Callable[[float], float],
 ) -> Matrix:
     """Respond with no switch, and after each single one, and keep each agent's best.
 
-    `ceiling` is the most merit that a response can have once it has paid for a switch.
+    `respond` is told the effort that the switch took, and `ceiling` is the most merit that is then left.
     """
-    moves, best = game.moves, respond(game, values)
+    moves, best = game.moves, respond(values, 0)
     if not moves.destinations:
         return best
     merits = merit(values, best)
-    tries = [
-        (row, number, category)
-        for number, destinations in moves.destinations.items()
-        if game.is_counted[number]
-        for row in np.flatnonzero(merits < ceiling(moves.switch_effort[number]))
-        for category in destinations
-        if abs(values[row, moves.columns[number]] - category) > 0  # which a gap is not
-    ]
-    for first in range(0, len(tries), SWITCHES_AT_ONCE):
-        rows, numbers, categories = np.array(tries[first : first + SWITCHES_AT_ONCE]).T
-        switches = np.zeros((len(rows), len(moves.modifiable)))
-        switches[np.arange(len(rows)), numbers] = categories - values[rows, np.take(moves.columns, numbers)]
-        efforts = respond(game, moves.apply(values[rows], switches)) + switches
-        for row, effort, tried in zip(rows, efforts, merit(values[rows], efforts), strict=True):
-            if tried > merits[row]:
-                best[row], merits[row] = effort, tried
+    for paid in np.unique(moves.switch_effort[moves.is_category]).tolist():
+        tries = [
+            (row, number, category)
+            for number, destinations in moves.destinations.items()
+            if game.is_counted[number] and moves.switch_effort[number] == paid
+            for row in np.flatnonzero(merits < ceiling(paid))
+            for category in destinations
+            if abs(values[row, moves.columns[number]] - category) > 0  # which a gap is not
+        ]
+        for first in range(0, len(tries), SWITCHES_AT_ONCE):
+            rows, numbers, ends = np.array(tries[first : first + SWITCHES_AT_ONCE]).T
+            switches = np.zeros((len(rows), len(moves.modifiable)))
+            switches[np.arange(len(rows)), numbers] = ends - values[rows, np.take(moves.columns, numbers)]
+            efforts = respond(moves.apply(values[rows], switches), paid) + switches
+            for row, effort, tried in zip(rows, efforts, merit(values[rows], efforts), strict=True):
+                if tried > merits[row]:
+                    best[row], merits[row] = effort, tried
     return best

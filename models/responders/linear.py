@@ -1,0 +1,189 @@
+"""Best responses to a logistic policy, within the features' bounds and steps.
+
+Without steps, the cheapest way to any gain moves each feature in proportion to its slope, until its bound
+stops it. So one number is open, the `level` of that proportion, and each goal solves for it exactly.
+
+Features with steps are settled first, one at a time and the coarsest first: each is tried at the steps on
+either side of where it would end without them, and an agent's best few choices are carried on.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.frames import Matrix, Places
+from models.grain import ROUNDING
+from models.policy.network import log_odds, logistic
+from models.policy.scorer import TIE, LinearScorer
+from models.responders.game import Game
+
+AGENTS_AT_ONCE = 20_000
+CHOICES_KEPT, COARSE_STEP = 4, 0.05
+"""Several choices are kept only while a step of more than this effort is still to be settled."""
+
+FAR = 1e9
+"""An effort that meets any bound."""
+
+HIGHEST_LEVEL = 1e100
+JUST_PAST = 1e-9
+STEEPEST = 0.25
+"""The logistic function's greatest slope, and so the highest level at which effort can pay."""
+
+LEVELS_TO_TRY = np.linspace(0, 1, 12)
+
+
+@dataclass(frozen=True)
+class _Choices:
+    """A row for each choice that an agent has made so far, and a column for each feature that is open."""
+
+    logits: Matrix
+    spent: Matrix
+    """The squared effort so far."""
+
+    slopes: Matrix
+    room: Matrix
+    """The logits that a unit of effort gains, and the most effort that can be used. Neither has a sign."""
+
+    def efforts(self, levels: Matrix, rows: Places | slice = slice(None)) -> Matrix:
+        return np.minimum(levels[:, None] * self.slopes[rows], self.room[rows])
+
+    def logits_at(self, levels: Matrix, rows: Places | slice = slice(None)) -> Matrix:
+        return np.asarray(
+            self.logits[rows] + np.einsum("ij,ij->i", self.efforts(levels, rows), self.slopes[rows])
+        )
+
+    def spent_at(self, levels: Matrix) -> Matrix:
+        return np.asarray(self.spent + (self.efforts(levels) ** 2).sum(axis=1))
+
+    def level_for(self, logit: float) -> Matrix:
+        return _level(self.slopes**2, self.slopes * self.room, logit - self.logits)
+
+    def take(self, rows: Places) -> "_Choices":
+        return _Choices(self.logits[rows], self.spent[rows], self.slopes[rows], self.room[rows])
+
+    def settle_first(self, efforts: Matrix) -> "_Choices":
+        logits = self.logits + efforts * self.slopes[:, 0]
+        return _Choices(logits, self.spent + efforts**2, self.slopes[:, 1:], self.room[:, 1:])
+
+
+_Goal = Callable[[_Choices], tuple[Matrix, Matrix]]
+"""Gives each choice's best level, and its merit there, which is -inf if the goal is out of reach."""
+
+
+def best_efforts(game: Game, values: Matrix) -> Matrix:
+    """Find the effort whose score, less its cost, is highest."""
+    return _respond(game, values, _most_useful)
+
+
+def least_efforts(game: Game, values: Matrix) -> Matrix:
+    """Find the shortest effort that is accepted. It is NaN where none is."""
+    needed = float(log_odds(np.array(game.scorer.threshold - TIE / 2)))
+
+    def cheapest(choices: _Choices) -> tuple[Matrix, Matrix]:
+        levels = np.where(choices.logits < needed, choices.level_for(needed + JUST_PAST), 0)
+        return levels, np.where(choices.logits_at(levels) >= needed, -choices.spent_at(levels), -np.inf)
+
+    return _respond(game, values, cheapest)
+
+
+def furthest_efforts(game: Game, values: Matrix, limit: float) -> Matrix:
+    """Find the effort, of at most this length, whose score is highest."""
+
+    def highest(choices: _Choices) -> tuple[Matrix, Matrix]:
+        levels = np.sqrt(_level(choices.slopes**2, choices.room**2, limit**2 - choices.spent))
+        return levels, np.where(choices.spent <= limit**2 + ROUNDING, choices.logits_at(levels), -np.inf)
+
+    return _respond(game, values, highest)
+
+
+def _most_useful(choices: _Choices) -> tuple[Matrix, Matrix]:
+    """Find the level at which more effort stops paying, which is where the score's slope falls to it.
+
+    Under a score of a half that may happen several times, and over it only once. So there may be a small
+    effort and a leap to choose between, and the higher of the first and last such peaks wins.
+    """
+    from scipy.optimize.elementwise import find_root  # it is slow to import
+
+    def surplus(levels: Matrix, rows: Places | slice = slice(None)) -> Matrix:
+        scores = logistic(choices.logits_at(levels, rows))
+        return scores * (1 - scores) - levels
+
+    def utility(levels: Matrix) -> Matrix:
+        return logistic(choices.logits_at(levels)) - choices.spent_at(levels) / 2
+
+    def peak(places: Places, rows: Places) -> Matrix:
+        return np.asarray(find_root(surplus, (grid[places, rows], grid[places + 1, rows]), args=(rows,)).x)
+
+    rows = np.arange(len(choices.logits))
+    under_half = np.outer(LEVELS_TO_TRY, np.minimum(choices.level_for(0), STEEPEST))
+    grid = np.vstack([under_half, np.full(len(rows), 2 * STEEPEST)])
+    pays = np.array([surplus(levels) >= 0 for levels in grid])
+    has_peak = pays[:-1] & ~pays[1:]
+    first, last = has_peak.argmax(axis=0), len(has_peak) - 1 - has_peak[::-1].argmax(axis=0)
+    near = peak(first, rows)
+    far = near.copy()
+    if (has_two := first != last).any():
+        far[has_two] = peak(last[has_two], rows[has_two])
+    levels = np.where(utility(far) > utility(near), far, near)
+    return levels, utility(levels)
+
+
+def _level(rates: Matrix, limits: Matrix, totals: Matrix) -> Matrix:
+    """Solve `Σ min(level × rate, limit) = total` for each row. With too little room, all of it is used."""
+    is_full = limits <= 0
+    while True:
+        left, rate = np.maximum(totals - (limits * is_full).sum(axis=1), 0), (rates * ~is_full).sum(axis=1)
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            levels: Matrix = np.fmin(left / rate, HIGHEST_LEVEL)
+        if not (is_newly_full := ~is_full & (levels[:, None] * rates > limits)).any():
+            return levels
+        is_full |= is_newly_full
+
+
+def _respond(game: Game, values: Matrix, goal: _Goal) -> Matrix:
+    parts = np.split(values, range(AGENTS_AT_ONCE, len(values), AGENTS_AT_ONCE))
+    return np.vstack([_settle(game, part, goal) for part in parts])
+
+
+def _settle(game: Game, values: Matrix, goal: _Goal) -> Matrix:
+    assert isinstance(game.scorer, LinearScorer)
+    moves, slopes = game.moves, game.slope(values)
+    if not len(values):
+        return slopes
+    ways, strides = np.sign(slopes), np.broadcast_to(moves.strides(values), slopes.shape)
+    room = np.abs(moves.usable(values, ways * FAR))
+    steps = {number: it for number, it in moves.step_efforts.items() if room[:, number].any()}
+    stepped = sorted(steps, key=lambda number: -steps[number])
+    order = [*stepped, *(number for number in range(slopes.shape[1]) if number not in steps)]
+
+    agents, settled = np.arange(len(values)), np.empty((len(values), 0))
+    choices = _Choices(
+        game.scorer.logit(values), np.zeros(len(values)), np.abs(slopes)[:, order], room[:, order]
+    )
+    levels, merits = goal(choices)
+    for place, number in enumerate(stepped):
+        grain, start = moves.grains[number], values[agents, moves.columns[number]]
+        way, stride = ways[agents, number], strides[agents, number]
+        end = grain.reached(start, start + way * stride * choices.efforts(levels)[:, 0])
+        under = np.nan_to_num(np.abs(end - start)) / stride
+        over = np.minimum(under + grain.step_from(end, way) / stride, choices.room[:, 0])
+        has_more = over > under + ROUNDING
+        rows = np.concatenate([np.arange(len(agents)), np.flatnonzero(has_more)])
+        tried = np.concatenate([under, over[has_more]])
+        choices = choices.take(rows).settle_first(tried)
+        levels, merits = goal(choices)
+        is_coarse = any(steps[later] > COARSE_STEP for later in stepped[place + 1 :])
+        kept = _best_of_each(agents[rows], merits, CHOICES_KEPT if is_coarse else 1)
+        agents, settled = agents[rows[kept]], np.column_stack([settled[rows], tried])[kept]
+        choices, levels, merits = choices.take(kept), levels[kept], merits[kept]
+
+    efforts = np.empty_like(slopes)
+    efforts[:, order] = np.hstack([settled, choices.efforts(levels)])
+    return np.where(np.isfinite(merits)[:, None], efforts * ways + 0.0, np.nan)
+
+
+def _best_of_each(agents: Places, merits: Matrix, count: int) -> Places:
+    """Pick each agent's best rows, in the order of the agents."""
+    order = np.lexsort((-merits, agents))
+    return order[np.arange(len(order)) - np.searchsorted(agents[order], agents[order]) < count]
