@@ -27,8 +27,8 @@ def unseen_records(training: pl.DataFrame, held_out: pl.DataFrame) -> pl.DataFra
 
 
 def training_records(records: pl.DataFrame, seed: int, agent_ids: Sequence[str]) -> pl.DataFrame:
-    """List the labelled records that are not held out. Agents whom the study names train nothing."""
-    training = split(records, seed)[0].drop_nulls("is_favourable")
+    """List the records that are not held out, labelled or not. Agents whom the study names are left out."""
+    training = split(records, seed)[0]
     return training.filter(~pl.col("record_id").is_in(list(agent_ids))) if agent_ids else training
 
 

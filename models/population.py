@@ -13,7 +13,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from models.frames import Matrix
+from models.frames import Mask, Matrix
 
 Hashes = npt.NDArray[np.uint64]
 
@@ -37,6 +37,14 @@ class Population:
     @property
     def names(self) -> list[str]:
         return self.features["feature"].to_list()
+
+    @property
+    def is_labelled(self) -> Mask:
+        return self.people["is_favourable"].is_not_null().to_numpy()
+
+    @property
+    def labelled(self) -> Self:
+        return self.take(self.is_labelled) if self.people["is_favourable"].has_nulls() else self
 
     def first(self, count: int | None) -> Self:
         return self.take(slice(count))

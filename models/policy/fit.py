@@ -13,11 +13,17 @@ from models.errors import InputError
 from models.frames import Mask, Matrix, Row
 from models.policy import scorecard
 from models.policy.network import Network
-from models.policy.policy_checks import check_decisions, check_direction, check_inputs, check_quality
+from models.policy.policy_checks import (
+    check_decisions,
+    check_direction,
+    check_inputs,
+    check_quality,
+    labels_are_selective,
+)
 from models.policy.scaling import Scaling
 from models.policy.scorer import Scorer
 from models.policy.scorer_kinds import make_scorer
-from models.policy.training import Trained, TrainingSet
+from models.policy.training import Trained, TrainingSet, why_no_network
 from models.policy.truth import Truth
 from models.policy.user_model import UserPolicy
 from models.population import Population
@@ -45,15 +51,11 @@ def fit_policies(
     keeps_gaps: bool,
 ) -> Fit:
     """Fit `h` on the training rows, and `f` too unless the user brings a policy."""
-    scaling, inputs, labels, seed, is_balanced = (
-        rows.scaling,
-        rows.inputs,
-        rows.labels,
-        rows.seed,
-        rows.is_balanced,
-    )
-    if held_out.people.is_empty():
-        raise InputError(f"with seed {seed}, no row with a label is held out. Add rows, or try another seed.")
+    scaling, labelled = rows.scaling, held_out.labelled
+    if labelled.people.is_empty():
+        raise InputError(
+            f"with seed {rows.seed}, no row with a label is held out. Add rows, or try another seed."
+        )
 
     # A user's policy is tried first, since a mistake in it shows at once.
     linear = _as_network(user, scaling) if user else (trained := train(rows)).regression
@@ -61,29 +63,40 @@ def fit_policies(
     scorer = make_scorer(model, linear, file, {}, scaling, keeps_gaps)
     checks, model_inputs = _try(scorer, user) if user else ([], [])
 
-    truth = Truth((train(rows) if user else trained).truth, scaling)
-    scores, qualification = scorer(scorer.seen(held_out)), truth(truth.seen(held_out))
+    trained = train(rows) if user else trained
+    truth = Truth(trained.truth, scaling)
+    scores, qualification = scorer(scorer.seen(labelled)), truth(truth.seen(labelled))
     predictions = {"f": (scores, scorer.accepts(scores)), "h": (qualification, qualification >= 0.5)}
     quality = [
-        {"policy": name, "seed": seed, "training_rows": len(labels)}
-        | _quality(held_out.people["is_favourable"], *predicted, is_balanced)
+        {"policy": name, "seed": rows.seed, "training_rows": len(rows.labels)}
+        | _quality(labelled.people["is_favourable"], *predicted, rows.is_balanced)
         for name, predicted in predictions.items()
     ]
+    is_accepted = scorer.accepts(scorer(scorer.seen(held_out)))
+    is_selective = labels_are_selective(is_accepted, held_out.is_labelled)
     checks += [
-        *check_quality(*quality),
-        check_decisions(scorer.accepts(scores)),
-        *check_inputs(inputs, scaling.inputs),
+        *check_quality(quality[0], quality[1], is_selective),
+        check_decisions(is_accepted),
+        *check_inputs(scaling.standardise(truth.seen(training)), scaling.inputs),
     ]
-    rule: Row = {"policy_kind": "fitted", "threshold": scorer.threshold, "qualified_from": 0.5}
+    rule: Row = {
+        "policy_kind": "fitted",
+        "threshold": scorer.threshold,
+        "accepts_if": scorer.rule,
+        "qualified_from": 0.5,
+        "why_truth_is_linear": why_no_network(rows, trained),
+    }
     if model:
         on_training = scorer(scorer.seen(training))
-        checks.append(check_direction(roc_auc_score(labels, on_training), model.policy.high_is_good))
+        on_labelled = on_training[training.is_labelled]
+        checks.append(check_direction(rows.labels, on_labelled, model.policy.high_is_good, is_selective))
+        accepted = int(scorer.accepts(on_training).sum())
         rule |= {
             "policy_kind": model.policy.kind,
             "source": model.source,
-            "policy_digest": model.digest_with(on_training),
+            "policy_digest": model.digest_with(on_labelled),
             "threshold_points": model.policy.threshold if scorer.is_in_points else None,
-            "qualified_from": _reached_by(int(scorer.accepts(on_training).sum()), truth.network(inputs)),
+            "qualified_from": _reached_by(accepted, truth(truth.seen(training))),
         }
     networks = {"h": truth.network} | ({"f": linear} if linear else {})
     return Fit(scaling, networks, rule, quality, model_inputs, checks)
@@ -97,9 +110,14 @@ def try_challenger(
     # The file's own scores are those of the setting's policy.
     people = user.records.people.with_columns(file_score=pl.lit(None, pl.Float64))
     checks, model_inputs = _try(scorer, replace(user, records=replace(user.records, people=people)))
-    labelled = user.records.take(people["is_favourable"].is_not_null().to_numpy())
-    auc = roc_auc_score(labelled.people["is_favourable"], scorer(scorer.seen(labelled)))
-    return scorer, [*checks, check_direction(auc, user.model.policy.high_is_good)], model_inputs
+    scores, is_labelled = scorer(scorer.seen(user.records)), user.records.is_labelled
+    direction = check_direction(
+        people["is_favourable"].drop_nulls().to_numpy(),
+        scores[is_labelled],
+        user.model.policy.high_is_good,
+        labels_are_selective(scorer.accepts(scores), is_labelled),
+    )
+    return scorer, [*checks, direction], model_inputs
 
 
 def _as_network(user: UserPolicy, scaling: Scaling) -> Network | None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from models.errors import InputError
 from models.frames import Matrix, Row
-from models.moves import Grain
+from models.grain import Grain
 from models.policy.scorer import UserScorer
 
 TRIAL_ROWS = 300

@@ -1,16 +1,25 @@
 """Turns features' values into a network's inputs: gaps filled, outliers capped, and all standardised."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from models.errors import InputError
-from models.frames import Matrix
+from models.frames import Matrix, Row
 from models.population import Population
 
 CAP_QUANTILE = 0.99
+FEW_VALUES = 12
+"""A column with at most so many values moves among them."""
+
+EXTENT: dict[str, Any] = {
+    "least": pl.Float64,
+    "greatest": pl.Float64,
+    "is_whole": pl.Boolean,
+    "distinct_values": pl.List(pl.Float64),
+}
 
 
 @dataclass(frozen=True)
@@ -23,21 +32,23 @@ class Scaling:
 
     @classmethod
     def fit(cls, training: Population, is_capped: bool) -> Self:
-        """Measure each input's fill, cap, mean and deviation on the training rows."""
-        rows: list[tuple[object, ...]] = []
+        """Measure each input's fill, cap, mean, deviation and extent on the training rows."""
+        rows: list[Row] = []
         for feature in training.features.filter("is_in_model").rows(named=True):
             column = training.values[:, training.names.index(name := feature["feature"])]
             if not len(known := column[~np.isnan(column)]):
                 raise InputError(f"{name!r} is a gap in every row that the policies would be trained on.")
             if feature["is_categorical"]:
                 commonest = float(np.bincount(known.astype(int)).argmax())
-                rows += [(name, level, commonest, None) for level in range(1, len(feature["levels"]))]
+                levels = range(1, len(feature["levels"]))
+                rows += [{"feature": name, "level_number": level, "fill": commonest} for level in levels]
             else:
                 cap = np.quantile(known, CAP_QUANTILE) if is_capped else None
                 cap = np.ceil(cap) if cap is not None and feature["is_integer"] else cap
-                rows.append((name, None, np.quantile(known, 0.5, method="lower"), cap))
+                median = np.quantile(known, 0.5, method="lower")
+                rows.append({"feature": name, "fill": median, "cap": cap} | _extent(known))
         schema = {"feature": pl.String, "level_number": pl.Int64, "fill": pl.Float64, "cap": pl.Float64}
-        inputs = pl.DataFrame(rows, schema, orient="row").with_row_index("input_number", offset=1)
+        inputs = pl.DataFrame(rows, schema | EXTENT).with_row_index("input_number", offset=1)
 
         partial = cls(training.names, inputs)
         encoded = partial.encode(partial.cap(partial.fill(training.values)))
@@ -46,6 +57,11 @@ class Scaling:
         mean = np.where(is_constant, encoded[0], encoded.mean(axis=0))
         deviation = np.where(is_constant, 1.0, encoded.std(axis=0))
         return replace(partial, inputs=inputs.with_columns(mean=mean, deviation=deviation))
+
+    @property
+    def extents(self) -> pl.DataFrame:
+        """For each numeric feature, the values that the training rows show to be possible."""
+        return self.inputs.filter(pl.col("level_number").is_null()).select("feature", *EXTENT)
 
     def by_feature(self, column: str, default: float) -> Matrix:
         """Give one of the measures for each feature, or the default where it has none."""
@@ -71,3 +87,13 @@ class Scaling:
         centred = self.encode(values) - self.inputs["mean"].to_numpy()
         inputs: Matrix = centred / self.inputs["deviation"].to_numpy()
         return inputs
+
+
+def _extent(known: Matrix) -> Row:
+    values = np.unique(known)
+    return {
+        "least": values[0],
+        "greatest": values[-1],
+        "is_whole": bool((values == values.round()).all()),
+        "distinct_values": values.tolist() if len(values) <= FEW_VALUES else None,
+    }

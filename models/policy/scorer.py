@@ -67,12 +67,42 @@ class Scorer(ABC):
     @property
     def own_threshold(self) -> float:
         """The threshold in the policy's own units."""
+        return round(self._to_own(self.threshold), 6 if self.is_in_points else 12)
+
+    @property
+    def rule(self) -> str:
+        """Who is accepted, in the policy's own terms and with all the threshold's digits."""
+        is_of_good = not self.policy or self.policy.high_is_good
+        name = "points" if self.is_in_points else "score" if is_of_good else "risk"
+        return (
+            f"{name} {'≥' if is_of_good else '≤'} {np.format_float_positional(self.own_threshold, trim='-')}"
+        )
+
+    def between(self, rejected: float, accepted: float) -> Self:
+        """Set a threshold that parts two scores: the present one, or else one with few digits in own units."""
+        own = self._to_own(accepted)
+        rounded = [
+            way(own * 10**digits) / 10**digits for digits in range(13) for way in (math.floor, math.ceil)
+        ]
+        for threshold in (self.threshold, *self.restate(np.array(rounded)).tolist()):
+            if rejected < threshold - TIE <= accepted:
+                return self.at(threshold)
+        return self.at(accepted)
+
+    def _to_own(self, score: float) -> float:
         policy = self.policy
-        own = self.threshold if not policy or policy.high_is_good else 1 - self.threshold
+        own = score if not policy or policy.high_is_good else 1 - score
         if not (policy and policy.points_to_double_odds):
             return own
         own = min(max(own, TIE), 1 - TIE)
-        return round(policy.threshold + math.log2(own / (1 - own)) * policy.points_to_double_odds, 6)
+        return policy.threshold + math.log2(own / (1 - own)) * policy.points_to_double_odds
+
+    def restate(self, own_scores: Matrix) -> Matrix:
+        """Turn the policy's own scores into `f`."""
+        policy, scores = self.policy, own_scores
+        if policy and policy.points_to_double_odds:
+            scores = logistic((scores - policy.threshold) * math.log(2) / policy.points_to_double_odds)
+        return scores if not policy or policy.high_is_good else 1 - scores
 
     @property
     def unit(self) -> str:
@@ -129,13 +159,6 @@ class UserScorer(Scorer):
 
     def __call__(self, values: Matrix) -> Matrix:
         return self.restate(self.own_scores(values)) if len(values) else np.empty(0)
-
-    def restate(self, own_scores: Matrix) -> Matrix:
-        """Turn the policy's own scores into `f`."""
-        policy, scores = self.policy, own_scores
-        if policy.points_to_double_odds:
-            scores = logistic((scores - policy.threshold) * math.log(2) / policy.points_to_double_odds)
-        return scores if policy.high_is_good else 1 - scores
 
     def seen(self, people: Population) -> Matrix:
         assert people.spellings is not None

@@ -15,8 +15,9 @@ from models.population import Population
 
 HIDDEN_UNITS = (32, 16)
 SMALL_DATA_ROWS = 10_000
-ATTEMPTS = 4
-MOST_EXTRA_TRAINING_LOSS = 0.02
+FEWEST_OF_A_LABEL = 200
+VALIDATION_SHARE, MOST_EXTRA_LOSS = 0.1, 0.02
+MOST_EPOCHS, PATIENCE, NOTICEABLE_LOSS = 200, 8, 1e-4
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,26 @@ class TrainingSet:
 
     @classmethod
     def of(cls, people: Population, seed: int, *, is_balanced: bool, is_capped: bool) -> Self:
-        labels = people.people["is_favourable"].to_numpy()
+        """Measure the scaling on all training rows, and keep the labelled ones to learn from."""
+        labelled = people.labelled
+        labels = labelled.people["is_favourable"].to_numpy()
         if min(labels.sum(), (~labels).sum()) < 2:
             raise InputError(
                 f"with seed {seed}, too few rows of one outcome are left to train on. Add rows, or try "
                 "another seed."
             )
         scaling = Scaling.fit(people, is_capped)
-        inputs = scaling.standardise(scaling.cap(scaling.fill(people.values)))
+        inputs = scaling.standardise(scaling.cap(scaling.fill(labelled.values)))
         return cls(scaling, inputs, labels, is_balanced, seed)
+
+    @property
+    def rarer_count(self) -> int:
+        return int(min(self.labels.sum(), (~self.labels).sum()))
+
+    @property
+    def weights(self) -> Matrix:
+        share = self.labels.mean() if self.is_balanced else 0.5
+        return np.asarray(0.5 / np.where(self.labels, share, 1 - share))
 
     @property
     def fingerprint(self) -> str:
@@ -54,35 +66,65 @@ class Trained:
 
 
 def train(rows: TrainingSet) -> Trained:
-    """Fit both, and start `h` again if it fits the training rows clearly worse than the regression.
-
-    Early stopping keeps the epoch with the best accuracy, which by chance may be one of the first. That
-    network ranks people well, but its scores are flat, and would understate every improvement.
-    """
-    from sklearn.linear_model import LogisticRegression  # scikit-learn is slow to import
-    from sklearn.metrics import log_loss
-    from sklearn.neural_network import MLPClassifier
-    from sklearn.utils.class_weight import compute_sample_weight
+    """Fit both. `h` is the regression too if a label is too rare for a network, or the network is worse."""
     from threadpoolctl import threadpool_limits
 
-    inputs, labels, tries = rows.inputs, rows.labels, []
-    weights = compute_sample_weight("balanced", labels) if rows.is_balanced else None
+    with threadpool_limits(1):  # a second thread only spins on matrices this small
+        regression = _fit_regression(rows.inputs, rows.labels, rows.weights)
+        network = _fit_network(rows) if rows.rarer_count >= FEWEST_OF_A_LABEL else None
+    return Trained(regression, network or regression)
+
+
+def why_no_network(rows: TrainingSet, trained: Trained) -> str | None:
+    """Say why `h` is a logistic regression, if it is one."""
+    if len(trained.truth.layers) > 1:
+        return None
+    if rows.rarer_count < FEWEST_OF_A_LABEL:
+        return f"the rarer outcome has {rows.rarer_count:,} training rows, and a network needs {FEWEST_OF_A_LABEL}"
+    return "a network predicted worse"
+
+
+def _fit_regression(inputs: Matrix, labels: Mask, weights: Matrix) -> Network:
+    from sklearn.linear_model import LogisticRegression  # scikit-learn is slow to import
+
+    model = LogisticRegression(max_iter=1000).fit(inputs, labels, sample_weight=weights)
+    return Network([np.vstack([model.intercept_, model.coef_.T])])
+
+
+def _fit_network(rows: TrainingSet) -> Network | None:
+    """Keep the epoch with the lowest validation log loss, unless the regression's is clearly lower.
+
+    scikit-learn's own early stopping goes by accuracy, and so keeps the first epoch of a lopsided file.
+    """
+    from sklearn.model_selection import train_test_split
+    from sklearn.neural_network import MLPClassifier
+
+    random = np.random.RandomState(rows.seed)
+    inputs, held_inputs, labels, held_labels, weights, held_weights = train_test_split(
+        rows.inputs,
+        rows.labels,
+        rows.weights,
+        test_size=VALIDATION_SHARE,
+        stratify=rows.labels,
+        random_state=random,
+    )
 
     def loss(network: Network) -> float:
-        return float(log_loss(labels, network(inputs), sample_weight=weights))
+        against = np.where(held_labels, -1, 1) * network.logit(held_inputs)
+        return float(np.average(np.logaddexp(0, against), weights=held_weights))
 
-    with threadpool_limits(1):  # a second thread only spins on matrices this small
-        plain = LogisticRegression(max_iter=1000).fit(inputs, labels, sample_weight=weights)
-        regression = Network([np.vstack([plain.intercept_, plain.coef_.T])])
-        good_enough = loss(regression) * (1 + MOST_EXTRA_TRAINING_LOSS)
-        for attempt in range(ATTEMPTS):
-            state = (rows.seed + attempt * 1_000_003) % 2**32
-            h = MLPClassifier(HIDDEN_UNITS, early_stopping=True, random_state=state, **_pace(len(inputs)))
-            h.fit(inputs, labels, sample_weight=weights)
-            tries.append(Network([np.vstack(layer) for layer in zip(h.intercepts_, h.coefs_, strict=True)]))
-            if len(inputs) < SMALL_DATA_ROWS or loss(tries[-1]) <= good_enough:
-                break
-        return Trained(regression, min(tries, key=loss) if len(tries) > 1 else tries[0])
+    model = MLPClassifier(HIDDEN_UNITS, random_state=random, **_pace(len(rows.inputs)))
+    epochs: list[tuple[float, Network]] = []
+    while len(epochs) < MOST_EPOCHS and not _has_stalled([it for it, _ in epochs]):
+        model.partial_fit(inputs, labels, sample_weight=weights, classes=[False, True])
+        network = Network([np.vstack(layer) for layer in zip(model.intercepts_, model.coefs_, strict=True)])
+        epochs.append((loss(network), network))
+    lowest, best = min(epochs, key=lambda epoch: epoch[0])
+    return best if lowest <= loss(_fit_regression(inputs, labels, weights)) * (1 + MOST_EXTRA_LOSS) else None
+
+
+def _has_stalled(losses: list[float]) -> bool:
+    return len(losses) > PATIENCE and min(losses[-PATIENCE:]) > min(losses[:-PATIENCE]) - NOTICEABLE_LOSS
 
 
 def _pace(rows: int) -> dict[str, float]:
