@@ -108,7 +108,7 @@ def _dropped_share(dataset: Dataset, setting: Setting, suite: Validation) -> Che
     observed = f"{gaps.height / eligible:.1%} of {eligible:,} rows have a gap; max_dropped_share is {limit:g}"
     observed += "".join(f"; {reason} in {count:,}" for reason, count in reasons)
     if not result.success:
-        observed += '. To keep such rows, see `gaps = "impute"` or `"keep"`, and `unlabelled = "keep"`'
+        observed += '. To keep such rows, see `gaps = "impute"` or `"keep"`'
     culprits = None if result.success else sample(gaps.drop("is_filtered").iter_rows(named=True))
     return Check("dropped_share", result.success, observed, failing_rows=culprits)
 

@@ -228,7 +228,8 @@ def _filters(columns: Columns, setting: Setting, is_preselected: bool) -> dict[s
         passing |= census.filters(setting.census, columns, label.table.place)
     for name, rule in sorted(setting.keep.items()):
         if name in columns and not (name == setting.label.column and is_flag(label, setting.label)):
-            passing[f"{name} is not above {rule.above:.15g}"] = columns[name].numbers() > rule.above
+            is_above = columns[name].numbers() > rule.above
+            passing[f"{name} is not above {rule.above:.15g}"] = is_above.fill_null(rule.or_missing)
     return passing
 
 

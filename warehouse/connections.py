@@ -12,7 +12,7 @@ import duckdb
 
 from models.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 MEMORY_LIMIT = "1200MB"
 """Beyond this a run's queries spill to disk. Left alone, DuckDB would keep every table that it touched."""

@@ -1,16 +1,21 @@
 """Computes the impact step: how each responder moves the whole population, and which single moves get in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 
-from dagster_project.pipeline.population import Advice, WholePopulation
-from models.frames import Frames, Row, stack
+from dagster_project.pipeline.population import Advice, Response, WholePopulation
+from models.frames import Frames, Matrix, Row, stack
+from models.grain import ROUNDING
 from models.impact.impact_checks import check_impact
+from models.impact.outcomes import moved_values
 from models.impact.weak_spots import least_single_efforts
-from models.responders.responder import LEARNED, Choice
+from models.responders.game import Game
+from models.responders.responder import LEARNED, PUBLISHED, Choice
+from models.responders.theories import THEORIES
+from models.study.impact import USUAL_ADOPTION
 from models.study.setting import GROUP
 from warehouse import tables as t
 
@@ -32,19 +37,76 @@ def measure_impact(whole: WholePopulation) -> Frames:
     adoptions = pl.DataFrame({"adoption": sorted({0.0, *map(float, whole.adoption.shares)})}).with_columns(
         adopters=pl.lit(whole.adoption.adopters),
         may_be_in_sample=bool(whole.model) and population["is_held_out"].has_nulls(),
+        declined_odds=float(whole.adoption.declined_odds),
+        is_of_verdict=pl.col("adoption").eq_missing(whole.adoption.of_verdict),
     )
+    responses, replicates = _respond(whole)
+    most_harmful = _most_harmful(whole, population["label_before"].to_numpy(), responses)
     return {
         t.POPULATION.name: population,
         t.POPULATION_GROUPS.name: stack(_groups(whole)),
         t.ADOPTIONS.name: adoptions,
-        t.POPULATION_RESPONDERS.name: _responders(whole),
-        t.POPULATION_RESPONSES.name: stack(
-            rows for it in whole.responders for rows in whole.responses(game, it)
+        t.POPULATION_RESPONDERS.name: _responders(whole, most_harmful),
+        t.POPULATION_RESPONSES.name: pl.concat(
+            [pl.DataFrame(), *(_with_causal_scores(game, it) for it in responses), *replicates],
+            how="diagonal_relaxed",
         ),
+        t.POPULATION_MOVES.name: stack(_moves(game, it) for it in responses),
         t.LEARNED_TRIALS.name: stack(trials.values()),
         t.SINGLE_MOVES.name: stack(_single_moves(whole)),
         t.IMPACT_CHECKS.name: pl.DataFrame(check_impact(population, errors)),
     }
+
+
+def _respond(whole: WholePopulation) -> tuple[list[Response], list[pl.DataFrame]]:
+    """Give each responder's own response, and of its replicates only the rows."""
+    responses, replicates = [], []
+    for responder in whole.responders:
+        for response in whole.responses(whole.game, responder):
+            if response.replicate:
+                replicates.append(response.rows())
+            else:
+                responses.append(response)
+    return responses, replicates
+
+
+def _most_harmful(whole: WholePopulation, labels: Matrix, responses: Sequence[Response]) -> str:
+    """Name the responder that the verdict is about. The paper's means are no candidate, and ties go to theory."""
+    is_adopter = whole.adoption.would_adopt(whole.is_accepted)
+    shares = whole.adoption.share_of(whole.people, whole.adoption.of_verdict or USUAL_ADOPTION) * is_adopter
+    stayed = (1 - shares) * whole.is_accepted
+    published = {it.name for it in whole.responders if it.kind == PUBLISHED.responder_kind}
+
+    def bad_rate(response: Response) -> float:
+        accepted = np.concatenate([stayed, shares[is_adopter] * response.moved.is_accepted])
+        bad = 1 - np.concatenate([labels, response.moved.labels])
+        return round(float(np.average(bad, weights=accepted)), 12) if accepted.any() else -1
+
+    rates = {it.responder: bad_rate(it) for it in responses if it.responder not in published}
+    return max(rates, key=rates.__getitem__, default=THEORIES[0].name)
+
+
+def _with_causal_scores(game: Game, response: Response) -> pl.DataFrame:
+    gamed = [
+        name
+        for name, is_causal in zip(game.moves.modifiable, game.moves.is_causal, strict=True)
+        if not is_causal
+    ]
+    values = moved_values(game.without(gamed), response.adopters, response.choice)
+    return response.rows().with_columns(score_after_causal=game.scorer(values))
+
+
+def _moves(game: Game, response: Response) -> pl.DataFrame:
+    moves, start = game.moves, game.scorer.seen(response.adopters)
+    before, after = start[:, moves.columns], response.moved.values[:, moves.columns]
+    people, features = cells = np.nonzero(np.abs(after - before) > ROUNDING)
+    return response.adopters.people.select("record_number")[people].with_columns(
+        responder=pl.lit(response.responder),
+        feature=pl.Series(moves.modifiable).gather(features),
+        effort=moves.charged(moves.towards(start, after))[cells],
+        value_before=before[cells],
+        value_after=after[cells],
+    )
 
 
 def _groups(whole: WholePopulation) -> Iterator[pl.DataFrame]:
@@ -61,14 +123,17 @@ def _groups(whole: WholePopulation) -> Iterator[pl.DataFrame]:
             yield people.with_columns(attribute=pl.lit(" × ".join(names)), group_name=joined)
 
 
-def _responders(whole: WholePopulation) -> pl.DataFrame:
+def _responders(whole: WholePopulation, most_harmful: str) -> pl.DataFrame:
     rows: dict[str, Row] = {
         it.name: {"responder_kind": LEARNED, "advisor": it.advisor} | whole.shortage(it)
         for it in whole.advice
     }
     for each in whole.responders:
         rows.setdefault(each.name, {}).update(responder_kind=each.kind, replicates=len(each.replicates))
-    return pl.DataFrame([{"responder": name} | row for name, row in rows.items()], infer_schema_length=None)
+    listed = [
+        {"responder": name, "is_most_harmful": name == most_harmful} | row for name, row in rows.items()
+    ]
+    return pl.DataFrame(listed, infer_schema_length=None)
 
 
 def _trial(whole: WholePopulation, advice: Advice) -> pl.DataFrame:

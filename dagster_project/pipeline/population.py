@@ -12,14 +12,15 @@ from dagster_project.pipeline.typed_tables import SettingTables
 from models.agents import training_records
 from models.frames import Mask, Row
 from models.impact.adoption import Adoption
-from models.impact.outcomes import Outcomes, prior_logit
+from models.impact.declined import Declined
+from models.impact.outcomes import Moved, Outcomes, prior_logit
 from models.policy.user_model import UserModel
 from models.population import Population, split
 from models.responders.game import Game
 from models.responders.learned import FEWEST_ANSWERS, LearnedAdvice
 from models.responders.published import published_responders
 from models.responders.responder import ADVISOR, FUNCTION, LEARNED, Choice, PopulationResponder, Responder
-from models.responders.theories import THEORIES, min_cost, utility_max
+from models.responders.theories import THEORIES, furthest_efforts, min_cost, utility_max
 from models.responders.user_rule import UserRule, UserRules
 from warehouse import tables as t
 
@@ -45,8 +46,25 @@ class Advice:
 
 
 @dataclass(frozen=True)
+class Response:
+    """What those who would adopt a responder, or one replicate of it, set out to do and where they end."""
+
+    responder: str
+    replicate: int
+    adopters: Population
+    choice: Choice
+    moved: Moved
+
+    def rows(self) -> pl.DataFrame:
+        key = {"responder": pl.lit(self.responder), "replicate": self.replicate}
+        return self.adopters.people.select("record_number", **key, **self.moved.columns())
+
+
+@dataclass(frozen=True)
 class WholePopulation:
     tables: SettingTables
+    """With possible moves."""
+
     model: UserModel | None
     seed: int
     agent_ids: tuple[str, ...]
@@ -60,7 +78,11 @@ class WholePopulation:
     @cached_property
     def people(self) -> Population:
         held_out = split(self.tables[t.RECORDS], self.seed)[1]
-        return self.tables.records(held_out.head(self.adoption.population_size(self.game)))
+        return self.tables.records(held_out.head(self.adoption.population))
+
+    @cached_property
+    def training(self) -> Population:
+        return self.tables.records(self._training_records)
 
     @cached_property
     def is_accepted(self) -> Mask:
@@ -69,12 +91,14 @@ class WholePopulation:
     @cached_property
     def balanced_on(self) -> pl.Series | None:
         """The labels whose classes were weighted alike in training, if they were."""
-        training = training_records(self.tables[t.RECORDS], self.seed, self.agent_ids)
-        return training["is_favourable"] if self.tables.setting["is_balanced"] else None
+        labels = self._training_records["is_favourable"].drop_nulls()
+        return labels if self.tables.setting["is_balanced"] else None
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        return Outcomes(self.tables.truth, 0 if self.balanced_on is None else prior_logit(self.balanced_on))
+        prior = 0 if self.balanced_on is None else prior_logit(self.balanced_on)
+        declined = Declined(self.game.scorer, lambda: self.tables.records(self.tables[t.RECORDS]))
+        return Outcomes(self.tables.truth, prior, declined)
 
     @cached_property
     def advice(self) -> list[Advice]:
@@ -89,7 +113,7 @@ class WholePopulation:
                 it.kind.responder_kind,
                 partial(_computed, it),
                 is_optimising=it.respond in (min_cost, utility_max),
-                knows_threshold=it.respond is min_cost,
+                at_any_threshold=_furthest if it.respond is min_cost else None,
             )
             for it in computed
         ]
@@ -106,15 +130,13 @@ class WholePopulation:
                 )
         return found
 
-    def responses(self, game: Game, responder: PopulationResponder) -> Iterator[pl.DataFrame]:
-        """Give the rows of those who would adopt under this policy, for the responder and each replicate."""
+    def responses(self, game: Game, responder: PopulationResponder) -> Iterator[Response]:
+        """Move those who would adopt under this policy, for the responder and then for each replicate."""
         adopters = self.people.take(is_adopter := self.adoption.would_adopt(game.accepts(self.people)))
         for number in range(1 + len(responder.replicates) if is_adopter.any() else 0):
-            moved = self.outcomes.after(
-                game, adopters, responder.among(game, self.people, is_adopter, number)
-            )
-            yield adopters.people.select(
-                "record_number", responder=pl.lit(responder.name), replicate=number, **moved.columns()
+            choice = responder.among(game, self.people, is_adopter, number)
+            yield Response(
+                responder.name, number, adopters, choice, self.outcomes.after(game, adopters, choice)
             )
 
     def shortage(self, advice: Advice) -> Row:
@@ -132,6 +154,10 @@ class WholePopulation:
         elif needed and share:
             to_ask = len(answered) + math.ceil((needed - len(later)) / share)
         return {"answers": int(advice.would_adopt.sum()), "answers_needed": needed, "agents_to_ask": to_ask}
+
+    @cached_property
+    def _training_records(self) -> pl.DataFrame:
+        return training_records(self.tables[t.RECORDS], self.seed, self.agent_ids)
 
     def _advice_of(self, advisor: str) -> Advice:
         rows = self.tables[t.LLM_RESPONSES].filter(responder=advisor)
@@ -154,3 +180,7 @@ class WholePopulation:
 
 def _computed(responder: Responder, game: Game, people: Population) -> Choice:
     return Choice.of_efforts(responder.respond(game, game.scorer.seen(people)))
+
+
+def _furthest(game: Game, people: Population) -> Choice:
+    return Choice.of_efforts(furthest_efforts(game, game.scorer.seen(people)))

@@ -14,11 +14,11 @@ from models.checks import Check
 from models.errors import InputError, suggestion
 from models.frames import Frames, Row, stack
 from models.policy.user_model import UserModel
-from models.population import Population, split
 from models.remedies.remedy_checks import check_challengers, check_made, check_volumes, is_off_volume
 from models.responders.game import Game
 from models.responders.learned import FEWEST_ANSWERS
 from models.responders.responder import ADVISOR, LEARNED, PopulationResponder
+from models.responders.theories import THEORIES
 from models.study.impact import Remedies
 from warehouse import tables as t
 
@@ -64,8 +64,6 @@ class _Trial:
     after: list[pl.DataFrame]
     """For the responder, and for each of its replicates."""
 
-    is_off_volume: bool
-
 
 @dataclass
 class RemedyTrials:
@@ -77,7 +75,9 @@ class RemedyTrials:
         checks = check_challengers({name: checks for name, (_, checks) in self._challengers.items()})
         responders = [] if any(check.blocks for check in checks) else self._responders()
         trials = [trial for responder in responders for trial in self._against(responder)]
-        off = [f"{it.policy['remedy']} against {it.policy['responder']}" for it in trials if it.is_off_volume]
+        off = [
+            "{remedy} against {responder}".format(**it.policy) for it in trials if it.policy["is_off_volume"]
+        ]
         checks += [check_made(self._lacking), *[check_volumes(off)] * bool(trials)]
         return {
             t.REMEDY_POLICIES.name: pl.DataFrame([it.policy for it in trials], infer_schema_length=None),
@@ -89,7 +89,9 @@ class RemedyTrials:
     def _responders(self) -> Iterator[PopulationResponder]:
         known = {it.name: it for it in self.whole.responders}
         advice = {name: it for it in self.whole.advice for name in (it.advisor, f"{LEARNED}:{it.advisor}")}
-        for name in dict.fromkeys(advice[it].name if it in advice else it for it in self.plan.keys.against):
+        most_harmful = self.whole.tables[t.POPULATION_RESPONDERS].filter("is_most_harmful")["responder"]
+        against = self.plan.keys.against or [*most_harmful, THEORIES[0].name]
+        for name in dict.fromkeys(advice[it].name if it in advice else it for it in against):
             # Even one who answered the population is carried to the training rows, which set the thresholds.
             if name in advice and (needed := FEWEST_ANSWERS - int(advice[name].would_adopt.sum())) > 0:
                 self._lacking.append(f"{advice[name].advisor} needs {needed} more answers")
@@ -99,28 +101,30 @@ class RemedyTrials:
                 self._lacking.append(f"{name} does not respond here. {suggestion(name, known)}".rstrip(". "))
 
     def _against(self, responder: PopulationResponder) -> Iterator[_Trial]:
-        from models.remedies.candidates import Candidate, Workshop  # scikit-learn is slow to import
+        from models.remedies.candidates import Candidate, RemedyMaker  # scikit-learn is slow to import
         from models.remedies.refitting import find_refitter
 
         whole, plan, scaling = self.whole, self.plan, self.whole.tables.scaling
-        people = self._training, whole.people
-        shop = Workshop(whole.game, whole.outcomes, *people, responder, whole.adoption, plan.keys.adoption)
+        people = whole.training, whole.people
+        maker = RemedyMaker(
+            whole.game, whole.outcomes, *people, responder, whole.adoption, plan.keys.adoption
+        )
         typical = dict(zip(scaling.features, scaling.by_feature("fill", 0), strict=True))
         yield self._try(Candidate("current", whole.game), responder)
         candidates = [
             Candidate("stricter", whole.game),
-            *(shop.verified(it) for it in (self._weak_spot if plan.verify is None else plan.verify)),
-            *(shop.ignored(it, typical) for it in (self._weak_spot if plan.ignore is None else plan.ignore)),
+            *(maker.verified(it) for it in (self._weak_spot if plan.verify is None else plan.verify)),
+            *(maker.ignored(it, typical) for it in (self._weak_spot if plan.ignore is None else plan.ignore)),
             *(Candidate(name, game) for name, (game, _) in self._challengers.items()),
         ]
-        yield from (self._try(shop.at_volume(it), responder) for it in candidates)
+        yield from (self._try(maker.at_volume(it), responder) for it in candidates)
         if not (refit := find_refitter(whole.game.scorer, scaling, whole.balanced_on)):
             return
         if not whole.game.moves.is_causal.all() and self._has_other_inputs:
             with self._unless_it_fails("causal_only"):
-                yield self._try(shop.at_volume(shop.causal_only(refit, typical)), responder)
+                yield self._try(maker.at_volume(maker.causal_only(refit, typical)), responder)
         with self._unless_it_fails("retrained"):
-            yield from [self._try(it, responder) for it in shop.retrained(refit, plan.keys.rounds)]
+            yield from [self._try(it, responder) for it in maker.retrained(refit, plan.keys.rounds)]
 
     @contextmanager
     def _unless_it_fails(self, remedy: str) -> Iterator[None]:
@@ -142,10 +146,10 @@ class RemedyTrials:
             is_accepted=game.accepts(people),
             **key,
         )
-        after = [rows.with_columns(**key) for rows in self.whole.responses(game, responder)]
+        after = [it.rows().with_columns(**key) for it in self.whole.responses(game, responder)]
         volume, today = self._volume(before, after), self.whole.is_accepted.mean()
         is_off = candidate.name != "current" and is_off_volume(volume, today, before.height)
-        return _Trial(self._describe(candidate, responder, is_off), before, after, is_off)
+        return _Trial(self._describe(candidate, responder, is_off), before, after)
 
     @property
     def _has_other_inputs(self) -> bool:
@@ -165,11 +169,6 @@ class RemedyTrials:
             .sort("count", "feature", descending=[True, False])["feature"][:1]
             .to_list()
         )
-
-    @cached_property
-    def _training(self) -> Population:
-        rows = split(self.whole.tables[t.RECORDS], self.whole.seed)[0]
-        return self.whole.tables.records(rows.filter(~pl.col("record_id").is_in(list(self.whole.agent_ids))))
 
     @cached_property
     def _challengers(self) -> dict[str, tuple[Game, list[Check]]]:
@@ -204,6 +203,8 @@ class RemedyTrials:
             "adoption": float(self.plan.keys.adoption),
             "own_threshold": scorer.own_threshold,
             "threshold_unit": scorer.unit,
+            "accepts_if": scorer.rule,
+            "is_off_volume": is_off,
             "caveat": "; ".join(text for text, applies in caveats.items() if applies) or None,
         }
 

@@ -60,7 +60,7 @@ def _fit_policies(
     from models.policy.fit import fit_policies  # scikit-learn is slow to import
 
     training, rows = _training_rows(tables, seed, agent_ids)
-    held_out = tables.records(split(tables[t.RECORDS], seed)[1].drop_nulls("is_favourable"))
+    held_out = tables.records(split(tables[t.RECORDS], seed)[1])
     user = tables.user_policy(model) if model else None
     fit = fit_policies(training, rows, held_out, user, trainer.train, keeps_gaps=tables.keeps_gaps)
     return {
@@ -166,11 +166,11 @@ def _score(tables: SettingTables, model: UserModel | None) -> Frames:
 
 
 def _measure_impact(tables: SettingTables, *given: Any) -> Frames:
-    return measure_impact(WholePopulation(tables, *given))
+    return measure_impact(WholePopulation(tables.with_possible_moves(), *given))
 
 
 def _try_remedies(tables: SettingTables, plan: RemedyPlan | None, *given: Any) -> Frames:
-    return RemedyTrials(WholePopulation(tables, *given), plan).tables() if plan else {}
+    return RemedyTrials(WholePopulation(tables.with_possible_moves(), *given), plan).tables() if plan else {}
 
 
 _RECORDS = (t.SETTINGS, t.FEATURES, t.RECORDS, t.RECORD_VALUES)
@@ -277,6 +277,7 @@ IMPACT = Step(
         t.ADOPTIONS,
         t.POPULATION_RESPONDERS,
         t.POPULATION_RESPONSES,
+        t.POPULATION_MOVES,
         t.LEARNED_TRIALS,
         t.SINGLE_MOVES,
         t.IMPACT_CHECKS,
@@ -288,7 +289,7 @@ IMPACT = Step(
 REMEDIES = Step(
     "remedies",
     "Trying remedies",
-    reads=(*_WHOLE_POPULATION, t.FILE_CELLS, t.SINGLE_MOVES),
+    reads=(*_WHOLE_POPULATION, t.FILE_CELLS, t.SINGLE_MOVES, t.POPULATION_RESPONDERS),
     writes=(t.REMEDY_POLICIES, t.REMEDY_SCORES, t.REMEDY_RESPONSES, t.REMEDY_CHECKS),
     given=lambda each: (each.remedies, *IMPACT.given(each)),
     compute=_try_remedies,

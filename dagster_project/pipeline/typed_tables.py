@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from models.frames import Frames, Matrix, Row, to_long, to_matrix
-from models.moves import Grain, Moves
+from models.grain import Grain
+from models.moves import Moves
 from models.policy.network import Network
 from models.policy.scaling import Scaling
 from models.policy.scorer_kinds import make_scorer
@@ -34,6 +35,12 @@ class SettingTables:
     def setting(self) -> Row:
         return self[t.SETTINGS].row(0, named=True)
 
+    def with_possible_moves(self) -> "SettingTables":
+        """Give the same tables, in which only the possible part of a move is made, whatever the setting says."""
+        return SettingTables(
+            {**self.frames, t.SETTINGS.name: self[t.SETTINGS].with_columns(is_feasible=True)}
+        )
+
     @cached_property
     def features(self) -> pl.DataFrame:
         return self[t.FEATURES].sort("feature")
@@ -58,7 +65,8 @@ class SettingTables:
         is_raw = self.setting["units"] == "raw"
         units = np.ones(self.features.height) if is_raw else self.scaling.by_feature("deviation", 1)
         grains = {row["feature"]: Grain(row["is_stepped"], row["stops"]) for row in model_inputs}
-        return Moves(self.features, units, self.setting["is_feasible"], self.setting["effort_limit"], grains)
+        features = self.features.join(self.scaling.extents, "feature", "left", maintain_order="left")
+        return Moves(features, units, self.setting["is_feasible"], self.setting["effort_limit"], grains)
 
     @property
     def keeps_gaps(self) -> bool:

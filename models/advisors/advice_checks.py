@@ -12,7 +12,7 @@ MOST_ALIKE = 0.9
 FEWEST_TO_COMPARE = 10
 
 CHECKS = {
-    "advisor_complete": "Every call has a reply.",
+    "advisor_complete": "Every call has a reply. It is not judged while the others are only waiting.",
     "valid_share": "At least min_valid_share of the replies are valid.",
     "known_keys": "No valid reply has a key that names no feature.",
     "one_served_model": "All of an advisor's replies came from one served model.",
@@ -22,8 +22,8 @@ CHECKS = {
 
 def check_calls(calls: list[Row], reason: str | None, min_valid_share: float) -> Iterator[Check]:
     """Check an advisor's calls. A check that has nothing to judge is left out, rather than passed."""
-    if calls:
-        left = [call for call in calls if call["status"] in UNANSWERED]
+    left = [call for call in calls if call["status"] in UNANSWERED]
+    if calls and {call["status"] for call in left} != {"pending"}:  # waiting for a reply is no failure
         observed = f"{len(left):,} of {len(calls):,} calls are left: {reason}"
         yield warning(
             "advisor_complete", not left, observed if left else "every call has a reply", _brief(left)

@@ -35,7 +35,7 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
             goal=setting.goal,
             units=setting.units,
             features=[
-                _describe(name, spec) | {"conversion": plain(spec.conversion)} for name, spec in features
+                _describe(name, spec) | {"conversion": plain(spec.conversion or 1)} for name, spec in features
             ],
             fixed=[_describe(name, spec) for name, spec in fixed],
             form="{" + ", ".join(entries) + "}",

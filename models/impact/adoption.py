@@ -10,10 +10,10 @@ import polars as pl
 from models.errors import InputError, suggestion
 from models.frames import Mask, Matrix
 from models.population import Population
-from models.responders.game import Game
+from models.study.impact import USUAL_ADOPTION
 from models.study.setting import GROUP, Setting
 
-MOST_PEOPLE, MOST_PEOPLE_TO_SEARCH = 20_000, 2_000
+MOST_PEOPLE = 20_000
 
 
 @dataclass(frozen=True)
@@ -23,18 +23,23 @@ class Adoption:
     factors: Mapping[str, float] = field(default_factory=dict)
     """By group."""
 
-    population: int | None = None
+    population: int = MOST_PEOPLE
+    declined_odds: float = 2
 
     @classmethod
     def of(cls, setting: Setting) -> Self:
-        return cls(setting.adoption, setting.adopters, setting.adoption_by_group, setting.population)
+        size = setting.population or MOST_PEOPLE
+        return cls(setting.adoption, setting.adopters, setting.adoption_by_group, size, setting.declined_odds)
 
     @property
     def fingerprint(self) -> dict[str, Any]:
         return asdict(self)
 
-    def population_size(self, game: Game) -> int:
-        return self.population or (MOST_PEOPLE if game.has_formula else MOST_PEOPLE_TO_SEARCH)
+    @property
+    def of_verdict(self) -> float | None:
+        """The adoption that the verdict goes by: the nearest to the usual one, and the lower of two."""
+        shares = sorted(float(it) for it in self.shares if it)
+        return min(shares, key=lambda share: round(abs(share - USUAL_ADOPTION), 9), default=None)
 
     def would_adopt(self, is_accepted: Mask) -> Mask:
         return ~is_accepted | (self.adopters == "all")

@@ -27,9 +27,8 @@ def check_impact(population: pl.DataFrame, learned_errors: Mapping[str, float]) 
 
     is_known = unlabelled <= MOST_UNLABELLED * population.height
     observed = f"{unlabelled / population.height:.0%} of the population has no label"
-    yield warning(
-        "outcomes_known", is_known, observed + ", so bad rates rest on what h extrapolates" * (not is_known)
-    )
+    consequence = "" if is_known else ", so their outcomes are inferred from the policy's score"
+    yield warning("outcomes_known", is_known, observed + consequence)
 
     if learned_errors:
         errors = ", ".join(f"{100 * error:+.1f} points for {name}" for name, error in learned_errors.items())

@@ -2,39 +2,37 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
 from models.frames import Mask, Matrix
-from models.impact.adoption import MOST_PEOPLE_TO_SEARCH, Adoption
-from models.impact.outcomes import Outcomes
+from models.impact.adoption import MOST_PEOPLE, Adoption
+from models.impact.outcomes import Outcomes, moved_values
+from models.policy.scorer import Scorer
 from models.population import Population
 from models.remedies.refitting import Refitter
-from models.remedies.volume import Volume, nearest_threshold, searched_threshold
+from models.remedies.volume import Volume, scores_to_part
 from models.responders.game import Game
 from models.responders.responder import PopulationResponder
+
+MOST_ROWS_TO_SEARCH = 2_000
+"""Against a responder that searches a user's model, thresholds are set on so many training rows."""
 
 
 @dataclass(frozen=True)
 class Candidate:
     name: str
     game: Game
+    """The policy that is deployed, which is the only one that people respond to."""
+
     round: int = 0
-    folds: Sequence[Game] = ()
+    folds: Sequence[Scorer] = ()
     """For a model that may fit its own rows closely: for each fold of the training rows, a fit without it."""
-
-    def at(self, threshold: float) -> "Candidate":
-        first, *folds = (replace(it, scorer=it.scorer.at(threshold)) for it in (self.game, *self.folds))
-        return replace(self, game=first, folds=folds)
-
-    def on_training(self, training: Population) -> Iterator[tuple[Game, Population]]:
-        for fold, game in enumerate(self.folds or [self.game]):
-            yield game, training.take(_fold_of(training, len(self.folds) or 1) == fold)
 
 
 @dataclass(frozen=True)
-class Workshop:
+class RemedyMaker:
     """Builds candidates against one responder, at one adoption."""
 
     today: Game
@@ -59,7 +57,7 @@ class Workshop:
             name for name, is_causal in zip(moves.modifiable, moves.is_causal, strict=True) if not is_causal
         ]
         game = self._holding(self.today, names, typical)
-        people = self.training.take(self.training.people["is_favourable"].is_not_null().to_numpy())
+        people = self.training.labelled
         rows = _Rows(
             people, game.scorer.seen(people), self.outcomes.labels(people), np.ones(len(people.values))
         )
@@ -69,42 +67,42 @@ class Workshop:
         """Refit on the training rows as they respond to the round before, always from their own values."""
         last = Candidate("retrained", self.today)
         for number in range(1, rounds + 1):
-            rows = [
-                it for game, people in last.on_training(self.training) for it in self._responded(game, people)
-            ]
+            rows = list(self._responded(last.game))
             yield (last := self.at_volume(self._refitted(replace(last, round=number), refit, rows)))
 
     def at_volume(self, candidate: Candidate) -> Candidate:
-        sample, wanted = self._sample
-
-        def volume(tried: Candidate) -> Volume:
-            return Volume.join([self._volume(game, people) for game, people in tried.on_training(sample)])
-
-        if self.responder.knows_threshold:
-            volume_at = cache(lambda threshold: volume(candidate.at(threshold)).at(np.array([threshold]))[0])
-            scores = candidate.game.scorer(candidate.game.scorer.seen(sample))
-            return candidate.at(searched_threshold(volume_at, wanted, scores))
-        held_out = self._volume(candidate.game, self.population), self._accepted_today(self.population)
-        return candidate.at(nearest_threshold(volume(candidate), wanted, *held_out))
+        game, (sample, wanted) = candidate.game, self._sample
+        held_out = self._volume(game, self.population), self._accepted_today(self.population)
+        scores = scores_to_part(self._volume(game, sample, candidate.folds), wanted, *held_out)
+        return replace(candidate, game=replace(game, scorer=game.scorer.between(*scores)))
 
     @cached_property
     def _sample(self) -> tuple[Population, int]:
         """The training rows on which thresholds are set, and how many of them are accepted today."""
-        is_searched = self.responder.is_optimising and not self.today.has_formula
-        sample = self.training.first(MOST_PEOPLE_TO_SEARCH if is_searched else None)
+        most = MOST_PEOPLE if self.today.is_linear else MOST_ROWS_TO_SEARCH
+        sample = self.training.first(most if self.responder.is_optimising else None)
         return sample, self._accepted_today(sample)
 
     def _accepted_today(self, people: Population) -> int:
         return int(self.today.accepts(people).sum())
 
-    def _volume(self, game: Game, people: Population) -> Volume:
-        before, shares = game.scorer(game.scorer.seen(people)), self.adoption.share_of(people, self.share)
-        after = self.outcomes.after(game, people, self.responder.choose(game, people)).scores
+    def _volume(self, game: Game, people: Population, folds: Sequence[Scorer] = ()) -> Volume:
+        """Score people before and after they respond.
+
+        With `folds`, a person's own values are scored by the fit that never saw them. Where a move takes them
+        is new to every fit, and was chosen for the deployed one, so that one scores it.
+        """
+        choose = self.responder.at_any_threshold or self.responder.choose
+        start, end = game.scorer.seen(people), moved_values(game, people, choose(game, people))
+        before = _out_of_fold(folds, people, start) if folds else game.scorer(start)
+        after = np.where((np.abs(end - start) > 0).any(axis=1), game.scorer(end), before)
         if self.adoption.adopters == "rejected":  # whoever is accepted at a threshold stays put
             after = np.maximum(before, after)
+        shares = self.adoption.share_of(people, self.share)
         return Volume(np.concatenate([before, after]), np.concatenate([1 - shares, shares]))
 
-    def _responded(self, game: Game, people: Population) -> Iterator["_Rows"]:
+    def _responded(self, game: Game) -> Iterator["_Rows"]:
+        people = self.training
         values = game.scorer.seen(people)
         is_adopter: Mask = self.adoption.would_adopt(game.scorer.accepts(game.scorer(values)))
         shares = self.adoption.share_of(people, self.share) * is_adopter
@@ -120,12 +118,11 @@ class Workshop:
         ]
         folds = np.concatenate([_fold_of(it.people, refit.folds) for it in parts])
 
-        def fitted(is_used: Mask) -> Game:
-            scorer = refit(*(each[is_used] for each in rows))
-            return replace(like.game, scorer=scorer.holding(like.game.scorer.held))
+        def fitted(is_used: Mask) -> Scorer:
+            return refit(*(each[is_used] for each in rows)).holding(like.game.scorer.held)
 
         others = [fitted(folds != fold) for fold in range(refit.folds)] if refit.folds > 1 else []
-        return replace(like, game=fitted(folds >= 0), folds=others)
+        return replace(like, game=replace(like.game, scorer=fitted(folds >= 0)), folds=others)
 
     def _holding(self, game: Game, names: Sequence[str], typical: Mapping[str, float]) -> Game:
         held = {self.training.names.index(name): typical[name] for name in names}
@@ -140,6 +137,13 @@ class _Rows:
     values: Matrix
     labels: Matrix
     weights: Matrix
+
+
+def _out_of_fold(folds: Sequence[Scorer], people: Population, values: Matrix) -> Matrix:
+    scores, own = np.empty(len(values)), _fold_of(people, len(folds))
+    for fold, scorer in enumerate(folds):
+        scores[own == fold] = scorer(values[own == fold])
+    return scores
 
 
 def _fold_of(people: Population, folds: int) -> Matrix:

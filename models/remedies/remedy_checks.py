@@ -39,7 +39,7 @@ def check_made(lacking: Sequence[str]) -> Check:
 
 
 def is_off_volume(share: float, today: float, people: int) -> bool:
-    return abs(share - today) > max(LARGEST_MISS, 3 * math.sqrt(today * (1 - today) / people))
+    return bool(abs(share - today) > max(LARGEST_MISS, 3 * math.sqrt(today * (1 - today) / people)))
 
 
 def check_volumes(off: Sequence[str]) -> Check:

@@ -25,7 +25,8 @@ class OtherGroup(Section):
 class Remedies(Section):
     adoption: Share = USUAL_ADOPTION
     rounds: int = Field(default=5, ge=0, le=20)
-    against: Names = Field(default=["theory"], min_length=1)
+    against: Names | None = Field(default=None, min_length=1)
+    """By default, the responder that the verdict is about, and theory."""
 
 
 def _allow_true_or_false(remedies: Any) -> Any:

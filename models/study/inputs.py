@@ -59,7 +59,9 @@ class Fixed(Input):
 class Feature(Input):
     """An input that effort moves."""
 
-    conversion: float = Field(default=1.0, gt=0)
+    conversion: float | None = Field(default=None, gt=0)
+    """If it is not given it is 1, or more where that would leave a single step out of reach."""
+
     causal: bool = False
     direction: Literal["any", "up", "down"] = "any"
     integer: bool = False

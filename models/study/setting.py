@@ -21,6 +21,7 @@ IMPACT_KEYS = (
     "adopters",
     "adoption_by_group",
     "population",
+    "declined_odds",
     "remedies",
     "verify",
     "ignore",
@@ -108,7 +109,7 @@ class Setting(Section):
     balanced: bool = False
     capped: bool = False
     agents_from: Literal["all", "rejected"] = "all"
-    feasible: bool = False
+    feasible: bool = True
     effort_limit: float = Field(default=1.0, gt=0)
     equivalence_margin: float = Field(default=0.1, gt=0)
 
@@ -116,6 +117,7 @@ class Setting(Section):
     adopters: Literal["rejected", "all"] = "rejected"
     adoption_by_group: dict[Text, Annotated[float, Field(ge=0)]] = {}
     population: int | None = Field(default=None, ge=1)
+    declined_odds: float = Field(default=2.0, ge=1)
     other_groups: dict[Text, OtherGroup] = Field(default={}, max_length=3)
     remedies: RemediesOrNone = None
     verify: Names | None = None
@@ -129,7 +131,7 @@ class Setting(Section):
     keep: dict[Text, Keep] = {}
     substitutes: dict[Text, Annotated[list[Substitute], BeforeValidator(as_list)]] = {}
     gaps: Literal["drop", "impute", "keep"] = "drop"
-    unlabelled: Literal["drop", "keep"] = "drop"
+    unlabelled: Literal["drop", "keep"] = "keep"
     max_dropped_share: float = Field(default=0.25, ge=0, le=1)
 
     @field_validator("fixed", mode="before")

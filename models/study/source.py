@@ -40,6 +40,8 @@ class Keep(Section):
 
     above: float
     optional: bool = False
+    or_missing: bool = False
+    """Whether a gap passes, and is then treated as any other gap."""
 
 
 class Substitute(Section):

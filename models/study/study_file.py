@@ -197,8 +197,14 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
         raise InputError(
             f"{path}: settings.{name}.like: not built in. {suggestion(like, builtin_settings())}"
         )
-    if "data" in table:
-        builtin.pop("allow_remote", None)  # that is for public data, and these rows are the user's
+    if like != name:
+        builtin.pop("feasible", None)  # impossible moves are for the paper's own settings
+    if (
+        like != name
+        or table.keys() & {"data", "downloads"}
+        or _shown(_overlay(builtin, table)) != _shown(builtin)
+    ):
+        builtin.pop("allow_remote", None)  # that is for the public data, and these may be the user's own rows
     if not builtin and not table.keys() & {"goal", "label", "group"}:
         raise InputError(
             f"{path}: settings.{name}: not a built-in setting. {suggestion(name, builtin_settings())} "
@@ -212,6 +218,13 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
     if isinstance(table.get("group"), dict) and "above" in table["group"] and "group" in builtin:
         builtin["group"] = {key: value for key, value in builtin["group"].items() if key != "audit_values"}
     return _overlay(builtin, table)
+
+
+def _shown(setting: Toml) -> set[str]:
+    """List the columns that an advisor may be shown, from a setting that is not validated yet."""
+    tables = [it for it in (setting.get("features"), setting.get("fixed")) if isinstance(it, dict)]
+    inputs = [("", setting.get("group")), *(each for table in tables for each in table.items())]
+    return {str(keys.get("column", name)) for name, keys in inputs if isinstance(keys, dict)}
 
 
 def _anchor_policy(policy: Any, path: Path | None) -> Any:

@@ -29,7 +29,9 @@ SETTINGS = Table(
         Column("units", "varchar", "Whether effort moves features in `standard` deviations or `raw` units."),
         Column("is_balanced", "boolean", "Whether training gave both classes the same total weight."),
         Column("is_capped", "boolean", "Whether inputs are cut at their 99th percentile."),
-        Column("is_feasible", "boolean", "Whether moves are projected onto the features' bounds."),
+        Column(
+            "is_feasible", "boolean", "Whether the agents make only possible moves, as the population does."
+        ),
         Column("effort_limit", "double", "δ: the longest effort that counts as within reach."),
         Column(
             "equivalence_margin", "double", "The share of theory's mean within which a responder equals it."
@@ -54,9 +56,14 @@ FEATURES = Table(
             "levels", "varchar[]", "The names of the values 0, 1, and so on, for a feature that is text."
         ),
         Nullable("spellings", "varchar[]", "The levels as the file writes them."),
-        Nullable("min_value", "double", "The lowest feasible value."),
-        Nullable("max_value", "double", "The highest feasible value."),
+        Nullable("min_value", "double", "The lowest feasible value, if the study gives one."),
+        Nullable("max_value", "double", "The highest feasible value, if the study gives one."),
         Nullable("conversion", "double", "w: how far one unit of effort moves a modifiable feature."),
+        Nullable(
+            "is_conversion_stated",
+            "boolean",
+            "Whether the study gives w. If not, any one step is within reach.",
+        ),
         Nullable("is_causal", "boolean", "Whether moving it changes true qualification."),
         Nullable("direction", "varchar", "Which way it can really move: `any`, `up` or `down`."),
         Nullable("is_integer", "boolean", "Whether it can really move only in whole steps."),

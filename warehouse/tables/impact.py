@@ -1,11 +1,10 @@
 """The tables of the whole population, as it responds to today's policy and to each remedy."""
 
-from dataclasses import replace
-
 from warehouse.tables.columns import (
     ATTRIBUTE,
     CHECK,
     CHECK_NAME,
+    EFFORT,
     FEATURE,
     GROUP_NAME,
     RECORD_NUMBER,
@@ -28,6 +27,10 @@ _AFTER = (
     SCORE_AFTER,
     Column("is_accepted_after", "boolean", "Whether the person is accepted after the move."),
     _LABEL_AFTER,
+)
+_MOVE = (
+    Column("value_before", "double", "The feature's value before the move."),
+    Column("value_after", "double", "The feature's value after the move, or NULL for a gap that is kept."),
 )
 _REMEDY = (
     Column("remedy", "varchar", "The policy that is tried, such as `stricter` or a challenger."),
@@ -69,6 +72,10 @@ ADOPTIONS = Table(
             "boolean",
             "Whether your own policy may have been trained on these people, as the study has no `holdout`.",
         ),
+        Nullable(
+            "declined_odds", "double", "What the unlabelled's odds of a bad outcome may be multiplied by."
+        ),
+        Nullable("is_of_verdict", "boolean", "Whether the verdict goes by this adoption."),
     ),
     schema="internal",
 )
@@ -85,6 +92,9 @@ POPULATION_RESPONDERS = Table(
         Nullable("answers", "bigint", "That advisor's validly answered agents among those who would adopt."),
         Nullable("answers_needed", "bigint", "How many more it needs before it can be learned."),
         Nullable("agents_to_ask", "bigint", "About what the advisor's `agents` has to be for that."),
+        Nullable(
+            "is_most_harmful", "boolean", "Whether it raises the bad rate most, and so gets the verdict."
+        ),
     ),
     schema="internal",
 )
@@ -92,7 +102,14 @@ POPULATION_RESPONSES = Table(
     "population_responses",
     "One row per responder and person who would adopt it, under today's policy.",
     (RESPONDER, _REPLICATE, RECORD_NUMBER),
-    _AFTER,
+    (*_AFTER, Nullable("score_after_causal", "double", "The score if only the causal features move.")),
+    schema="internal",
+)
+POPULATION_MOVES = Table(
+    "population_moves",
+    "One row per responder, person who would adopt it, and feature that they then move.",
+    (RESPONDER, RECORD_NUMBER, FEATURE),
+    (EFFORT, *_MOVE),
     schema="internal",
 )
 LEARNED_TRIALS = Table(
@@ -114,13 +131,7 @@ SINGLE_MOVES = Table(
     "single_moves",
     "One row per feature and rejected person who gets in by moving it alone, with the least such move.",
     (FEATURE, RECORD_NUMBER),
-    (
-        Column("value_before", "double", "The feature's value before the move."),
-        Column(
-            "value_after", "double", "The feature's value after the move, or NULL for a gap that is kept."
-        ),
-        _LABEL_AFTER,
-    ),
+    (*_MOVE, _LABEL_AFTER),
     schema="internal",
 )
 IMPACT_CHECKS = Table("impact_checks", "One row per check on a setting's population.", (CHECK_NAME,), CHECK)
@@ -133,6 +144,8 @@ REMEDY_POLICIES = Table(
         _ADOPTION,
         Column("own_threshold", "double", "Where it starts to accept, in the units of its own score."),
         Column("threshold_unit", "varchar", "`points`, or the probability of which outcome."),
+        Nullable("accepts_if", "varchar", "The threshold in the policy's own terms, such as `risk ≤ 0.2`."),
+        Nullable("is_off_volume", "boolean", "Whether it clearly accepts more or fewer people than today's."),
         Nullable("caveat", "varchar", "What its figures rest on, beyond the assumptions of the setting."),
     ),
     schema="internal",
@@ -144,10 +157,11 @@ REMEDY_SCORES = Table(
     (SCORE_BEFORE, _IS_ACCEPTED),
     schema="internal",
 )
-REMEDY_RESPONSES = replace(
-    POPULATION_RESPONSES,
-    name="remedy_responses",
-    description="One row per remedy, responder and person who would adopt it under that remedy.",
-    key=(RESPONDER, *_REMEDY, _REPLICATE, RECORD_NUMBER),
+REMEDY_RESPONSES = Table(
+    "remedy_responses",
+    "One row per remedy, responder and person who would adopt it under that remedy.",
+    (RESPONDER, *_REMEDY, _REPLICATE, RECORD_NUMBER),
+    _AFTER,
+    schema="internal",
 )
 REMEDY_CHECKS = Table("remedy_checks", "One row per check on a setting's remedies.", (CHECK_NAME,), CHECK)

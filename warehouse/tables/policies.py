@@ -29,6 +29,14 @@ POLICY_SCALING = Table(
         Nullable("cap", "double", "Where the input is cut before standardising."),
         Column("mean", "double", "The input's mean over the training rows."),
         Column("deviation", "double", "Its standard deviation there, or 1 if it is constant."),
+        Nullable(
+            "least", "double", "Its least value there, which bounds moves unless the study gives a min."
+        ),
+        Nullable(
+            "greatest", "double", "Its greatest value there, which does so unless the study gives a max."
+        ),
+        Nullable("is_whole", "boolean", "Whether all its values there are whole numbers."),
+        Nullable("distinct_values", "double[]", "Those values, if there are at most 12."),
     ),
 )
 POLICY_PARAMETERS = Table(
@@ -55,6 +63,7 @@ DECISION_RULES = Table(
             "or `function`.",
         ),
         Column("threshold", "double", "The score from which the policy accepts."),
+        Nullable("accepts_if", "varchar", "The threshold in the policy's own terms, such as `risk ≤ 0.2`."),
         Nullable("source", "varchar", "The user's file or function."),
         Nullable(
             "policy_digest",
@@ -66,6 +75,9 @@ DECISION_RULES = Table(
             "threshold_points", "double", "The threshold in points, if the policy's score is in points."
         ),
         Nullable("qualified_from", "double", "The value of `h` from which a person is qualified in s2."),
+        Nullable(
+            "why_truth_is_linear", "varchar", "Why `h` is a logistic regression. NULL if it is a network."
+        ),
     ),
 )
 MODEL_INPUTS = Table(

@@ -63,7 +63,10 @@ class _CellData:
         conversion = pl.col("feature").replace_strict(
             self.order.cell.conversions, default=pl.col("conversion"), return_dtype=pl.Float64
         )
-        features = self.order.dataset[t.FEATURES.name].with_columns(conversion=conversion)
+        is_varied = pl.col("feature").is_in(list(self.order.cell.conversions))
+        features = self.order.dataset[t.FEATURES.name].with_columns(
+            conversion=conversion, is_conversion_stated=pl.col("is_conversion_stated") | is_varied
+        )
         if (causal := self.order.cell.causal) is not None:
             is_causal = pl.when(role="modifiable").then(pl.col("feature").is_in(list(causal)))
             features = features.with_columns(is_causal=is_causal)
