@@ -36,3 +36,8 @@
     case when {{ margin }} is not null then {{ steady('least(' ~ value ~ ' + ' ~ margin ~ ', ' ~ ceiling ~ ')') }} end
         as {{ name }}_ci_high
 {%- endmacro %}
+
+{# The chance of the bad outcome that an expected label gives, once its odds are multiplied. #}
+{% macro bad_chance(label, factor) -%}
+    ({{ factor }} * (1 - {{ label }}) / ({{ factor }} * (1 - {{ label }}) + {{ label }}))
+{%- endmacro %}

@@ -102,6 +102,7 @@ sources:
     - {name: min_value, data_type: double, description: '{{ doc("min_value") }}'}
     - {name: max_value, data_type: double, description: '{{ doc("max_value") }}'}
     - {name: conversion, data_type: double, description: '{{ doc("conversion") }}'}
+    - {name: is_conversion_stated, data_type: boolean, description: '{{ doc("is_conversion_stated") }}'}
     - {name: is_causal, data_type: boolean, description: '{{ doc("is_causal") }}'}
     - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
     - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
@@ -180,6 +181,10 @@ sources:
     - {name: cap, data_type: double, description: '{{ doc("cap") }}'}
     - {name: mean, data_type: double, description: '{{ doc("mean") }}'}
     - {name: deviation, data_type: double, description: '{{ doc("deviation") }}'}
+    - {name: least, data_type: double, description: '{{ doc("least") }}'}
+    - {name: greatest, data_type: double, description: '{{ doc("greatest") }}'}
+    - {name: is_whole, data_type: boolean, description: '{{ doc("is_whole") }}'}
+    - {name: distinct_values, data_type: 'double[]', description: '{{ doc("distinct_values") }}'}
   - name: policy_parameters
     description: One row per weight of `h`, and of `f` if it is linear. Hidden units are ReLUs, and the last layer
       is one logistic unit.
@@ -196,10 +201,12 @@ sources:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: policy_kind, data_type: varchar, description: '{{ doc("policy_kind") }}'}
     - {name: threshold, data_type: double, description: '{{ doc("threshold") }}'}
+    - {name: accepts_if, data_type: varchar, description: '{{ doc("accepts_if") }}'}
     - {name: source, data_type: varchar, description: '{{ doc("source") }}'}
     - {name: policy_digest, data_type: varchar, description: '{{ doc("policy_digest") }}'}
     - {name: threshold_points, data_type: double, description: '{{ doc("threshold_points") }}'}
     - {name: qualified_from, data_type: double, description: '{{ doc("qualified_from") }}'}
+    - {name: why_truth_is_linear, data_type: varchar, description: '{{ doc("why_truth_is_linear") }}'}
   - name: policy_quality
     description: One row per policy, with how well it predicts the held-out labels.
     columns:
@@ -436,6 +443,8 @@ sources:
     - {name: adoption, data_type: double, description: '{{ doc("adoption") }}'}
     - {name: adopters, data_type: varchar, description: '{{ doc("adopters") }}'}
     - {name: may_be_in_sample, data_type: boolean, description: '{{ doc("may_be_in_sample") }}'}
+    - {name: declined_odds, data_type: double, description: '{{ doc("declined_odds") }}'}
+    - {name: is_of_verdict, data_type: boolean, description: '{{ doc("is_of_verdict") }}'}
   - name: population_responders
     description: One row per responder that answers for the whole population, and per advisor that cannot yet.
     columns:
@@ -447,6 +456,7 @@ sources:
     - {name: answers, data_type: bigint, description: '{{ doc("answers") }}'}
     - {name: answers_needed, data_type: bigint, description: '{{ doc("answers_needed") }}'}
     - {name: agents_to_ask, data_type: bigint, description: '{{ doc("agents_to_ask") }}'}
+    - {name: is_most_harmful, data_type: boolean, description: '{{ doc("is_most_harmful") }}'}
   - name: population_responses
     description: One row per responder and person who would adopt it, under today's policy.
     columns:
@@ -457,6 +467,17 @@ sources:
     - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
     - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
     - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
+    - {name: score_after_causal, data_type: double, description: '{{ doc("score_after_causal") }}'}
+  - name: population_moves
+    description: One row per responder, person who would adopt it, and feature that they then move.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+    - {name: value_before, data_type: double, description: '{{ doc("value_before") }}'}
+    - {name: value_after, data_type: double, description: '{{ doc("value_after") }}'}
   - name: learned_trials
     description: One row per learned responder and asked agent who would adopt, with their real and borrowed moves.
     columns:
@@ -490,6 +511,8 @@ sources:
     - {name: adoption, data_type: double, description: '{{ doc("adoption") }}'}
     - {name: own_threshold, data_type: double, description: '{{ doc("own_threshold") }}'}
     - {name: threshold_unit, data_type: varchar, description: '{{ doc("threshold_unit") }}'}
+    - {name: accepts_if, data_type: varchar, description: '{{ doc("accepts_if") }}'}
+    - {name: is_off_volume, data_type: boolean, description: '{{ doc("is_off_volume") }}'}
     - {name: caveat, data_type: varchar, description: '{{ doc("caveat") }}'}
   - name: remedy_scores
     description: One row per remedy, responder and person of the population, before any move.

@@ -69,6 +69,11 @@ moves as (
             -- A user's coefficients see no caps, and the effort of an aim is between capped values.
             when settings.is_capped and settings.policy_kind = 'scorecard'
                 then (efforts.value_after - coalesce(agent_values.value, scaling.fill)) / scaling.deviation
+            -- Where the study does not say what effort buys, a step may cost less than its length.
+            when settings.is_feasible and not features.is_conversion_stated
+                then coalesce(
+                    efforts.value_after - least(coalesce(agent_values.value, scaling.fill), scaling.cap), 0
+                ) / scaling.deviation
             else features.conversion * efforts.effort / if(settings.units = 'raw', scaling.deviation, 1)
         end as shift
     from efforts

@@ -30,6 +30,7 @@ where
     )
     or (
         settings.is_linear
+        and not settings.is_feasible
         and responses.setting not in (select switching.setting from switching)
         and not (settings.is_capped and settings.policy_kind = 'scorecard')  -- an aim goes beyond its effort
         and (responses.regret < -1e-9 or responses.score_increase > responses.cost_matched_score + 1e-9)

@@ -1,7 +1,5 @@
 with
 
-settings as (select * from {{ ref('stg_settings') }}),
-
 features as (select * from {{ source('tables', 'features') }}),
 
 outcomes as (select * from {{ ref('int_response_outcomes') }}),
@@ -41,13 +39,7 @@ utilities as (
 )
 
 select
-    utilities.*,
-    case
-        when not settings.is_feasible
-            then
-                max(utilities.net_utility) filter (where utilities.responder = 'theory:utility_max')
-                    over (partition by utilities.setting, utilities.agent_id)
-                - utilities.net_utility
-    end as regret
+    *,
+    max(net_utility) filter (where responder = 'theory:utility_max') over (partition by setting, agent_id)
+    - net_utility as regret
 from utilities
-inner join settings using (setting)

@@ -139,11 +139,6 @@ unit_tests:
       0.125.
     model: int_response_values
     given:
-      - input: ref('stg_settings')
-        format: csv
-        rows: |
-          setting,is_feasible
-          s,false
       - input: source('tables', 'features')
         format: csv
         rows: |

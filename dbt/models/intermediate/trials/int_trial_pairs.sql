@@ -6,6 +6,7 @@
     'displaced_share': ('accepted_today * (1 - accepted)', 'accepted_today'),
     'bad_rate': ('accepted_unfavourable', 'accepted'),
     'bad_rate_if_none_causal': ('accepted * (1 - label_before)', 'accepted'),
+    'bad_rate_if_declined_worse': ('accepted_unfavourable_if_worse', 'accepted'),
 } %}
 {% set metrics = ratios.keys() | list + ['auc', 'lowest_impact_ratio'] %}
 

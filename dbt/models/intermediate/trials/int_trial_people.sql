@@ -10,6 +10,8 @@ responses as (
     from {{ source('internal', 'population_responses') }}
 ),
 
+odds as (select distinct setting, declined_odds from {{ source('internal', 'adoptions') }}),  -- noqa: LT09,LT14
+
 people as (
     select
         trials.trial_number,
@@ -17,6 +19,7 @@ people as (
         population.group_name,
         population.is_accepted::integer as accepted_today,
         population.label_before,
+        case when population.is_labelled then 1 else coalesce(odds.declined_odds, 2) end as worse_odds,
         coalesce(scores.score_before, population.score_before) as score_before,
         coalesce(scores.is_accepted, population.is_accepted)::integer as accepted_before,
         responses.score_after,
@@ -28,6 +31,7 @@ people as (
         end as moved
     from {{ ref('int_trials') }} as trials
     inner join {{ source('internal', 'population') }} as population using (setting)
+    inner join odds using (setting)
     left join {{ source('internal', 'remedy_scores') }} as scores
         using (setting, responder, remedy, round, record_number)
     left join responses using (setting, responder, remedy, round, replicate, record_number)
@@ -39,5 +43,7 @@ select
     (1 - moved) * accepted_before + moved * accepted_after as accepted,
     (1 - moved) * label_before + moved * label_after as favourable,
     (1 - moved) * accepted_before * (1 - label_before) + moved * accepted_after * (1 - label_after)
-        as accepted_unfavourable
+        as accepted_unfavourable,
+    (1 - moved) * accepted_before * {{ bad_chance('label_before', 'worse_odds') }}
+    + moved * accepted_after * {{ bad_chance('label_after', 'worse_odds') }} as accepted_unfavourable_if_worse
 from people

@@ -11,3 +11,81 @@ models:
       responder's replicates have gone into its intervals.
   - name: int_population_responders
     description: One row per responder that has trials, with its fidelity if it is learned.
+  - name: int_verdict_cases
+    description: >
+      One row per responder and assumption that the verdict weighs, with the `verdict` that it alone would give.
+  - name: int_recommendations
+    description: One row per setting with remedies against the verdict's responder, with the one to recommend.
+
+unit_tests:
+  - name: a_case_goes_by_its_interval_and_a_tenth_of_todays_rate
+    model: int_verdict_cases
+    given:
+      - input: source('internal', 'adoptions')
+        rows:
+          - {setting: s, adoption: 0.3, is_of_verdict: true}
+          - {setting: s, adoption: 1, is_of_verdict: false}
+      - input: source('internal', 'population_responders')
+        rows:
+          - {setting: s, responder: r, is_most_harmful: true}
+          - {setting: s, responder: q, is_most_harmful: false}
+          - {setting: s, responder: p, is_most_harmful: false}
+      - input: ref('impact')
+        format: csv
+        rows: |
+          setting,responder,responder_kind,adoption,metric,unlabelled_share,people,baseline,change,ci_low,ci_high
+          s,r,theory,0.3,bad_rate,0,100,0.625,0.02,0.01,0.03
+          s,r,theory,1,bad_rate,0,100,0.625,0.02,0.01,0.03
+          s,r,theory,0.3,bad_rate_if_none_causal,0,100,0.625,0.02,0.01,0.03
+          s,r,theory,0.3,bad_rate_if_declined_worse,0,100,0.625,0.02,0.01,0.03
+          s,q,llm,0.3,bad_rate,0,100,0.625,0,-0.0625,0.0625
+          s,q,llm,0.3,bad_rate_if_none_causal,0,100,0.625,0,-0.125,0.125
+          s,p,published,0.3,bad_rate,0,100,0.625,0.02,0.01,0.03
+    expect:
+      format: csv
+      rows: |
+        responder,metric,verdict,people_needed
+        r,bad_rate,harm,
+        r,bad_rate_if_none_causal,harm_under_assumptions,
+        q,bad_rate,no_clear_harm,
+        q,bad_rate_if_none_causal,cannot_tell,400
+
+  - name: of_those_that_none_beats_the_one_that_displaces_fewest_is_recommended
+    model: int_recommendations
+    given:
+      - input: source('internal', 'population_responders')
+        rows:
+          - {setting: s, responder: r, is_most_harmful: true}
+      - input: source('internal', 'remedy_policies')
+        format: csv
+        rows: |
+          setting,responder,remedy,round,is_off_volume
+          s,r,lowest,0,false
+          s,r,gentle,0,false
+          s,r,beaten,0,false
+          s,r,off,0,true
+          s,r,current,0,false
+      - input: ref('remedies')
+        format: csv
+        rows: |
+          setting,responder,policy,metric,estimate
+          s,r,lowest,bad_rate,0.10
+          s,r,lowest,displaced_share,0.05
+          s,r,gentle,bad_rate,0.11
+          s,r,gentle,displaced_share,0.01
+          s,r,beaten,bad_rate,0.2
+          s,r,beaten,displaced_share,0
+          s,r,off,bad_rate,0.01
+          s,r,off,displaced_share,0
+          s,r,current,bad_rate,0.3
+          s,r,current,displaced_share,0
+      - input: ref('remedy_comparisons')
+        format: csv
+        rows: |
+          setting,responder,metric,policy,other_policy,verdict
+          s,r,bad_rate,gentle,lowest,inconclusive
+          s,r,bad_rate,gentle,off,higher
+          s,r,bad_rate,beaten,lowest,higher
+    expect:
+      rows:
+        - {policy: gentle, displaced_share: 0.01, tied_policies: "['lowest']"}

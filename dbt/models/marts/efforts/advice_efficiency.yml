@@ -36,7 +36,7 @@ models:
         description: The upper end of its 95% interval.
       - name: regret
         data_type: double
-        description: How much more net utility `theory:utility_max` gets. NULL where moves are feasible.
+        description: How much more net utility `theory:utility_max` gets.
       - name: regret_ci_low
         data_type: double
         description: The lower end of its 95% interval.
@@ -55,7 +55,7 @@ models:
       - name: cost_matched_score
         data_type: double
         description: >
-          The score increase of as long an effort in theory's direction. NULL where moves are feasible.
+          The score increase of as long an effort in theory's direction.
       - name: cost_matched_score_ci_low
         data_type: double
         description: The lower end of its 95% interval.

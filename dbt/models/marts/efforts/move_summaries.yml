@@ -20,10 +20,10 @@ models:
         description: The share in which it goes up. NULL for categories.
       - name: typical_before
         data_type: double
-        description: The median value that it moves from, or the start of the commonest switch.
+        description: Where the median move starts, or the commonest switch.
       - name: typical_after
         data_type: double
-        description: The median value that it moves to, or the end of the commonest switch.
+        description: Where that same move ends.
       - name: text_before
         data_type: varchar
         description: The first in words.
@@ -55,10 +55,10 @@ unit_tests:
       format: csv
       rows: |
         feature,share_moved,share_raised,text_before,text_after
-        debt,0.75,0.25,7,3
+        debt,0.75,0.25,7,4
         job,0.75,,farm,sales
 
-  - name: a_median_is_the_lower_of_two_and_skips_gaps
+  - name: the_median_move_is_the_lower_of_two
     model: move_summaries
     given:
       - input: source('tables', 'features')
@@ -68,8 +68,8 @@ unit_tests:
         format: csv
         rows: |
           setting,responder,feature,effort,value_before,value_after
-          s,some,debt,1,,8
-          s,some,debt,1,,5
+          s,some,debt,1,1,8
+          s,some,debt,1,4,5
           s,some,debt,1,,9
           s,some,debt,1,2,6
           s,none,debt,0,2,2

@@ -13,7 +13,8 @@ models:
         data_type: varchar
         description: >
           `acceptance_rate`, `bad_rate` (unfavourable outcomes among the accepted),
-          `bad_rate_if_none_causal`, `auc`, `psi`, or the groups' `lowest_impact_ratio`.
+          `bad_rate_if_none_causal`, `bad_rate_if_declined_worse` (with the unlabelled's odds of a bad outcome
+          multiplied by `declined_odds`), `auc`, `psi`, or the groups' `lowest_impact_ratio`.
       - name: estimate
         data_type: double
         description: The metric at this adoption.
@@ -37,7 +38,7 @@ models:
       - {name: adopters, data_type: varchar, description: '{{ doc("adopters") }}'}
       - name: unlabelled_share
         data_type: double
-        description: The share of the population whose outcome is not known, and is taken from `h`.
+        description: The share of the population whose outcome is not known, and is inferred from the policy's score.
       - {name: may_be_in_sample, data_type: boolean, description: '{{ doc("may_be_in_sample") }}'}
       - {name: fidelity_error, data_type: double, description: '{{ doc("fidelity_error") }}'}
 

@@ -69,6 +69,8 @@ select
     ranks.rank,
     policies.own_threshold,
     policies.threshold_unit,
+    policies.accepts_if,
+    policies.is_off_volume,
     policies.caveat,
     responders.fidelity_error
 from pairs

@@ -41,6 +41,8 @@ models:
           rank. NULL for `current` and for volumes.
       - {name: own_threshold, data_type: double, description: '{{ doc("own_threshold") }}'}
       - {name: threshold_unit, data_type: varchar, description: '{{ doc("threshold_unit") }}'}
+      - {name: accepts_if, data_type: varchar, description: '{{ doc("accepts_if") }}'}
+      - {name: is_off_volume, data_type: boolean, description: '{{ doc("is_off_volume") }}'}
       - {name: caveat, data_type: varchar, description: '{{ doc("caveat") }}'}
       - {name: fidelity_error, data_type: double, description: '{{ doc("fidelity_error") }}'}
 

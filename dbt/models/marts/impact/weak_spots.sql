@@ -8,6 +8,7 @@ moves as (
     select *  -- noqa: RF02
     from {{ source('internal', 'single_moves') }}
     inner join population using (setting, record_number)
+    inner join features using (setting, feature)
 ),
 
 rejected as (
@@ -23,8 +24,6 @@ admitted as (
         setting,
         feature,
         count(*) as admitted,
-        quantile_disc(value_before, 0.5) as median_before,
-        quantile_disc(value_after, 0.5) as median_after,
         list_sort(list(value_after - value_before)) as distances,
         1 - avg(label_after) as bad_share,
         {{ t_quantile('nullif(count(*) - 1, 0)') }} * nullif(stddev_samp(label_after), 0) / sqrt(count(*))
@@ -34,28 +33,14 @@ admitted as (
     group by setting, feature
 ),
 
--- Categories have no median, so the commonest switch stands for them.
-switches as (
-    select
-        setting,
-        feature,
-        moves.value_before,
-        moves.value_after
-    from moves
-    inner join features using (setting, feature)
-    where features.is_categorical
-    group by setting, feature, moves.value_before, moves.value_after
-    qualify row_number() over (
-        partition by setting, feature order by count(*) desc, moves.value_before asc, moves.value_after asc
-    ) = 1
-),
+typical as ({{ typical_move('moves', ['setting', 'feature']) }}),
 
 joined as (
     select *  -- noqa: RF02
     from features
     inner join rejected using (setting)
     left join admitted using (setting, feature)
-    left join switches using (setting, feature)
+    left join typical using (setting, feature)
 ),
 
 spots as (
@@ -65,9 +50,7 @@ spots as (
         nullif(rejected, 0) as admitted_worth,
         case when not is_categorical then distances end as ordered,
         -- The ranks between which the median lies, by the normal approximation to the binomial.
-        floor(admitted / 2 - 0.98 * sqrt(admitted))::bigint as outer_rank,
-        coalesce(value_before, median_before) as typical_before,
-        coalesce(value_after, median_after) as typical_after
+        floor(admitted / 2 - 0.98 * sqrt(admitted))::bigint as outer_rank
     from joined
 ),
 

@@ -35,10 +35,10 @@ models:
         description: The upper end of its 95% interval.
       - name: text_before
         data_type: varchar
-        description: The median value that they move from, or the start of the commonest switch.
+        description: Where that median move starts, or the commonest switch.
       - name: text_after
         data_type: varchar
-        description: The median value that they move to, or the end of the commonest switch.
+        description: Where that same move ends.
       - name: bad_rate
         data_type: double
         description: The expected share of unfavourable outcomes among them, after the move.

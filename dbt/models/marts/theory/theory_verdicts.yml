@@ -38,7 +38,7 @@ models:
         data_type: varchar
         description: >
           The same, against an effort of each agent's own length in theory's direction. It is for
-          `score_increase` alone, and NULL where moves are feasible.
+          `score_increase` alone.
       - name: equal_cost_difference
         data_type: double
         description: The mean of the responder's score increase minus that effort's.
