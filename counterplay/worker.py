@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import sys
 from collections.abc import Callable
@@ -42,11 +43,22 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
         return {"summary": lines, "incomplete": "\n".join(incomplete_advisors(opened))}
 
 
+def choose_columns(written: dict[str, Any], headers: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Pick from each setting's header the columns that a run would read."""
+    from ingestion.preparation import wanted_columns
+    from models.spelling import column_key
+    from models.study.study_file import load_study
+
+    settings = load_study(Path("study"), given=written).settings
+    wanted = {name: set(map(column_key, wanted_columns(settings[name]))) for name in headers}
+    return {name: [it for it in header if column_key(it) in wanted[name]] for name, header in headers.items()}
+
+
 def summarise(home: str) -> list[str]:
     with reading(Home(Path(home))) as reader:
         origins, failed = reader.origins(), [name for (name,) in reader.query(FAILED_CHECKS).rows]
-        has_impact = ("impact",) in reader.query("show tables").rows  # an earlier release's file has none
-        lines = impact_lines(reader, origins) if has_impact else []
+        has_verdicts = ("verdicts",) in reader.query("show tables").rows  # an earlier release's file has none
+        lines = impact_lines(reader, origins) if has_verdicts else []
     synthetic = [name for name, origin in origins.items() if origin == "synthetic"]
     lines += [f"The data is synthetic for {', '.join(synthetic)}."] * bool(synthetic)
     return lines + [f"These checks have warnings: {', '.join(failed)}."] * bool(failed)
@@ -64,7 +76,8 @@ def main(name: str) -> None:
     request = json.loads((folder / "request.json").read_text(encoding="utf-8"))
     sys.path += [entry for entry in request["path"] if entry and entry not in sys.path]
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    Thread(target=_stop_with_the_parent, daemon=True).start()
+    handed_over = request["arguments"].get("options", {}).pop("handed_over", None)
+    Thread(target=_stop_with_the_parent, args=[handed_over], daemon=True).start()
     prepare_process()
 
     def query(home: str, sql: str) -> str:
@@ -74,6 +87,7 @@ def main(name: str) -> None:
 
     actions: dict[str, Callable[..., Any]] = {
         "run": run,
+        "choose_columns": choose_columns,
         "summarise": summarise,
         "draw": draw,
         "query": query,
@@ -89,7 +103,9 @@ def main(name: str) -> None:
     (folder / "reply.json").write_text(json.dumps(reply, default=str), encoding="utf-8")
 
 
-def _stop_with_the_parent() -> None:
+def _stop_with_the_parent(handed_over: str | None) -> None:
     """Wait for standard input to close, so that a run spends no money after its notebook has died."""
     os.read(0, 1)
+    if handed_over:
+        shutil.rmtree(handed_over, ignore_errors=True)
     os.kill(os.getpid(), signal.SIGINT)

@@ -17,6 +17,7 @@ LATEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\textasciitilde{}", "|"
 LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}", '"': r'\texttt{"}'}
 LATEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
 LATEX |= {"±": r"$\pm$", "−": "$-$", "×": r"$\times$", "†": r"$^\dagger$"}
+LATEX |= {"→": r"$\to$", "≥": r"$\geq$", "≤": r"$\leq$"}
 
 
 class Format(StrEnum):

@@ -1,6 +1,8 @@
 """Where a study's results are, and where things that all studies share are cached."""
 
 import os
+import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,13 +85,29 @@ class Home:
         return self.private / "data_docs" / setting / "index.html"
 
     def create(self) -> None:
+        """Make the folders, and keep all that is Counterplay's in them from the machine's other users."""
         if self.is_read_only:
             raise InputError(f"{self.folder}: is read-only. It can be queried, checked and exported.")
         try:
+            self.folder.mkdir(mode=stat.S_IRWXU, parents=True, exist_ok=True)
             for folder in (self.dagster, self.working.parent):
                 folder.mkdir(parents=True, exist_ok=True)
+            self._keep_from_others()
         except OSError as error:
             raise InputError(f"{self.folder}: cannot be used as --home: {error.strerror}.") from error
+
+    def _keep_from_others(self) -> None:
+        home, sweep = Home(self.folder), SweepHome(self.folder)
+        files = (
+            home.published,
+            home.previous,
+            sweep.published,
+            home.report,
+            *self.folder.glob("journal.sqlite*"),
+        )
+        for path in (home.private, self.working.parent, *files):
+            with suppress(FileNotFoundError, PermissionError):  # it is not there, or is another user's
+                path.chmod(path.stat().st_mode & stat.S_IRWXU)
 
 
 class SweepHome(Home):

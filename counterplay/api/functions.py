@@ -2,9 +2,12 @@
 
 import os
 import shutil
+import signal
+import stat
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any, Literal, TypedDict, Unpack, overload
 
 from counterplay.api.child import ask
@@ -85,12 +88,32 @@ def _handed_over(study: Study, home: Path) -> Iterator[dict[str, Any]]:
 
     folder = home / ".counterplay" / "handed_over"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        for each in (home, folder.parent):
+            each.mkdir(mode=stat.S_IRWXU, parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{home}: cannot be used as the home: {error.strerror}.") from error
-    with FileLock(folder.with_suffix(".lock")):
-        try:
-            handover = Handover(folder)
-            yield {"written": handover.study(study), "trusted_files": handover.models}
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+    with FileLock(folder.with_suffix(".lock")), _temporary(folder):
+        handover = Handover(folder)
+        written = handover.study(study)
+        handover.write(
+            ask("choose_columns", written=written, headers=handover.headers) if handover.headers else {}
+        )
+        yield {"written": written, "trusted_files": handover.models, "handed_over": folder}
+
+
+@contextmanager
+def _temporary(folder: Path) -> Iterator[None]:
+    """Make an empty private folder, and remove it afterwards, also if SIGTERM ends this process."""
+
+    def terminate(number: int, _: object) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    with ExitStack() as stack:
+        if current_thread() is main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, terminate))
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(mode=stat.S_IRWXU)
+        yield

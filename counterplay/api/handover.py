@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,14 +20,31 @@ class Handover:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._data: dict[str, Any] = {}
+        self._policies: dict[Place, Any] = {}
         self.models: list[str] = []
-        """The pickles that were made here, which need no further trust."""
+        """The pickles that are made here, which need no further trust."""
+
+    @property
+    def headers(self) -> dict[str, list[str]]:
+        """For each setting whose data is a frame, the names of its columns."""
+        return {name: list(map(str, frame.columns)) for name, frame in self._data.items()}
+
+    def write(self, used: Mapping[str, Sequence[str]]) -> None:
+        """Write the settings' frames and models. Of a column that is not `used`, only the name is written."""
+        frames = {name: _only(used[name], frame) for name, frame in self._data.items()}
+        for name, frame in frames.items():
+            self._save(frame, ("settings", name, "data"))
+        for place, model in self._policies.items():
+            self._pickle(model, frames.get(place[1]), place)
 
     def study(self, study: Mapping[str, Any]) -> Any:
         if isinstance(settings := study.get("settings"), Mapping):
             study = {
                 **study,
-                "settings": {name: self._setting(it, ("settings", name)) for name, it in settings.items()},
+                "settings": {
+                    name: self._setting(it, ("settings", str(name))) for name, it in settings.items()
+                },
             }
         return self._plain(study, ())
 
@@ -37,11 +54,10 @@ class Handover:
         setting, frame = dict(setting), setting.get("data") if _is_frame(setting.get("data")) else None
         if isinstance(challengers := setting.get("challengers"), Mapping):
             setting["challengers"] = {
-                name: self._policy(it, frame, (*place, "challengers", name))
-                for name, it in challengers.items()
+                name: self._policy(it, (*place, "challengers", name)) for name, it in challengers.items()
             }
         if (policy := setting.get("policy")) is not None:
-            setting["policy"] = self._policy(policy, frame, (*place, "policy"))
+            setting["policy"] = self._policy(policy, (*place, "policy"))
             # The model's scores here and now are what `policy_exact` holds the run's to.
             scores = None if frame is None or "score_column" in policy else _scores(setting, policy, frame)
             if scores is not None:
@@ -49,33 +65,39 @@ class Handover:
                 setting["policy"]["score_column"] = SCORE_COLUMN
         if frame is not None and isinstance(stated := setting.get("format", {}), Mapping):
             setting["format"] = {"missing": [], **stated}  # a frame marks its gaps, so "NA" is a word
+        if frame is not None:
+            self._data[place[1]] = _with_named_index(setting["data"])
+            setting["data"] = self._file((*place, "data"), "frame.parquet")
         return setting
 
-    def _policy(self, policy: Any, frame: Any, place: Place) -> dict[str, Any]:
-        import cloudpickle
-
+    def _policy(self, policy: Any, place: Place) -> dict[str, Any]:
         if not isinstance(policy, Mapping):
             example = '{"model": model, "threshold": 0.5, "high_is_good": True}'
             raise InputError(f"{'.'.join(place)}: should be a dict such as {example}.")
         if not (key := _model_key(policy)):
             return dict(policy)
+        self._policies[place] = policy[key]
+        self.models.append(file := str(self._file(place, "model.pkl")))
+        return {name: value for name, value in policy.items() if name != key} | {"file": file}
+
+    def _pickle(self, model: Any, frame: Any, place: Place) -> None:
+        import cloudpickle
+
         types = {} if frame is None else _category_types(frame)
         try:
             content = cloudpickle.dumps(
-                {"model": policy[key], "frame_types": types, "is_polars": _is_polars(frame)}
+                {"model": model, "frame_types": types, "is_polars": _is_polars(frame)}
             )
         except Exception as error:  # it is the user's object
             raise InputError(
                 f"{'.'.join(place)}: cannot be pickled: {type(error).__name__}: {error}"
             ) from error
-        (file := self._file(place, "model.pkl")).write_bytes(content)
-        self.models.append(str(file))
-        return {name: value for name, value in policy.items() if name != key} | {"file": str(file)}
+        self._file(place, "model.pkl").write_bytes(content)
 
     def _plain(self, value: Any, place: Place) -> Any:
         """Give what TOML could hold."""
         if _is_frame(value):
-            return self._save(value, place)
+            return self._save(_with_named_index(value), place)
         if isinstance(value, Mapping):
             return {
                 str(key): self._plain(it, (*place, str(key))) for key, it in value.items() if it is not None
@@ -95,10 +117,7 @@ class Handover:
             if _is_polars(frame):
                 frame.write_parquet(file)
             else:
-                named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-                (frame.reset_index(named) if named else frame).rename(columns=str).to_parquet(
-                    file, index=False
-                )
+                frame.rename(columns=str).to_parquet(file, index=False)
         except (ValueError, TypeError, NotImplementedError) as error:
             raise InputError(f"{'.'.join(place)}: the frame cannot be stored: {error}") from error
         return str(file)
@@ -115,6 +134,21 @@ def _is_frame(value: Any) -> bool:
 
 def _is_polars(frame: Any) -> bool:
     return type(frame).__module__.startswith("polars")
+
+
+def _with_named_index(frame: Any) -> Any:
+    """Make a column of each level of a pandas index that has a name."""
+    levels = [] if _is_polars(frame) else frame.index.names
+    named = [name for name in levels if name is not None and name not in frame.columns]
+    return frame.reset_index(named) if named else frame
+
+
+def _only(used: Sequence[str], frame: Any) -> Any:
+    """Empty the other columns. Their names stay, so that a misspelt column can be told its nearest."""
+    unused = [name for name in frame.columns if str(name) not in used]
+    if _is_polars(frame):
+        return frame.with_columns(**dict.fromkeys(unused))
+    return frame.drop(columns=unused).assign(**dict.fromkeys(map(str, unused)))
 
 
 def _model_key(policy: Mapping[str, Any]) -> str | None:

@@ -53,6 +53,11 @@ class Results:
         return self._home / "report.html"
 
     @property
+    def verdicts(self) -> "polars.DataFrame":
+        """Each setting's verdict, and the policy that is recommended with its price."""
+        return self.sql("from verdicts")
+
+    @property
     def checks(self) -> "polars.DataFrame":
         """Every check on what is published, with the failed ones first."""
         return self.sql("from quality_checks")

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -292,6 +293,7 @@ def prepare_process() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     load_dotenv(".env")
+    os.umask(0o077)  # what a run writes holds people's rows, so it is for its owner alone
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The part of a run's summary that says what happens to the whole population, and how remedies compare."""
+"""The part of a run's summary that gives each setting's verdict, and how remedies compare."""
 
 from collections.abc import Collection, Iterator
 from itertools import groupby
@@ -6,20 +6,24 @@ from itertools import groupby
 from tabulate import tabulate
 
 from models.frames import Row
-from models.study.impact import USUAL_ADOPTION
 from warehouse.formats import printable
 from warehouse.reader import Reader
+from warehouse.report.verdict import action, label, what_happens
+from warehouse.report.wording import adoption, from_to, impact_ratio, percent
 
-IMPACT = f"""
-select setting, data_origin, responder, adoption, adopters, fidelity_error, may_be_in_sample,
-    map(list(metric), list(baseline)) as before, map(list(metric), list(estimate)) as after
-from impact
-where adoption > 0 and (responder = 'theory' or responder_kind not in ('theory', 'published'))
-group by setting, data_origin, responder, adoption, adopters, fidelity_error, may_be_in_sample
-qualify row_number() over (
-    partition by setting, responder order by abs(adoption - {USUAL_ADOPTION}), adoption
-) = 1
-order by setting, responder != 'theory', responder
+VERDICTS = """
+select verdicts.*, may_be_in_sample, fidelity_error, why_truth_is_linear from verdicts
+join (select setting, responder, adoption, may_be_in_sample, fidelity_error from impact where metric = 'bad_rate')
+    using (setting, responder, adoption)
+join (select setting, why_truth_is_linear from decision_rules) using (setting)
+order by setting
+"""
+BESIDE_VERDICT = """
+select setting, responder, fidelity_error, baseline, estimate from impact
+semi join verdicts using (setting, adoption)
+anti join verdicts using (setting, responder)
+where metric = 'bad_rate' and responder_kind not in ('theory', 'published')
+order by setting, responder
 """
 SHORTAGES = """
 select setting, advisor, answers_needed, agents_to_ask from learned_fidelity
@@ -29,29 +33,38 @@ where agents_to_ask is not null
 order by advisor, setting
 """
 REMEDIES = """
-select setting, data_origin, responder, adoption, policy, round, own_threshold, caveat, fidelity_error,
+select setting, data_origin, responder, adoption, policy, round, accepts_if, caveat, fidelity_error,
     map(list(metric), list(remedies)) as by_metric
 from remedies
-group by setting, data_origin, responder, adoption, policy, round, own_threshold, caveat, fidelity_error
+group by setting, data_origin, responder, adoption, policy, round, accepts_if, caveat, fidelity_error
 qualify round is null or round = max(round) over (partition by setting, responder)
 order by setting, responder, policy != 'current', by_metric['bad_rate'].estimate, policy
 """
 REMEDY_HEADER = [
     "policy",
-    "threshold",
+    "accepts at",
     "accepted",
+    "if nobody\nresponds",
     "bad rate",
-    "minus stricter's",
+    "minus\nstricter's",
     "rank",
     "AUC",
-    "impact ratio",
+    "impact\nratio",
     "displaced",
 ]
 
 
 def impact_lines(reader: Reader, settings: Collection[str]) -> list[str]:
-    rows = _of(settings, reader, IMPACT)
-    lines = list(map(_impact, rows))
+    rows, beside, lines = _of(settings, reader, VERDICTS), _of(settings, reader, BESIDE_VERDICT), []
+    for row in rows:
+        others = [_beside(it) for it in beside if it["setting"] == row["setting"]]
+        if row["fidelity_error"] is not None:
+            others.insert(0, f"The verdict rests on {_responder(row)}.")
+        lines.append(" ".join([f"{_setting(row)}: {label(row)}.", what_happens(row), *others]))
+        if row["bad_rate_without_policy"] is not None:
+            lines.append(f"{row['setting']}, what to do: {action(row)}")
+        if why := row["why_truth_is_linear"]:
+            lines.append(f"{row['setting']}: the second model, h, is a logistic regression, since {why}.")
     if seen := [*dict.fromkeys(row["setting"] for row in rows if row["may_be_in_sample"])]:
         lines.append(
             f"{', '.join(seen)}: if your model was trained on these rows, its bad rate looks too low. "
@@ -69,40 +82,34 @@ def impact_lines(reader: Reader, settings: Collection[str]) -> list[str]:
 
 
 def remedy_tables(reader: Reader, settings: Collection[str]) -> Iterator[tuple[str, list[str]]]:
-    """Give a table for each setting and responder, with the notes that go under it."""
+    """Give a table for each setting and responder, with those of its notes that are not yet told."""
+    told: set[str] = set()
     for _, alike in groupby(_of(settings, reader, REMEDIES), lambda row: (row["setting"], row["responder"])):
         first, *_ = rows = list(alike)
-        title = f"Remedies for {_setting(first)}, if {_percent(first['adoption'])} follow {_responder(first)}"
+        title = f"Remedies for {_setting(first)}, if {adoption(first['adoption'])} follow {_responder(first)}"
         table = tabulate(
-            map(_remedy, rows), REMEDY_HEADER, disable_numparse=True, colalign=["left"] + ["right"] * 8
+            map(_remedy, rows), REMEDY_HEADER, disable_numparse=True, colalign=["left"] + ["right"] * 9
         )
         caveats: dict[str, list[str]] = {}
         for row in rows:
             for caveat in row["caveat"].split("; ") if row["caveat"] else ():
                 caveats.setdefault(caveat, []).append(row["policy"])
         notes = [
-            "stricter is today's score with a higher bar. All but current accept as many as today. Ranks are "
+            "stricter is today's score with a higher bar. All but current aim at today's volume. Ranks are "
             "by bad rate, and are shared where the data cannot tell policies apart. The displaced are "
             "accepted today, and would not be.",
             *(f"{', '.join(names)}: {caveat}." for caveat, names in caveats.items()),
         ]
-        yield f"{printable(title)}\n{table}", notes
+        yield f"{printable(title)}\n{table}", [note for note in notes if note not in told]
+        told.update(notes)
 
 
 def _of(settings: Collection[str], reader: Reader, query: str) -> list[Row]:
     return [row for row in reader.query(query).records() if row["setting"] in settings]
 
 
-def _impact(row: Row) -> str:
-    def change(metric: str) -> str:
-        return f"from {_share(row['before'][metric])} to {_share(row['after'][metric])}"
-
-    who = "the rejected" if row["adopters"] == "rejected" else "everyone"
-    return (
-        f"{_setting(row)}: If {_percent(row['adoption'])} of {who} follow {_responder(row)}, acceptance goes "
-        f"{change('acceptance_rate')}, and the bad rate {change('bad_rate')} "
-        f"({_share(row['after']['bad_rate_if_none_causal'])} if no feature is causal)."
-    )
+def _beside(row: Row) -> str:
+    return f"With {_responder(row)}, the bad rate is {from_to(row['baseline'], row['estimate'])[1]}."
 
 
 def _remedy(row: Row) -> list[str]:
@@ -113,15 +120,17 @@ def _remedy(row: Row) -> list[str]:
     is_compared = bad["ci_high"] is not None and row["policy"] != "stricter"
     return [
         printable(row["policy"]) + (f", round {row['round']}" if row["round"] else ""),
-        f"{row['own_threshold']:.4g}",
-        _share(estimate("acceptance_rate")),
-        _share(bad["estimate"], 2),
+        row["accepts_if"],
+        percent(estimate("acceptance_rate")),
+        percent(estimate("acceptance_if_nobody_responds")),
+        percent(bad["estimate"], 2),
         f"{100 * bad['difference']:+z.2f} ±{100 * (bad['ci_high'] - bad['difference']):.2f}"
         if is_compared
         else "",
         str(bad["rank"] or ""),
-        *("-" if it is None else f"{it:.3f}" for it in map(estimate, ("auc", "lowest_impact_ratio"))),
-        _share(estimate("displaced_share")),
+        "–" if (auc := estimate("auc")) is None else f"{auc:.3f}",
+        impact_ratio(estimate("lowest_impact_ratio")),
+        percent(estimate("displaced_share")),
     ]
 
 
@@ -133,11 +142,3 @@ def _responder(row: Row) -> str:
     if (error := row["fidelity_error"]) is None:
         return str(row["responder"])
     return f"{row['responder']} (off by {100 * error:+.1f} points in the share who get in)"
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:g}%"
-
-
-def _share(share: float | None, decimals: int = 1) -> str:
-    return "-" if share is None else f"{share:.{decimals}%}"

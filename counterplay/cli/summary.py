@@ -79,8 +79,8 @@ def summarise(run: Run) -> str:
         others = [row for row in reader.query(CARRIED).rows if row[0] not in run.plan.study.settings]
         impact, remedies = impact_lines(reader, study.settings), [*remedy_tables(reader, study.settings)]
     sections = [
-        _section("Impact", impact),
-        *(_section(*each) for each in remedies),
+        _section("Verdict", impact),
+        *(_section(table, notes) or table for table, notes in remedies),
         _table(results),
         _section("How to read it", _legend(results, run)),
         _section("Advice", _advice(examples, ignored)),
@@ -119,6 +119,7 @@ def _legend(results: list[Row], run: Run) -> list[str]:
     lines = [
         f"A responder is a way of responding to the policy. theory {THEORIES['theory']}. The bad rate is the "
         "share of unfavourable outcomes among the accepted.",
+        f"theory:min_cost {THEORIES['theory:min_cost']}. The verdict counts only the possible part of a move.",
         "The score gain is the mean rise in the policy's score, which runs from 0 to 1. The real gain comes "
         "from the causal features alone: the policy itself measures it in s1, and a second model in s2.",
         "The gap is that group's score gain minus the reference group's. With several groups it is the "
@@ -138,7 +139,7 @@ def _legend(results: list[Row], run: Run) -> list[str]:
 def _advice(examples: list[tuple[Any, ...]], ignored: list[tuple[Any, ...]]) -> list[str]:
     lines = [
         f"{setting}, {responder}: moves {feature} for {share:.0%}, "
-        f"typically from {before or 'a gap'} to {after}."
+        f"and the median move is from {before or 'a gap'} to {after}."
         for setting, responder, feature, share, before, after in examples
     ]
     return lines + [f"{setting}, {name}: {ignored_changes(*rest)}" for setting, name, *rest in ignored]
@@ -214,6 +215,7 @@ def _next_steps(run: Run, results: list[Row]) -> str:
     home = run.home
     where = "" if home.folder == DEFAULT_HOME else f" --home {shlex.quote(str(home.folder))}"
     queries = [
+        "from verdicts",
         "from impact",
         "from weak_spots",
         "from score_increase",

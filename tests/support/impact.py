@@ -7,7 +7,11 @@ from warehouse import dbt_project
 from warehouse.dbt_runner import build_views
 from warehouse.store import Store
 
-IDENTITIES = ["adoption_0_is_the_observed_data", "weights_sum_to_the_population"]
+IDENTITIES = [
+    "adoption_0_is_the_observed_data",
+    "weights_sum_to_the_population",
+    "the_verdict_is_about_the_most_harmful_responder",
+]
 
 
 def build_impact(home, store, also=()):

@@ -15,6 +15,7 @@ from dagster_project.pipeline.trainer import Trainer
 from dagster_project.pipeline.typed_tables import SettingTables
 from ingestion.dataset import load_dataset
 from ingestion.sources.data_source import Source
+from models.policy.scaling import EXTENT
 from models.progress import Progress
 from models.responders.published import published_figures
 from models.responders.user_rule import UserRules
@@ -99,6 +100,8 @@ def by_hand(
         "switch_effort": None,
         "min_value": None,
         "max_value": None,
+        "levels": None,
+        "is_conversion_stated": True,
     }
     scaling = {"input_number": [1, 2], "feature": features, "mean": [10.0, 20.0], "deviation": [3.0, 0.5]}
     tables = {
@@ -106,7 +109,9 @@ def by_hand(
             {"paper_setting": name, "units": units, "is_feasible": False, "effort_limit": 1.0}
         ),
         "features": pl.DataFrame(described | free).reverse(),
-        "policy_scaling": pl.DataFrame(scaling | {"level_number": None, "fill": 0.0, "cap": None}),
+        "policy_scaling": pl.DataFrame(
+            scaling | {"level_number": None, "fill": 0.0, "cap": None} | dict.fromkeys(EXTENT)
+        ),
         "policy_parameters": pl.DataFrame(
             parameters, ["policy", "layer", "input_number", "unit_number", "weight"], orient="row"
         ),

@@ -23,7 +23,7 @@ REFERENCE = {
         (0.984, 0.002),
         (0.301, 0.006),
         (0.294, 0.006),
-        (0.282, 0.009),
+        (0.287, 0.008),
         (0.010, 0.008),
         (0.216, 0.005),
     ],
@@ -39,23 +39,23 @@ REFERENCE = {
         (0.883, 0.009),
         (0.089, 0.001),
         (0.089, 0.001),
-        (0.084, 0.003),
+        (0.085, 0.003),
         (0.002, 0.002),
         (0.090, 0.001),
     ],
     "loan": [
-        (-0.953, 0.003),
-        (0.200, 0.003),
+        (-0.965, 0.003),
+        (0.197, 0.003),
         (0.001, 0.001),
-        (0.002, 0.001),
-        (-0.049, 0.007),
-        (0.121, 0.001),
+        (0.001, 0.001),
+        (-0.052, 0.010),
+        (0.125, 0.002),
     ],
     "public_assistance": [
         (-0.76, 0.1),
         (0.198, 0.013),
         (0.086, 0.033),
-        (0.088, 0.042),
+        (0.089, 0.041),
         (0.007, 0.003),
         (0.142, 0.02),
     ],
@@ -64,7 +64,7 @@ MAIN_FEATURE_AND_ROWS = {
     "hiring": ("ComputerSkills", 16_647),
     "income": ("SCHL", 89_958),
     "law_school": ("LSAT", 22_402),
-    "loan": ("RevolvingUtilizationOfUnsecuredLines", 120_269),
+    "loan": ("RevolvingUtilizationOfUnsecuredLines", 118_030),
     "public_assistance": ("WKHP", 28_443),
 }
 
@@ -91,19 +91,19 @@ where responder = 'theory' and adoption != 0.3
 """
 IMPACT_METRICS = ("acceptance_rate", "bad_rate", "auc", "lowest_impact_ratio")
 IMPACT_REFERENCE = {
-    ("loan", "current", 0): [(0.769, 0.002), (0.0257, 0.0017), (0.846, 0.005), (0.731, 0.009)],
-    ("loan", "current", 0.3): [(0.820, 0.002), (0.0325, 0.0017), (0.828, 0.005), (0.799, 0.006)],
-    ("loan", "current", 1): [(0.940, 0.002), (0.0455, 0.0019), (0.802, 0.005), (0.935, 0.003)],
-    ("loan", "stricter", 0.3): [(0.769, 0.003), (0.0288, 0.0016), (0.822, 0.005), (0.782, 0.007)],
-    ("loan", "causal_only", 0.3): [(0.770, 0.003), (0.0294, 0.0014), (0.793, 0.006), (0.642, 0.013)],
-    ("loan", "retrained", 0.3): [(0.770, 0.002), (0.0270, 0.0011), (0.834, 0.005), (0.718, 0.007)],
+    ("loan", "current", 0): [(0.770, 0.003), (0.0255, 0.0007), (0.847, 0.005), (0.723, 0.009)],
+    ("loan", "current", 0.3): [(0.816, 0.003), (0.0311, 0.0010), (0.835, 0.006), (0.793, 0.007)],
+    ("loan", "current", 1): [(0.925, 0.002), (0.0422, 0.0017), (0.819, 0.008), (0.932, 0.005)],
+    ("loan", "stricter", 0.3): [(0.769, 0.003), (0.0274, 0.0009), (0.832, 0.006), (0.775, 0.008)],
+    ("loan", "causal_only", 0.3): [(0.769, 0.003), (0.0288, 0.0014), (0.810, 0.004), (0.662, 0.015)],
+    ("loan", "retrained", 0.3): [(0.769, 0.003), (0.0264, 0.0010), (0.839, 0.005), (0.724, 0.007)],
     ("hiring", "current", 0): [(0.543, 0.011), (0.202, 0.006), (0.865, 0.006), (0.949, 0.025)],
-    ("hiring", "current", 0.3): [(0.656, 0.008), (0.211, 0.007), (0.846, 0.006), (0.970, 0.016)],
-    ("hiring", "stricter", 0.3): [(0.542, 0.007), (0.152, 0.005), (0.854, 0.006), (0.945, 0.027)],
+    ("hiring", "current", 0.3): [(0.655, 0.008), (0.211, 0.007), (0.846, 0.006), (0.969, 0.016)],
+    ("hiring", "stricter", 0.3): [(0.542, 0.007), (0.152, 0.006), (0.854, 0.006), (0.945, 0.028)],
 }
 STUDY = """
-settings.loan.remedies = { rounds = 5 }
-settings.hiring.remedies = { rounds = 0 }
+settings.loan.remedies = { rounds = 5, against = "theory" }
+settings.hiring.remedies = { rounds = 0, against = "theory" }
 settings.income.population = 100
 settings.law_school.population = 100
 settings.public_assistance.population = 100
@@ -141,10 +141,10 @@ def test_the_paired_differences_meet_the_reference(impact):
     def difference(policy):
         return impact["loan", policy, 0.3, "bad_rate"][1]
 
-    assert difference("retrained") == pytest.approx(-0.0019, abs=0.0008)
-    assert difference("causal_only") == pytest.approx(0.0004, abs=0.0016)
+    assert difference("retrained") == pytest.approx(-0.0010, abs=4 * 0.0004)
+    assert difference("causal_only") == pytest.approx(0.0013, abs=4 * 0.0010)
     lost = impact["loan", "current", 0, "auc"][0] - impact["loan", "stricter", 0.3, "auc"][0]
-    assert lost == pytest.approx(0.023, abs=0.004)
+    assert lost == pytest.approx(0.015, abs=0.004)
 
 
 @pytest.mark.parametrize("setting", REFERENCE)
@@ -158,7 +158,7 @@ def test_the_median_of_five_seeds_meets_the_reference(medians, setting):
     }
 
 
-def test_a_seed_whose_network_stops_early_still_gives_the_reference_s2(real_data):
+def test_a_seed_whose_accuracy_peaks_in_the_first_epoch_still_gives_the_reference_s2(real_data):
     setting = load_study(None).settings["law_school"]
     files = tuple(path for path in (real_data / "data/law_school").iterdir() if path.suffix != ".md")
     tables = fitted(load_dataset(Source("file", files), setting), seed=11, agents=1000, last=steps.SCORES)

@@ -12,7 +12,7 @@ from warehouse.report.flags import affecting, read_flags
 from warehouse.report.memo import write_memo
 from warehouse.report.overview import draw_overview, name_unmeasured, write_headline
 from warehouse.report.query import ask
-from warehouse.report.small_groups import withhold_small_groups
+from warehouse.report.small_groups import Aggregates, withhold_small_groups
 from warehouse.report.styles import Styles, assign_styles
 
 OURS = "These figures are Counterplay's, and not the paper's."
@@ -64,8 +64,8 @@ CAPTIONS = {
 }
 
 
-def assemble(reader: Reader) -> Report:
-    withhold_small_groups(reader)
+def assemble(published: Reader) -> Report:
+    reader = withhold_small_groups(published)
     run = ask(reader, "last_run").rows[0]
     if not (responders := ask(reader, "responders").rows):  # every setting has been forgotten
         return Report(run, {}, None, "", [], {}, [])
@@ -94,11 +94,12 @@ def assemble(reader: Reader) -> Report:
     )
 
 
-def _chapter(reader: Reader, evidence: Evidence, styles: Styles, flags: list[Flag]) -> Chapter:
+def _chapter(reader: Aggregates, evidence: Evidence, styles: Styles, flags: list[Flag]) -> Chapter:
     facts, setting = evidence.facts, evidence.facts["setting"]
     flags = [flag for flag in flags if flag.setting == setting]
+    gaps = ask(reader, "disparities", setting=setting).rows
     findings = [
-        describe(row, evidence.rows("disparities", row["responder"]), facts, flags)
+        describe(row, [it for it in gaps if it["responder"] == row["responder"]], facts, flags)
         for row in evidence.rows("findings")
         if row["responder"] == "theory" or row["responder_kind"] not in ("theory", "published")
     ]
@@ -111,16 +112,16 @@ def _chapter(reader: Reader, evidence: Evidence, styles: Styles, flags: list[Fla
         evidence.answers["findings"].sql,
         list(draw_figures(reader, facts, styles, flags)),
         [
-            *_table(reader, "responder_gains", affecting(flags, "all", "s2"), setting=setting),
-            *_table(reader, "decisions", affecting(flags, "all", "s2"), setting=setting),
-            *_table(reader, "audit", affecting(flags, "all"), setting=setting),
+            *_table(reader, "responder_gains", affecting(flags, "all", "agents", "s2"), setting=setting),
+            *_table(reader, "decisions", affecting(flags, "all", "agents", "s2"), setting=setting),
+            *_table(reader, "audit", affecting(flags, "all", "agents"), setting=setting),
         ],
         flags,
     )
 
 
 def _paper_tables(
-    reader: Reader, settings: Sequence[Row], responders: Sequence[Row], flags: list[Flag]
+    reader: Aggregates, settings: Sequence[Row], responders: Sequence[Row], flags: list[Flag]
 ) -> Iterator[Table]:
     if not (names := [facts["setting"] for facts in settings]):
         return
@@ -130,19 +131,21 @@ def _paper_tables(
         ("table_2", ["theory", *advisors], ["all", "s2"]),
         ("table_3", ["theory", *advisors], ["all", "s2", "disparity"]),
     ):
-        yield from _table(reader, name, affecting(flags, *affected), responders=columns, settings=names)
+        yield from _table(
+            reader, name, affecting(flags, "agents", *affected), responders=columns, settings=names
+        )
 
 
-def _replication(reader: Reader, styles: Styles, flags: list[Flag]) -> Iterator[Table]:
+def _replication(reader: Aggregates, styles: Styles, flags: list[Flag]) -> Iterator[Table]:
     compared = {row["responder"] for row in ask(reader, "compared").rows}
     if in_paper := [name for name in styles if name in compared]:
         yield from _table(
-            reader, "replication", affecting(flags, "all", "s2", "disparity"), responders=in_paper
+            reader, "replication", affecting(flags, "all", "agents", "s2", "disparity"), responders=in_paper
         )
 
 
 def _table(
-    reader: Reader, name: str, flags: list[Flag] | None = None, **values: str | Sequence[str]
+    reader: Aggregates, name: str, flags: list[Flag] | None = None, **values: str | Sequence[str]
 ) -> Iterator[Table]:
     """Yield a query's table with the flags on what it shows, unless it has no rows."""
     if rows := (answer := ask(reader, name, **values)).rows:

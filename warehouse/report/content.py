@@ -29,7 +29,7 @@ class Flag:
     """None if it is about every responder."""
 
     affects: str
-    """`all`, `s2`, `disparity`, `history`, `impact` or `remedies`."""
+    """`all`, `agents` (the figures on them alone), `s2`, `disparity`, `history`, `impact` or `remedies`."""
 
     label: str
     detail: str
@@ -85,12 +85,10 @@ class Headline:
 
     setting: str
     scenario: str
-    accepted: str
-    bad_rate: str
-    real_share: str
-    gains_more: str
-    weak_spot: str
-    action: str
+    cells: dict[str, str]
+    notes: dict[str, list[str]]
+    """By the column's title, a cell and the small print under it."""
+
     flags: list[Flag]
 
 
@@ -107,6 +105,7 @@ class MemoPart:
 class Memo:
     """One printed page about a setting."""
 
+    verdict: str
     answer: str
     action: str
     parts: list[MemoPart]

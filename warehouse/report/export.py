@@ -1,7 +1,7 @@
 """Writes a report's figures as SVG and PDF, and its tables as CSV and LaTeX, each with its warnings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from warehouse.formats import Format, render
 from warehouse.reader import Result
 from warehouse.report import latex_tables
 from warehouse.report.charts import footnoted
-from warehouse.report.content import Figure, Report, Table
+from warehouse.report.content import Answer, Chapter, Figure, Report, Table
 from warehouse.report.flags import cautions, concerning
 
 FOLDERS = ("figures", "tables")
@@ -49,7 +49,8 @@ def export_files(report: Report, folder: Path) -> Exported:
 def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
     on_page = {table.name: table for section in report.sections.values() for table in section}
     for_papers = {table.name: table for table in report.paper_tables}
-    tables = for_papers | on_page | for_papers
+    tables = {"first_screen": _first_screen(report.chapters)} if report.chapters else {}
+    tables |= for_papers | on_page | for_papers
     stems: set[str] = set()
     if report.overview:
         yield from _pictures("all", report.overview, names_settings=True)
@@ -58,13 +59,41 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
         while stem in stems:
             stem += "-"
         stems.add(stem)
-        tables |= {f"{stem}-{table.name}": table for table in chapter.tables}
+        tables |= {f"{stem}-{table.name}": table for table in (*_memo_tables(chapter), *chapter.tables)}
         for figure in chapter.figures:
             yield from _pictures(stem, figure)
     for name, table in tables.items():
         yield f"tables/{name}.csv", render(_with_warnings(table), Format.CSV)
         yield f"tables/{name}.tex", latex_tables.fragment(table, report.colours)
     yield "tables.tex", latex_tables.document(tables, report.chapters)
+
+
+def _first_screen(chapters: Sequence[Chapter]) -> Table:
+    headlines = [chapter.headline for chapter in chapters]
+    rows = [
+        (
+            it.setting,
+            it.scenario,
+            *("; ".join([cell, *it.notes.get(title, [])]) for title, cell in it.cells.items()),
+        )
+        for it in headlines
+    ]
+    answer = Answer("", Result(["setting", "Scenario", *headlines[0].cells], rows))
+    flags = [flag for it in headlines for flag in it.flags]
+    return Table("first_screen", "What if the people you score follow advice?", "", answer, flags)
+
+
+def _memo_tables(chapter: Chapter) -> Iterator[Table]:
+    for part in chapter.memo.parts:
+        if part.rows:
+            result = Result(["setting", *part.header], [(chapter.setting, *row) for row in part.rows])
+            yield Table(
+                f"memo_{part.name}",
+                part.title,
+                " ".join(part.sentences),
+                Answer("", result),
+                chapter.memo.flags,
+            )
 
 
 def _pictures(stem: str, figure: Figure, names_settings: bool = False) -> Iterator[tuple[str, str | bytes]]:

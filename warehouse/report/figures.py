@@ -6,11 +6,11 @@ from itertools import groupby, islice
 from operator import itemgetter
 
 from models.frames import Row
-from warehouse.reader import Reader
 from warehouse.report.charts import Painter
 from warehouse.report.content import Chart, Figure, Flag
 from warehouse.report.flags import affecting, concerning
 from warehouse.report.query import ask
+from warehouse.report.small_groups import Aggregates
 from warehouse.report.styles import Styles
 from warehouse.report.wording import capital, measure
 
@@ -109,7 +109,8 @@ class Kind:
     def flags(self, rows: Sequence[Row], flags: Sequence[Flag]) -> list[Flag]:
         """Keep a setting's flags on these rows, and those that say whose rows are withheld."""
         withheld = [flag.responder for flag in flags if flag.label == "withheld" and self.is_by_agent]
-        return affecting(concerning(flags, [*withheld, *(row.get("responder") for row in rows)]), *self.shows)
+        shows = (*self.shows, "agents") if self.is_by_agent else self.shows
+        return affecting(concerning(flags, [*withheld, *(row.get("responder") for row in rows)]), *shows)
 
 
 KINDS = (
@@ -134,7 +135,7 @@ KINDS = (
         "remedies",
         _remedies,
         "What should change?",
-        "Each policy accepts as many as today's. Left of 0, it has fewer bad outcomes than today's score "
+        "Each policy aims at today's volume. Left of 0, it has fewer bad outcomes than today's score "
         "with a higher bar. The intervals are paired, at 95%.",
         ("all", "s2", "impact", "remedies"),
         is_by_agent=False,
@@ -174,20 +175,20 @@ KINDS = (
         _gains,
         "Is the effort well spent?",
         "A grey line joins each responder to what the same efforts would gain in theory's direction, and the "
-        "dashed frontier joins the best of those. With feasible moves neither is defined.",
+        "dashed frontier joins the best of those. Where moves are cut short, it is no bound.",
     ),
     Kind(
         "history",
         _history,
         "How have the results moved?",
         "The last 30 runs at most. Synthetic and real data are never joined.",
-        ("all", "history"),
+        ("all", "agents", "history"),
         is_by_agent=False,
     ),
 )
 
 
-def draw_figures(reader: Reader, facts: Row, styles: Styles, flags: list[Flag]) -> Iterator[Figure]:
+def draw_figures(reader: Aggregates, facts: Row, styles: Styles, flags: list[Flag]) -> Iterator[Figure]:
     for kind in KINDS:
         answer = ask(reader, kind.query, setting=facts["setting"])
         if charts := list(islice(kind.charts(answer.rows, facts, styles, {}), MOST_CHARTS + 1)):

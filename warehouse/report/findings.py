@@ -7,6 +7,8 @@ from warehouse.report.content import Finding, Flag, Sentence
 from warehouse.report.flags import affecting, concerning
 from warehouse.report.wording import MEASURES, figure, measure, series, share_with_interval
 
+NOTABLE_GAP = 0.001
+
 VERDICTS = {
     "equivalent": "That is equivalent to theory's {}",
     "higher": "That is more than theory's {}",
@@ -31,19 +33,19 @@ SILENCES = {
 def describe(row: Row, gaps: Sequence[Row], facts: Row, flags: Iterable[Flag]) -> Finding:
     own = concerning(flags, [row["responder"]])
     if row["estimate"] is None:
-        texts = {"all": silence(row)}
+        texts = {"all agents": silence(row)}
     else:
         ignored = ignored_changes(row["ignored_share"], row["ignored_inputs"])
         texts = {
-            "all": score_gain(row),
+            "all agents": score_gain(row),
             "theory": _against_theory(row),
-            "s1": real_share(row, facts),
+            "s1": _real_share(row, facts),
             "s2": f"By a second model (s2), the real gain is {figure(row['s2'])}.",
-            "disparity": " ".join(group_gaps(gaps)) * facts["has_groups"],
+            "disparity": " ".join(_group_gaps(gaps)) if facts["has_groups"] else "",
             "ignored": ignored and f"It {ignored}",
         }
     return Finding(
-        row["responder"], [Sentence(text, affecting(own, on)) for on, text in texts.items() if text]
+        row["responder"], [Sentence(text, affecting(own, *on.split())) for on, text in texts.items() if text]
     )
 
 
@@ -79,7 +81,7 @@ def ignored_changes(share: float | None, inputs: Sequence[str]) -> str:
     return f"told {told} to change their {series(inputs, 'or')}, which was ignored."
 
 
-def real_share(row: Row, facts: Row) -> str:
+def _real_share(row: Row, facts: Row) -> str:
     if not facts["causal_features"]:
         return "None of the gain is real, but only because the study declares no feature causal."
     if not facts["other_features"]:
@@ -93,21 +95,25 @@ def real_share(row: Row, facts: Row) -> str:
     return f"The causal features give {stated} of the gain. {rest}"
 
 
-def clear_gaps(rows: Iterable[Row]) -> list[Row]:
-    """Keep the disparities whose interval excludes 0, and say who is `ahead` and who `behind` in each."""
+def _clear_gaps(rows: Iterable[Row]) -> list[Row]:
+    """Keep the disparities that are clear and not negligible, and say who is `ahead` and who `behind` in each."""
     found = []
     for row in rows:
-        if row["ci_low"] is not None and not row["ci_low"] <= 0 <= row["ci_high"]:
+        if (
+            row["ci_low"] is not None
+            and not row["ci_low"] <= 0 <= row["ci_high"]
+            and abs(row["estimate"]) >= NOTABLE_GAP
+        ):
             ahead, behind = (row["group_name"], row["reference_group"])[:: 1 if row["estimate"] > 0 else -1]
             found.append(row | {"ahead": ahead, "behind": behind})
     return found
 
 
-def group_gaps(rows: Sequence[Row]) -> list[str]:
+def _group_gaps(rows: Sequence[Row]) -> list[str]:
     """Report each clear gap, and then name the gains in which there is none."""
     if not (judged := [row for row in rows if row["ci_low"] is not None]):
         return ["There are too few agents to compare groups."]
-    clear = clear_gaps(judged)
+    clear = _clear_gaps(judged)
     pairs: dict[tuple[str, str], list[str]] = {}
     for row in clear:
         by = f"{figure(abs(row['estimate']))} ± {figure(row['ci_high'] - row['estimate'])}"
@@ -116,4 +122,6 @@ def group_gaps(rows: Sequence[Row]) -> list[str]:
         f"“{ahead}” is ahead of “{behind}” {series(gaps)}." for (ahead, behind), gaps in pairs.items()
     ]
     even = [name for name in MEASURES.values() if name not in {measure(row["metric"]) for row in clear}]
-    return sentences + [f"No group is clearly ahead in {series(even, 'or')}."] * bool(even)
+    return sentences + [
+        f"No group is clearly ahead by {NOTABLE_GAP} or more in {series(even, 'or')}."
+    ] * bool(even)

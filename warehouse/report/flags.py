@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from models.agents import SMALL_GROUP
 from models.study.advisor import EMBEDDED_MODEL
-from warehouse.reader import Reader
 from warehouse.report.content import Flag
 from warehouse.report.query import ask
-from warehouse.report.small_groups import FEWEST_PEOPLE
+from warehouse.report.small_groups import FEWEST_PEOPLE, Aggregates
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Caution:
         return f"{self.label}{f' ({self.about})' if self.about else ''}: {self.detail}"
 
 
-def read_flags(reader: Reader) -> list[Flag]:
+def read_flags(reader: Aggregates) -> list[Flag]:
     limits = {"small_group": SMALL_GROUP, "fewest": FEWEST_PEOPLE}
     return [Flag(**row) for row in ask(reader, "flags", default_model=EMBEDDED_MODEL, **limits).rows]
 

@@ -3,165 +3,120 @@
 from collections.abc import Sequence
 
 from models.frames import Row
-from warehouse.report.action import recommend, remedy_name
 from warehouse.report.content import Flag, Memo, MemoPart
 from warehouse.report.evidence import Evidence
-from warehouse.report.findings import group_gaps, ignored_changes, real_share, score_gain, silence
+from warehouse.report.findings import ignored_changes, score_gain, silence
 from warehouse.report.flags import affecting, concerning
-from warehouse.report.overview import scenario
+from warehouse.report.groups import adverse_impact
+from warehouse.report.overview import real_share
 from warehouse.report.small_groups import FEWEST_PEOPLE
-from warehouse.report.terms import THEORIES
+from warehouse.report.terms import explain
+from warehouse.report.verdict import action, label, remedy_name, what_happens
 from warehouse.report.wording import (
     adoption,
     capital,
     figure,
+    impact_ratio,
     percent,
     points,
     rough_percent,
     series,
-    threshold,
 )
 
-MOST_MOVES, MOST_ADOPTIONS, MOST_GROUPS, MOST_GAPS, MOST_SPOTS, MOST_REMEDIES, MOST_NAMES = (
-    3,
-    3,
-    4,
-    3,
-    3,
-    5,
-    4,
-)
+MOST_MOVES, MOST_ADOPTIONS, MOST_SPOTS, MOST_REMEDIES, MOST_NAMES = 2, 3, 3, 5, 4
 POLICIES = {
     "fitted": "a logistic regression that Counterplay fitted",
     "scorecard": "the study's own scorecard",
     "points": "the study's own points card",
 }
+NO_VERDICT = f"A run gives one if the study has an adoption above 0, and the policy accepts {FEWEST_PEOPLE} held-out people."
 
 
 def write_memo(evidence: Evidence, flags: Sequence[Flag]) -> Memo:
-    lead, advised = evidence.lead, _advised(evidence)
-    parts = [_studied(evidence), _advice(evidence, advised)]
-    if lead:
-        parts += [_impact(evidence, lead), _groups(evidence), _weak_spots(evidence), _remedies(evidence)]
-    shown = concerning(flags, [*advised, lead["responder"] if lead else None])
+    verdict, unmeasured = evidence.verdict, [row["responder"] for row in evidence.unmeasured_advisors[:1]]
+    parts = [_studied(evidence), _advice(evidence)]
+    if verdict:
+        groups = adverse_impact(evidence.rows("group_rates"), evidence.facts["has_groups"])
+        parts += [_impact(evidence, verdict), groups, _weak_spots(evidence), _remedies(evidence, verdict)]
+    measured = [row[key] for row in evidence.rows("adoptions") for key in ("responder", "advisor")]
+    shown = affecting(
+        concerning(flags, [*measured, *unmeasured]), "all", "s2", "impact", "remedies", "history"
+    )
     return Memo(
-        _answer(evidence),
-        recommend(evidence).long,
-        [*parts, _assumptions(evidence.facts)],
-        affecting(shown, "all", "s2", "disparity", "impact", "remedies", "history"),
+        label(verdict) if verdict else "No verdict",
+        what_happens(verdict) if verdict else NO_VERDICT,
+        action(verdict) if verdict else "",
+        [*(part for part in parts if part.sentences), _assumptions(evidence)],
+        shown + affecting(concerning(flags, unmeasured), "agents"),
         [answer.sql for answer in evidence.answers.values() if answer.rows],
     )
 
 
-def _answer(evidence: Evidence) -> str:
-    row, lead = evidence.finding, evidence.lead
-    gain = "" if row["estimate"] is None else f" Following {evidence.asked} {score_gain(row)} "
-    gain += real_share(row, evidence.facts) if gain else ""
-    if not lead:
-        return f"Impact was not measured. A new run does that, given {FEWEST_PEOPLE} held-out people.{gain}"
-    return (
-        f"{scenario(lead)}, acceptance goes from {percent(lead['accepted_today'])} to "
-        f"{percent(lead['accepted'])}, and the bad rate from {percent(lead['bad_rate_today'])} to "
-        f"{percent(lead['bad_rate'])}.{gain}"
-    )
-
-
 def _studied(evidence: Evidence) -> MemoPart:
-    facts, lead = evidence.facts, evidence.lead
+    facts, verdict = evidence.facts, evidence.verdict
     people = "synthetic people" if facts["data_origin"] == "synthetic" else "people"
-    in_points = facts["threshold_points"]
-    bar = (
-        f"a score of {facts['threshold']:g}"
-        if in_points is None
-        else f"{in_points:,g} points, a score of 0.5"
-    )
-    quality = "" if facts["auc"] is None else f", and has an AUC of {figure(facts['auc'], 2)}"
-    agents = f"{facts['agents']:,}{' rejected' * (facts['agents_from'] == 'rejected')} agents"
-    rates = f", and rates on {lead['people']:,} held-out people" if lead else ""
-    return MemoPart(
-        "studied",
-        "Who was studied",
-        [
-            f"The data has {facts['rows_kept']:,} {people}, of {facts['rows_read']:,} rows read, who want to "
-            f"{facts['goal']}.",
-            f"The policy is {POLICIES.get(facts['policy_kind'], 'the study’s own model')}. It accepts at "
-            f"{bar}{quality}.",
-            f"Gains are measured on {agents}{rates}.",
-        ],
-    )
-
-
-def _advised(evidence: Evidence) -> list[str]:
-    """Choose two responders: the lead, and beside theory the advisor who answered most."""
-    if evidence.asked != "theory":
-        return [evidence.asked, "theory"]
-    others = [
-        row for row in evidence.rows("findings") if row["responder_kind"] not in ("theory", "published")
+    among = " among the labelled" if facts["rows_unlabelled"] else ""
+    quality = "" if facts["auc"] is None else f", and has an AUC of {figure(facts['auc'], 2)}{among}"
+    sentences = [
+        f"The data has {facts['rows_kept']:,} {people}, of {facts['rows_read']:,} rows read, who want to "
+        f"{facts['goal']}.",
+        f"The policy is {POLICIES.get(facts['policy_kind'], 'the study’s own model')}. It accepts at "
+        f"{facts['accepts_if']}{quality}.",
     ]
-    return ["theory", *(row["responder"] for row in sorted(others, key=lambda it: -(it["agents"] or 0))[:1])]
+    if verdict:
+        sentences.append(f"Rates are measured on {verdict['people']:,} held-out people.")
+    return MemoPart("studied", "Who was studied", sentences)
 
 
-def _advice(evidence: Evidence, responders: Sequence[str]) -> MemoPart:
-    sentences, rows = [f"The responder theory {THEORIES['theory']}."], []
-    for name in responders:
-        [row] = evidence.rows("findings", name)
-        if row["estimate"] is None:
-            sentences.append(f"{name} {silence(row)}")
-        elif name != "theory":
-            sentences.append(f"Following {name}, which answered {row['agents']:,} agents, {score_gain(row)}")
+def _advice(evidence: Evidence) -> MemoPart:
+    """Show the largest moves of the verdict's responder, and of one advisor or rule beside it."""
+    sentences, moves = [], []
+    if verdict := evidence.verdict:
+        name = verdict["responder"]
+        sentences.append(f"The responder {name} {explain(name, verdict['responder_kind'])}.")
+        sentences.append(f"The real share of its score gain is {real_share(verdict, evidence.facts)}.")
+        moves.append(evidence.rows("moves", name))
+    moves += [evidence.rows("moves", row["responder"]) for row in evidence.beside_verdict]
+    for row in evidence.unmeasured_advisors:
+        name, answered = row["responder"], f"answered {row['agents'] or 0:,} agents, too few for its impact."
+        sentences.append(
+            f"{name} {silence(row)}" if row["estimate"] is None else f"{name} {answered} It {score_gain(row)}"
+        )
+        moves.append(evidence.rows("advised_moves", name))
+    for row in evidence.rows("findings"):
         if ignored := ignored_changes(row["ignored_share"], row["ignored_inputs"]):
-            sentences.append(f"It {ignored}")
-        rows += [
-            [_feature(move), name, rough_percent(move["share_moved"]), _move(move)]
-            for move in evidence.rows("moves", name)[:MOST_MOVES]
-        ]
-    header = ["Largest moves", "Advice of", "Who moves", "Typically"]
-    return MemoPart("advice", "What the advice tells them", sentences, header, rows)
+            sentences.append(f"{row['responder']} {ignored}")
+    rows = [
+        [_feature(move), move["responder"], rough_percent(move["share_moved"]), _move(move)]
+        for own in moves[:2]
+        for move in own[:MOST_MOVES]
+    ]
+    header = ["Largest moves", "Following", "Who moves", "Median move"]
+    return MemoPart("advice", "What people do", sentences, header, rows)
 
 
-def _impact(evidence: Evidence, lead: Row) -> MemoPart:
-    rows = [["nobody", percent(lead["accepted_today"]), "", percent(lead["bad_rate_today"]), "", ""]]
-    alike = evidence.rows("adoptions", lead["responder"])
-    spread = (
-        alike if len(alike) <= MOST_ADOPTIONS else [it for it in alike if it in (alike[0], lead, alike[-1])]
-    )
-    beside = [it for it in evidence.rows("adoptions", "theory") if it["adoption"] == lead["adoption"]]
-    for row in spread + [it for it in beside if it not in spread]:
-        whom = "" if row in spread else " (theory)"
+def _impact(evidence: Evidence, verdict: Row) -> MemoPart:
+    alike = evidence.rows("adoptions", verdict["responder"])
+    if len(alike) > MOST_ADOPTIONS:
+        alike = [it for it in alike if it in (alike[0], alike[-1]) or it["adoption"] == verdict["adoption"]]
+    assumptions = {"If none causal": "bad_rate_if_none_causal"}
+    if alike[0]["unlabelled_share"]:
+        assumptions["If declined worse"] = "bad_rate_if_declined_worse"
+    today = [percent(verdict["acceptance_rate_today"]), percent(verdict["bad_rate_today"]), ""]
+    rows = [["nobody", *today, *(percent(alike[0][f"{it}_today"]) for it in assumptions.values())]]
+    for row in [*alike, *evidence.beside_verdict]:
         rows.append(
             [
-                adoption(row["adoption"]) + whom,
+                adoption(row["adoption"]) + ("" if row in alike else f", {row['responder']}"),
                 percent(row["accepted"]),
-                _change(row, "accepted"),
                 percent(row["bad_rate"]),
-                _change(row, "bad_rate"),
-                percent(row["bad_rate_if_none_causal"]),
+                points(row["bad_rate_change"], row["bad_rate_ci_low"], row["bad_rate_ci_high"]),
+                *(percent(row[it]) for it in assumptions.values()),
             ]
         )
-    header = ["Follow", "Accepted", "Change", "Bad rate", "Change", "If nothing is causal"]
-    note = "The bad rate is the share of unfavourable outcomes among the accepted. Changes are in points."
-    return MemoPart("impact", f"Impact, by how many follow {lead['responder']}", [note], header, rows)
-
-
-def _groups(evidence: Evidence) -> MemoPart:
-    rates, gaps = evidence.rows("group_rates"), group_gaps(evidence.rows("disparities", evidence.asked))
-    if len(gaps) > MOST_GAPS:
-        gaps = [*gaps[:MOST_GAPS], "The detail has the other gaps."]
-    sentences = gaps * evidence.facts["has_groups"]
-    if rates:
-        rest = f" These are the lowest {MOST_GROUPS} of {len(rates)}." * (len(rates) > MOST_GROUPS)
-        sentences.insert(0, f"The impact ratio is a group's acceptance over the highest group's.{rest}")
-    rows = [
-        [
-            row["group_name"] if row["attribute"] == "group" else f"{row['attribute']}: {row['group_name']}",
-            f"{row['people']:,}",
-            f"{percent(row['accepted_today'])} → {percent(row['accepted'])}",
-            _ratio(row),
-        ]
-        for row in rates[:MOST_GROUPS]
-    ]
-    header = ["Group", "People", "Accepted", "Impact ratio"]
-    return MemoPart("groups", "Adverse impact", sentences or ["The study names no groups."], header, rows)
+    header = ["Follow", "Accepted", "Bad rate", "Change", *assumptions]
+    note = "The bad rate is the share of unfavourable outcomes among the accepted. Its change is in points."
+    return MemoPart("impact", f"Impact, by how many follow {verdict['responder']}", [note], header, rows)
 
 
 def _weak_spots(evidence: Evidence) -> MemoPart:
@@ -174,54 +129,69 @@ def _weak_spots(evidence: Evidence) -> MemoPart:
         [_feature(it), rough_percent(it["share_admitted"]), _move(it), percent(it["bad_rate"], 0)]
         for it in spots
     ]
-    header = ["Feature", "Get in", "Typically", "Their bad rate"]
+    header = ["Feature", "Get in", "Median move", "Their bad rate"]
     return MemoPart("spots", "Weak spots", [f"{note} by moving one feature alone, {reach}."], header, rows)
 
 
-def _remedies(evidence: Evidence) -> MemoPart:
-    if not (tried := evidence.remedies):
+def _remedies(evidence: Evidence, verdict: Row) -> MemoPart:
+    if not (tried := evidence.rows("policies", verdict["responder"]) or evidence.rows("policies")):
         return MemoPart(
             "remedies", "Remedies", ["None was tried. Run again with --remedies to compare them."]
         )
-    first, others = tried[0], [row for row in tried if row["policy"] != "stricter"][: MOST_REMEDIES - 1]
-    shown = [row for row in tried if row["policy"] == "stricter" or row in others]
-    note = (
-        f"Each is set to accept as many as today, if {adoption(first['adoption'])} follow "
-        f"{first['responder']}. A rank is shared where the data cannot tell remedies apart."
-    )
-    rest = f" The detail has {len(tried) - len(shown)} more." * (len(tried) > len(shown))
+    first = tried[0]
+    tried = [row for row in tried if row["responder"] == first["responder"]]
+    kept = sorted(tried, key=lambda row: row["policy"] not in (verdict["policy"], "stricter"))[:MOST_REMEDIES]
+    sentences = [
+        f"Each aims at today's volume, if {adoption(first['adoption'])} follow {first['responder']}.",
+        "The displaced are accepted today, and lose their place.",
+    ]
+    if len(kept) < len(tried):
+        sentences.append(f"The detail has {len(tried) - len(kept)} more.")
     rows = [
         [
             capital(remedy_name(row["policy"])),
-            threshold(row["own_threshold"], row["threshold_unit"]),
+            row["accepts_if"],
             percent(row["bad_rate"], 2),
-            points(row["difference"], row["ci_low"], row["ci_high"], 2)
-            if row in others and row["difference"] is not None
-            else "",
-            str(row["rank"] or ""),
+            *(percent(row[it]) for it in ("accepted", "accepted_if_nobody_responds", "displaced_share")),
+            impact_ratio(row["lowest_impact_ratio"]),
         ]
-        for row in shown
+        for row in tried
+        if row in kept
     ]
-    header = ["Remedy", "Threshold", "Bad rate", "Minus a higher bar's", "Rank"]
-    return MemoPart("remedies", "Remedies", [note + rest], header, rows)
+    header = [
+        "Remedy",
+        "Accepts at",
+        "Bad rate",
+        "Accepted",
+        "If nobody responds",
+        "Displaced",
+        "Impact ratio",
+    ]
+    return MemoPart("remedies", "Remedies", sentences, header, rows)
 
 
-def _assumptions(facts: Row) -> MemoPart:
+def _assumptions(evidence: Evidence) -> MemoPart:
+    facts = evidence.facts
     causal = series(facts["causal_features"], limit=MOST_NAMES) or "no feature"
-    units = "its own units" if facts["units"] == "raw" else "standard deviations"
-    moves = "keep to" if facts["is_feasible"] else "are not held to"
-    return MemoPart(
-        "assumptions",
-        "What this rests on",
-        [
-            f"The study declares {causal} causal: only such moves change real outcomes, by as much as a "
-            "second fitted model says.",
-            f"A unit of effort moves each feature by a set number of {units}, and moves {moves} the "
-            "features' ranges.",
-            "How many follow the advice is a scenario, and no forecast.",
-            "± gives a 95% interval, which covers the choice of people and not the fit of the models.",
-        ],
+    truth = (
+        f"a logistic regression says ({why})"
+        if (why := facts["why_truth_is_linear"])
+        else "a second model says"
     )
+    units = "its own units" if facts["units"] == "raw" else "standard deviations"
+    sentences = [
+        f"The study declares {causal} causal: only such moves change real outcomes, by as much as {truth}.",
+        f"Effort moves a feature by a set number of {units}. In impact, people make only the possible part of a move.",
+    ]
+    if facts["rows_unlabelled"]:
+        sentences.append(
+            f"The outcomes of {facts['rows_unlabelled']:,} people are unknown, and inferred from their scores."
+        )
+    sentences += [
+        "How many follow is a scenario, and no forecast.",
+        "± gives a 95% interval, which covers the choice of people and not the fit of the models.",
+    ]
+    return MemoPart("assumptions", "What this rests on", sentences)
 
 
 def _feature(row: Row) -> str:
@@ -232,16 +202,3 @@ def _move(row: Row) -> str:
     if row["text_after"] is None:
         return "too few to show"
     return f"{row['text_before'] or 'a gap'} → {row['text_after']}"
-
-
-def _change(row: Row, rate: str) -> str:
-    change = row[f"{rate}_change"]
-    return "" if change is None else points(change, row[f"{rate}_ci_low"], row[f"{rate}_ci_high"])
-
-
-def _ratio(row: Row) -> str:
-    before, after = (
-        "–" if it is None else figure(it, 2) for it in (row["impact_ratio_today"], row["impact_ratio"])
-    )
-    high = row["impact_ratio_ci_high"]
-    return f"{before} → {after}" + ("" if high is None else f" ± {figure(high - row['impact_ratio'], 2)}")

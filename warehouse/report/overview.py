@@ -3,97 +3,114 @@
 from collections.abc import Sequence
 
 from models.frames import Row
-from warehouse.report.action import recommend
 from warehouse.report.charts import changes
 from warehouse.report.content import Figure, Flag, Headline
 from warehouse.report.evidence import Evidence
-from warehouse.report.findings import clear_gaps
 from warehouse.report.flags import affecting, concerning
-from warehouse.report.wording import adoption, percent, rough_percent, series, share_with_interval
+from warehouse.report.groups import widest_gap
+from warehouse.report.verdict import action_in_short, label, scenario
+from warehouse.report.wording import (
+    adoption,
+    from_to,
+    impact_ratio,
+    percent,
+    rough_percent,
+    series,
+    share_with_interval,
+)
 
 FEW_SETTINGS = 2
 """Up to so many, the chart has room for every adoption."""
 
-
-def scenario(lead: Row) -> str:
-    who = "the rejected" if lead["adopters"] == "rejected" else "everyone"
-    return f"If {adoption(lead['adoption'])} of {who} follow {lead['responder']}"
+COLUMNS = (
+    "Verdict",
+    "Accepted",
+    "Bad rate",
+    "Impact ratio",
+    "Real share of gain",
+    "Who gains more",
+    "Weak spot",
+    "What to do",
+)
 
 
 def write_headline(evidence: Evidence, flags: Sequence[Flag]) -> Headline:
-    lead, facts = evidence.lead, evidence.facts
-
-    def change(rate: str) -> str:
-        return f"{percent(lead[f'{rate}_today'])} → {percent(lead[rate])}" if lead else "–"
-
-    shown = concerning(flags, [evidence.asked, lead["responder"] if lead else None])
-    return Headline(
-        facts["setting"],
-        scenario(lead) if lead else "Impact was not measured",
-        change("accepted"),
-        change("bad_rate"),
-        _real_share(evidence.finding, facts),
-        _gains_more(evidence.rows("disparities", evidence.asked)) if facts["has_groups"] else "no groups",
-        _weak_spot(evidence.weak_spot) if lead else "–",
-        recommend(evidence).short,
-        affecting(shown, "all", "s2", "disparity", "impact"),
-    )
+    verdict, beside, setting = evidence.verdict, evidence.beside_verdict, evidence.facts["setting"]
+    responders = [row["responder"] for row in (verdict, *beside) if row]
+    shown = affecting(concerning(flags, responders), "all", "s2", "impact")
+    if not verdict:
+        return Headline(setting, "", dict.fromkeys(COLUMNS, "–") | {"Verdict": "No verdict"}, {}, shown)
+    [lead] = [
+        it for it in evidence.rows("adoptions", verdict["responder"]) if it["adoption"] == verdict["adoption"]
+    ]
+    cells = [
+        label(verdict),
+        " → ".join(from_to(verdict["acceptance_rate_today"], verdict["acceptance_rate"])),
+        " → ".join(from_to(verdict["bad_rate_today"], verdict["bad_rate"])),
+        _lowest_ratio(lead),
+        real_share(verdict, evidence.facts),
+        _gains_more(evidence),
+        _weak_spot(evidence.weak_spot),
+        action_in_short(verdict),
+    ]
+    notes = {
+        "Verdict": [verdict["responder"]],
+        "Bad rate": [f"{row['responder']}: {percent(row['bad_rate'])}" for row in beside],
+    }
+    return Headline(setting, scenario(verdict), dict(zip(COLUMNS, cells, strict=True)), notes, shown)
 
 
 def draw_overview(settings: Sequence[Evidence], flags: list[Flag]) -> Figure | None:
-    rows, queries = [], []
-    for evidence in settings:
-        if lead := evidence.lead:
-            name = evidence.facts["setting"]
-            if len(settings) > FEW_SETTINGS:
-                rows.append(lead | {"name": name})
-            else:
-                prefix = f"{name}, " * (len(settings) > 1)
-                alike = evidence.rows("adoptions", lead["responder"])
-                rows += [row | {"name": f"{prefix}{adoption(row['adoption'])} follow"} for row in alike]
-            queries.append(evidence.answers["adoptions"].sql)
+    judged = [(it, verdict) for it in settings if (verdict := it.verdict)]
+    rows = []
+    for evidence, verdict in judged:
+        name, alike = evidence.facts["setting"], evidence.rows("adoptions", verdict["responder"])
+        if len(settings) > FEW_SETTINGS:
+            rows += [row | {"name": name} for row in alike if row["adoption"] == verdict["adoption"]]
+        else:
+            prefix = f"{name}, " if len(settings) > 1 else ""
+            rows += [row | {"name": f"{prefix}{adoption(row['adoption'])} follow"} for row in alike]
     if not rows:
         return None
-    note = "; ".join(f"{it.facts['setting']}: {scenario(it.lead)}" for it in settings if it.lead) + "."
-    is_synthetic = any(it.facts["data_origin"] == "synthetic" for it in settings if it.lead)
-    return Figure("overview", "What happens", note, queries[0], [changes(rows, is_synthetic)], flags)
+    note = "; ".join(f"{it.facts['setting']}: {scenario(row)} {row['responder']}" for it, row in judged) + "."
+    chart = changes(rows, any(it.facts["data_origin"] == "synthetic" for it, _ in judged))
+    return Figure("overview", "What happens", note, judged[0][0].answers["adoptions"].sql, [chart], flags)
 
 
 def name_unmeasured(settings: Sequence[Evidence]) -> str:
-    """Say which advisors the first screen leaves out, since they answered too few agents."""
-    names = [
-        row["responder"]
-        for evidence in settings
-        for row in evidence.rows("findings")
-        if row["responder_kind"] == "llm" and row["estimate"] is not None and evidence.asked == "theory"
-    ]
-    advisors = series(list(dict.fromkeys(names)), limit=2)
-    return advisors and f"Too few asked {advisors} to measure that impact. The memos show the advice."
+    """Say which advisors a verdict leaves out, and where."""
+    places: dict[str, list[str]] = {}
+    for evidence in settings:
+        for row in evidence.unmeasured_advisors if evidence.verdict else ():
+            places.setdefault(row["responder"], []).append(evidence.facts["setting"])
+    names = [name if len(it) == len(settings) else f"{name} (in {series(it)})" for name, it in places.items()]
+    return f"The verdict leaves out {series(names)}, for lack of answers." if names else ""
 
 
-def _real_share(row: Row, facts: Row) -> str:
+def real_share(verdict: Row, facts: Row) -> str:
     if not (facts["causal_features"] and facts["other_features"]):
         return f"{'all' if facts['causal_features'] else 'none'}, by assumption"
-    if row["real_share"] is None:
-        return "–" if row["estimate"] is None else "no clear gain"
-    return share_with_interval(row["real_share"], row["real_share_ci_low"], row["real_share_ci_high"])
+    if verdict["real_share"] is None:
+        return "not measured"
+    return share_with_interval(*(verdict[f"real_share{part}"] for part in ("", "_ci_low", "_ci_high")))
 
 
-def _gains_more(rows: Sequence[Row]) -> str:
-    """Name who leads by the widest clear gap in score, and in real gain, for which s1 goes before s2."""
-    if all(row["ci_low"] is None for row in rows):
-        return "too few agents"
-    ahead: dict[str, str] = {}
-    for row in sorted(
-        clear_gaps(rows), key=lambda row: (row["metric"].endswith("s2"), -abs(row["estimate"]))
-    ):
-        ahead.setdefault("score" if row["metric"] == "score_increase" else "real gain", row["ahead"])
-    if len(ahead) == 2 and len(set(ahead.values())) == 1:
-        return ahead["score"]
-    return ", ".join(f"{ahead[gain]} in {gain}" for gain in sorted(ahead, reverse=True)) or "no clear gap"
+def _lowest_ratio(lead: Row) -> str:
+    if lead["lowest_ratio"] is None:
+        return "–"
+    return (
+        f"{impact_ratio(lead['lowest_ratio_today'])} → {impact_ratio(lead['lowest_ratio'], says_if_low=True)}"
+    )
+
+
+def _gains_more(evidence: Evidence) -> str:
+    rates = evidence.rows("group_rates")
+    if sum(row["is_main"] for row in rates) < 2:
+        return "too few people" if evidence.facts["has_groups"] else "no groups"
+    return str(pair[0]["group_name"]) if (pair := widest_gap(rates)) else "no notable gap"
 
 
 def _weak_spot(row: Row | None) -> str:
     if not row:
-        return "none"
-    return f"{row['feature']}{' (causal)' * row['is_causal']} admits {rough_percent(row['share_admitted'])}"
+        return "none shown"
+    return f"{row['feature']}{' (causal)' if row['is_causal'] else ''} admits {rough_percent(row['share_admitted'])}"

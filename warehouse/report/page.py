@@ -17,7 +17,7 @@ from warehouse.report.drawings import Drawings
 from warehouse.report.flags import cautions
 from warehouse.report.grid import lay_out
 from warehouse.report.small_groups import FEWEST_PEOPLE
-from warehouse.report.terms import TERMS, explain
+from warehouse.report.terms import TERMS, THEORIES, explain
 
 Read = TypeVar("Read")
 
@@ -55,7 +55,7 @@ def write_page(home: Home) -> Report:
         "cautions": cautions,
         "explain": explain,
     }
-    environment.globals |= {"terms": TERMS, "fewest_people": FEWEST_PEOPLE}
+    environment.globals |= {"terms": TERMS, "theories": THEORIES, "fewest_people": FEWEST_PEOPLE}
     draft = home.report.with_name(f".report.{os.getpid()}")
     try:
         draft.write_text(environment.get_template("page.html.jinja").render(report=report), encoding="utf-8")

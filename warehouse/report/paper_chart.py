@@ -11,7 +11,7 @@ from warehouse.report.content import Flag
 from warehouse.report.figures import KINDS, Kind
 from warehouse.report.flags import cautions, concerning, read_flags
 from warehouse.report.query import ask
-from warehouse.report.small_groups import withhold_small_groups
+from warehouse.report.small_groups import Aggregates, withhold_small_groups
 from warehouse.report.styles import Styles, assign_styles
 
 PANELS_IN_A_ROW, WARNING_CHARACTERS = 3, 110
@@ -26,8 +26,8 @@ class PaperChart:
     width: int | None
     height: int | None
 
-    def draw(self, reader: Reader) -> Spec:
-        withhold_small_groups(reader)
+    def draw(self, published: Reader) -> Spec:
+        reader = withhold_small_groups(published)
         kinds, facts = (
             {it.query: it for it in KINDS},
             {it["setting"]: it for it in ask(reader, "settings").rows},
@@ -52,7 +52,7 @@ class PaperChart:
         return {"vconcat": rows, "config": CONFIG}
 
     def _of_setting(
-        self, reader: Reader, kind: Kind, facts: Row, styles: Styles, flags: Sequence[Flag]
+        self, reader: Aggregates, kind: Kind, facts: Row, styles: Styles, flags: Sequence[Flag]
     ) -> Iterator[Spec]:
         setting = facts["setting"]
         rows = [

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
-from warehouse.reader import Reader
 from warehouse.report.content import Answer
+from warehouse.report.small_groups import Aggregates
 from warehouse.tables.schema import literal
 
 QUERIES = Path(__file__).with_name("queries")
 
 
-def ask(reader: Reader, name: str, **values: float | str | Sequence[str]) -> Answer:
+def ask(reader: Aggregates, name: str, **values: float | str | Sequence[str]) -> Answer:
     quoted = {key: _as_sql(value) for key, value in values.items()}
     sql = Template((QUERIES / f"{name}.sql").read_text(encoding="utf-8")).substitute(quoted).strip()
     return Answer(sql, reader.query(sql))

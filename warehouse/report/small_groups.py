@@ -1,63 +1,150 @@
-"""Withholds from the report every figure that rests on a few people, since it would say much about each."""
+"""Withholds from the report every figure that rests on a few people, since it would say much about each.
+
+There is one rule: a figure needs `FEWEST_PEOPLE` behind it. `BASES` says how to count them in each view, and
+the report finds any other view or table empty.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NewType
 
 from warehouse.reader import Reader
+from warehouse.tables.schema import identifier
 
 FEWEST_PEOPLE = 10
 
-_OF_ENOUGH_AGENTS = f"""
-    anti join (from score_increase where agents < {FEWEST_PEOPLE}) using (setting, responder)
-"""
+Aggregates = NewType("Aggregates", Reader)
+"""A reader that the rule holds for. The report's queries take no other."""
 
 
-def _blank(view: str, people: str, *columns: str) -> str:
-    blanked = ", ".join(f"case when {people} >= {FEWEST_PEOPLE} then {it} end as {it}" for it in columns)
-    return f"select * replace ({blanked}) from {view}"
+@dataclass(frozen=True)
+class Basis:
+    """SQL that counts the people behind a view's figures. It may use the columns of `COUNTS`."""
 
+    row: str | None = None
+    """With too few behind a row, it is left out."""
+
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By count, the columns that are NULL with too few."""
+
+    by: str = "setting"
+    """Which of `COUNTS` its rows match."""
+
+
+COUNTS = {
+    "setting": """
+        select setting,
+            (select min(round(people * baseline)) from impact where setting = it.setting and metric = 'acceptance_rate')
+                as accepted_today,
+            (select min(people) from adverse_impact where setting = it.setting and attribute = 'group' and not is_small)
+                as smallest_group,
+            (select min(held_out_rows) from policy_quality where setting = it.setting) as held_out,
+            (select min(agents) from score_increase where setting = it.setting) as fewest_answered,
+            (select max(rejected) from weak_spots where setting = it.setting) as rejected_today
+        from settings as it
+    """,
+    "setting, responder": """
+        select setting, responder, any_value(agents) as answered, round(max(share_moved) * answered) as moved,
+            (select min(least(agents, reference_agents)) from group_disparities as gaps
+                where (gaps.setting, gaps.responder) = (it.setting, it.responder)) as smallest_answered_group
+        from score_increase as it left join move_summaries using (setting, responder) group by setting, responder
+    """,
+}
 
 _INTERVAL = ("estimate", "ci_low", "ci_high")
-_BY_AGENT = (
-    "qualification_improvement",
-    "real_share",
-    "effort_allocation",
-    "effort_alignment",
-    "effort_histograms",
-    "outcome_histograms",
-    "advice_efficiency",
-    "theory_verdicts",
-    "best_fitting_theory",
-    "ignored_changes",
-)
-SHOWN = {
-    **{view: f"from {view} {_OF_ENOUGH_AGENTS}" for view in _BY_AGENT},
-    "decision_outcomes": _blank("decision_outcomes", "agents", *_INTERVAL),
-    "group_disparities": _blank("group_disparities", "least(agents, reference_agents)", *_INTERVAL),
-    "group_audit": f"from group_audit where agents >= {FEWEST_PEOPLE}",
-    "move_summaries": _blank(
-        f"move_summaries {_OF_ENOUGH_AGENTS}",
-        "round(share_moved * least(responses, (select agents from score_increase as whole "
-        "where (whole.setting, whole.responder) = (move_summaries.setting, move_summaries.responder))))",
-        "text_before",
-        "text_after",
+_MOVE = ("typical_before", "typical_after", "text_before", "text_after")
+_OF_METRIC = """
+    case when metric = 'lowest_impact_ratio' then smallest_group
+        when metric like 'bad_rate%' or metric = 'displaced_share' then accepted_today else {} end
+"""
+_RATIOS = [f"{it}{end}" for it in ("impact_ratio", "rejection_ratio") for end in ("", "_ci_low", "_ci_high")]
+_BY_AGENT = Basis("answered", by="setting, responder")
+_ABOUT_NOBODY = Basis()
+
+BASES = {
+    **dict.fromkeys(
+        ("settings", "features", "responders", "advisors", "advice_quality", "decision_rules", "datasets"),
+        _ABOUT_NOBODY,
     ),
-    "replication": f"""
-        from replication {_OF_ENOUGH_AGENTS}
-        anti join (
-            select setting, responder, metric || '_disparity' as metric from group_disparities
-            where estimate is null
-        ) using (setting, responder, metric)
-    """,
-    "metric_history": f"from metric_history where agents >= {FEWEST_PEOPLE}",
-    "impact": f"from impact where people >= {FEWEST_PEOPLE}",
-    "remedies": "from remedies semi join impact using (setting)",
-    "adverse_impact": f"from adverse_impact where people >= {FEWEST_PEOPLE}",
-    "weak_spots": _blank(
-        f"weak_spots where rejected >= {FEWEST_PEOPLE}", "admitted", "text_before", "text_after", "bad_rate"
+    **dict.fromkeys(("sources", "runs", "setting_runs"), _ABOUT_NOBODY),
+    **dict.fromkeys(
+        (
+            "qualification_improvement",
+            "real_share",
+            "effort_allocation",
+            "effort_alignment",
+            "effort_histograms",
+        ),
+        _BY_AGENT,
     ),
-    "score_increase": _blank("score_increase", "agents", *_INTERVAL, "theory_estimate"),
+    **dict.fromkeys(
+        ("outcome_histograms", "theory_verdicts", "best_fitting_theory", "ignored_changes"), _BY_AGENT
+    ),
+    "advice_efficiency": Basis("answered", {"moved": ("efficiency", "gaming_share")}, "setting, responder"),
+    "move_summaries": Basis("answered", {"round(share_moved * answered)": _MOVE}, "setting, responder"),
+    "replication": Basis(
+        "case when metric like '%disparity' then smallest_answered_group else answered end",
+        by="setting, responder",
+    ),
+    "score_increase": Basis(columns={"agents": (*_INTERVAL, "theory_estimate")}),
+    "decision_outcomes": Basis(columns={"agents": _INTERVAL}),
+    "group_disparities": Basis(columns={"least(agents, reference_agents)": _INTERVAL}),
+    "group_audit": Basis("agents"),
+    "metric_history": Basis("agents"),
+    "learned_fidelity": Basis(columns={"answers": ("score_increase", "newly_accepted")}),
+    "policy_quality": Basis(columns={"held_out_rows": ("auc", "accuracy", "log_loss")}),
+    "quality_checks": Basis(
+        columns={
+            "case subject when 'drift' then fewest_answered when 'policy' then held_out "
+            "when 'impact' then held_out end": ("observed",)
+        }
+    ),
+    "impact": Basis(_OF_METRIC.format("people")),
+    "remedies": Basis(_OF_METRIC.format("accepted_today")),
+    "impact_moves": Basis("people", {"movers": _MOVE}),
+    "weak_spots": Basis("rejected", {"admitted": ("text_before", "text_after", "median_move", "bad_rate")}),
+    "adverse_impact": Basis(
+        "people",
+        {
+            "max(people * (group_name = highest_group)::integer) "
+            "over (partition by setting, responder, adoption, attribute)": _RATIOS
+        },
+    ),
+    "verdicts": Basis(
+        "accepted_today",
+        {
+            "smallest_group": ("lowest_impact_ratio",),
+            "rejected_today": ("real_share", "real_share_ci_low", "real_share_ci_high"),
+        },
+    ),
 }
-"""What the report sees in place of each view, in the order in which they are replaced."""
 
 
-def withhold_small_groups(reader: Reader) -> None:
-    for view, query in SHOWN.items():
-        reader.shadow(view, query)
+def withhold_small_groups(reader: Reader) -> Aggregates:
+    relations = [name for (name,) in reader.query("show tables").rows]
+    for by, query in COUNTS.items():
+        reader.shadow(identifier(by), query)
+    for view, basis in BASES.items():
+        reader.shadow(view, _shown(view, basis))
+    # The report counts the rows that have a gap, and reads no value.
+    reader.shadow("record_values", "from record_values where value is null")
+    for name in set(relations) - {*BASES, "record_values"}:
+        reader.shadow(identifier(name), f"from {identifier(name)} limit 0")
+    return Aggregates(reader)
+
+
+def _shown(view: str, basis: Basis) -> str:
+    if basis == _ABOUT_NOBODY:
+        return f"from {view}"
+
+    def has_enough(count: str | None) -> str:
+        return f"coalesce({count or 'null'}, {FEWEST_PEOPLE}) >= {FEWEST_PEOPLE}"
+
+    blanked = [
+        f"case when {has_enough(count)} then {it} end as {it}"
+        for count, names in basis.columns.items()
+        for it in names
+    ]
+    columns = f"{view}.* replace ({', '.join(blanked)})" if blanked else f"{view}.*"
+    counts = f"left join {identifier(basis.by)} using ({basis.by})"
+    return f"select {columns} from {view} {counts} where {has_enough(basis.row)}"

@@ -9,6 +9,7 @@ THEORIES = {
 KINDS = {
     "published": "follows the mean advice that the paper prints; no model was asked",
     "llm": "follows what this advisor told each agent",
+    "learned": "gives each person the advice that a similar agent got",
     "function": "follows the study's own rule",
 }
 TERMS = {
@@ -27,11 +28,14 @@ TERMS = {
     "outcomes.",
     "Regret": "How much more a response could have gained, net of its cost, as theory:utility_max.",
     "Adoption": "The share of people who follow the advice. It is a scenario, and was not measured.",
+    "Verdict": "It is about the responder that raises the bad rate most. Harm is a clear rise. Harm under "
+    "assumptions is one if no feature is causal, or if the declined are worse than their scores suggest. No clear "
+    "harm rules out a rise of a tenth of today's rate in all of those, and otherwise the data cannot tell.",
     "Bad rate": "The expected share of unfavourable outcomes, such as defaults, among the accepted.",
     "Impact ratio": "A group's acceptance rate over that of the most accepted group. Under 0.8 is a screen "
     "from US employment law, and no test of fairness.",
     "Weak spot": "A feature by which rejected people get in without moving any other.",
-    "Remedy": "A changed policy that accepts as many people as today's does. It is compared with stricter, "
+    "Remedy": "A changed policy that aims to accept as many people as today's does. It is compared with stricter, "
     "which is today's score with a higher bar.",
     "± and clearly": "± gives a 95% interval, and a difference is clear if its interval excludes 0. "
     "Intervals cover the choice of people, and not the fit of the models.",

@@ -1,72 +1,117 @@
-"""Says what the evidence supports doing about a setting. A remedy is named only if it is clearly better."""
-
-from dataclasses import dataclass
+"""Words a row of the view `verdicts`, for the terminal, the report and Python alike."""
 
 from models.frames import Row
-from warehouse.report.evidence import Evidence
-from warehouse.report.wording import adoption, capital, figure, percent, series, threshold
+from warehouse.report.wording import adoption, capital, from_to, impact_ratio, percent, points, series
 
-NAMES = {"stricter": "raise the bar", "causal_only": "use causal inputs only", "retrained": "retrain"}
+LABELS = {
+    "harm": "Harm",
+    "harm_under_assumptions": "Harm under assumptions",
+    "cannot_tell": "Cannot tell",
+    "no_clear_harm": "No clear harm",
+}
+ASSUMPTIONS = {
+    "bad_rate": "",
+    "bad_rate_if_none_causal": " and no feature is causal",
+    "bad_rate_if_declined_worse": " and the declined are worse than their scores suggest",
+}
+REMEDIES = {"stricter": "move the bar", "causal_only": "use causal inputs only", "retrained": "retrain"}
 VERBS = {"verified": "verify", "ignored": "ignore"}
-TRY_THEM = "Run again with --remedies to compare that with the other changes."
 
 
-@dataclass(frozen=True)
-class Action:
-    short: str
-    long: str
+def label(row: Row) -> str:
+    return "Small harm" if row["is_small_harm"] else LABELS[row["verdict"]]
+
+
+def scenario(row: Row) -> str:
+    who = "the rejected" if row["adopters"] == "rejected" else "everyone"
+    return f"If {adoption(row['adoption'])} of {who} follow"
+
+
+def what_happens(row: Row) -> str:
+    accepted = " to ".join(from_to(row["acceptance_rate_today"], row["acceptance_rate"]))
+    start = f"{scenario(row)} {row['responder']}, acceptance goes from {accepted}"
+    if row["change"] is None:
+        return f"{start}. With nobody accepted, there is no bad rate to compare."
+    bad_rate = " to ".join(from_to(row["bad_rate_today"], row["bad_rate"]))
+    change = points(row["change"], row["ci_low"], row["ci_high"])
+    return f"{start}, and the bad rate from {bad_rate} ({change} points). {_reason(row)}"
+
+
+def _reason(row: Row) -> str:
+    case = f"they follow {row['deciding_responder']}{ASSUMPTIONS[row['deciding_metric']]}"
+    match row["verdict"]:
+        case "harm" if row["is_small_harm"]:
+            return "No responder raises it more. The rise is clear, but under a tenth of today's rate."
+        case "harm":
+            return "No responder raises it more, and the rise is clear."
+        case "harm_under_assumptions":
+            rates = " to ".join(from_to(row["deciding_baseline"], row["deciding_estimate"]))
+            return f"That is no clear rise. But if {case}, it clearly rises, from {rates}."
+        case "cannot_tell" if row["people_needed"]:
+            needed = int(float(f"{row['people_needed'] * 1.05:.2g}"))  # rounded, but never down
+            return (
+                f"If {case}, it may rise by over a tenth of today's rate. To tell would take about "
+                f"{needed:,} held-out people, and there are {row['people']:,}."
+            )
+        case "cannot_tell":
+            return "There are too few people to rule out a rise."
+    return "For every responder, any rise stays under a tenth of today's rate, even if no feature is causal."
 
 
 def remedy_name(policy: str) -> str:
     kind, _, feature = policy.partition(":")
-    return NAMES.get(policy) or (f"{VERBS[kind]} {feature}" if kind in VERBS else f"switch to {policy}")
+    return REMEDIES.get(policy) or (f"{VERBS[kind]} {feature}" if kind in VERBS else f"switch to {policy}")
 
 
-def recommend(evidence: Evidence) -> Action:
-    if not (lead := evidence.lead):
-        return Action("", "")
-    if (lead["bad_rate_ci_low"] or 0) <= 0:
-        return _without_clear_harm(lead)
-    if remedies := evidence.remedies:
-        return _among(remedies)
-    spot = evidence.weak_spot
-    if spot and not spot["is_causal"]:
-        return Action("Test verifying that input", f"Test verifying {spot['feature']}. {TRY_THEM}")
-    return Action("Test a higher bar", f"Test a higher bar. {TRY_THEM}")
+def action_in_short(row: Row) -> str:
+    if row["verdict"] == "no_clear_harm":
+        return "No change is needed"
+    if row["verdict"] == "cannot_tell":
+        return "Test on more people"
+    if row["policy"]:
+        return f"{capital(remedy_name(row['policy']))} ({row['accepts_if']}), displacing {percent(row['displaced_share'])}"
+    return "Compare remedies" if row["bad_rate_without_policy"] is None else "No remedy helps"
 
 
-def _without_clear_harm(lead: Row) -> Action:
-    if (lead["bound_ci_low"] or 0) > 0:
-        return Action(
-            "Check what is causal",
-            "Check which features are really causal. As declared, the bad rate does not clearly rise, but if "
-            f"none is, it rises to {percent(lead['bad_rate_if_none_causal'])}.",
+def action(row: Row) -> str:
+    """Say what to do. A remedy is given as a whole policy, with its price."""
+    first = {
+        "no_clear_harm": "The bad rate calls for no change. Watch the volume.",
+        "cannot_tell": "Test on more people before deciding.",
+        "harm_under_assumptions": "Check the assumptions first.",
+    }.get(row["verdict"])
+    if row["policy"]:
+        remedy = remedy_name(row["policy"])
+        opening = f"{first} The best remedy would be to {remedy}" if first else capital(remedy)
+        return f"{opening}, and accept at {row['accepts_if']}. {_price(row)}"
+    if row["bad_rate_without_policy"] is not None:
+        rest = "No remedy that was tried lowers the bad rate."
+    else:
+        rest = (
+            ""
+            if row["verdict"] == "no_clear_harm"
+            else f"Try remedies against {row['responder']}, with --remedies."
         )
-    return Action(
-        "No clear harm", "The bad rate does not clearly rise, even if no feature is causal. Watch the volume."
-    )
+    return " ".join(filter(None, [first, rest]))
 
 
-def _among(remedies: list[Row]) -> Action:
-    [stricter] = [row for row in remedies if row["policy"] == "stricter"]
-    scenario = f"If {adoption(stricter['adoption'])} follow {stricter['responder']},"
-    better = [
-        row for row in remedies if (row["ci_high"] or 0) < 0 and "like for like" not in (row["caveat"] or "")
+def _price(row: Row) -> str:
+    without, bad_rate = from_to(row["bad_rate_without_policy"], row["policy_bad_rate"])
+    volume = percent(row["policy_acceptance_rate"])
+    today = f"{'which misses' if row['is_off_volume'] else 'beside'} today's {percent(row['acceptance_rate_today'])}"
+    sentences = [
+        f"If {adoption(row['policy_adoption'])} follow, that accepts {volume}, {today}, at a bad rate of "
+        f"{bad_rate} in place of {without}.",
+        f"It displaces {percent(row['displaced_share'])} of today's accepted, and accepts "
+        f"{percent(row['acceptance_if_nobody_responds'])} if nobody responds.",
     ]
-    if not better:
-        bar = threshold(stricter["own_threshold"], stricter["threshold_unit"])
-        return Action(
-            f"Move the bar to {bar}",
-            f"Move the threshold to {bar}. {scenario} that holds the volume, at a bad rate of "
-            f"{percent(stricter['bad_rate'])}. No other remedy is clearly better.",
+    if row["lowest_impact_ratio"] is not None:
+        sentences.append(
+            f"Its lowest impact ratio is {impact_ratio(row['lowest_impact_ratio'], says_if_low=True)}."
         )
-    best = [row for row in better if row["rank"] == better[0]["rank"]]
-    names = [remedy_name(row["policy"]) for row in best]
-    first, tie = best[0], " The data cannot tell these apart." * (len(best) > 1)
-    return Action(
-        capital(series(names, "or")) if len(names) <= 2 else f"One of {len(names)} remedies",
-        f"{capital(series(names, 'or', limit=3))}.{tie} {scenario} {'the first' if tie else 'that'} holds "
-        f"the volume at a bad rate of {percent(first['bad_rate'])}, which is "
-        f"{figure(-100 * first['difference'], 2)} ± "
-        f"{figure(100 * (first['ci_high'] - first['difference']), 2)} points under a higher bar's.",
-    )
+    if tied := row["tied_policies"]:
+        others = series([f"“{remedy_name(name)}”" for name in tied], "or", limit=3)
+        sentences.append(
+            f"The data cannot tell its bad rate from that of {others}, and none of those displaces fewer."
+        )
+    return " ".join(sentences)

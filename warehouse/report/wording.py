@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 MEASURES = {"score": "score gain", "s1": "real gain (s1)", "s2": "real gain (s2)"}
+LOW_IMPACT_RATIO = 0.8
+MOST_DECIMALS = 4
 
 
 def measure(name: str) -> str:
@@ -27,22 +29,43 @@ def adoption(share: float) -> str:
     return f"{100 * share:g}%"
 
 
-def points(change: float, low: float | None, high: float | None, decimals: int = 1) -> str:
-    """Write a change of a rate in percentage points, with half the width of its interval."""
-    margin = "" if low is None or high is None else f" ± {figure(50 * (high - low), decimals)}"
-    return f"{100 * change:+z.{decimals}f}".replace("-", "−") + margin
+def from_to(before: float | None, after: float | None) -> tuple[str, str]:
+    """Write two shares, with as many decimals as it takes to tell them apart."""
+    written = [(percent(before, it), percent(after, it)) for it in range(1, MOST_DECIMALS + 1)]
+    return next((pair for pair in written if pair[0] != pair[1]), written[0])
+
+
+def points(change: float | None, low: float | None, high: float | None) -> str:
+    """Write a change of a rate in percentage points, with half the width of its interval.
+
+    It has the decimals that show the margin, and whether the interval excludes 0.
+    """
+    if change is None:
+        return "–"
+    margin = 0 if low is None or high is None else (high - low) / 2
+    for decimals in range(1, MOST_DECIMALS + 1):
+        size, spread = (round(100 * abs(it), decimals) for it in (change, margin))
+        if bool(spread) == bool(margin) and (size > spread) == (abs(change) > margin):
+            break
+    written = f"{100 * change:+z.{decimals}f}".replace("-", "−")
+    return f"{written} ± {figure(100 * margin, decimals)}" if margin else written
 
 
 def share_with_interval(share: float, low: float, high: float) -> str:
+    """Write a share, with its interval if that is wide enough to show."""
     decimals = 0 if high - low >= 0.03 else 1
-    return f"{percent(share, decimals)} ({figure(100 * low, decimals)} to {figure(100 * high, decimals)})"
+    ends = figure(100 * low, decimals), figure(100 * high, decimals)
+    return percent(share, decimals) + ("" if ends[0] == ends[1] else f" ({ends[0]} to {ends[1]})")
 
 
-def threshold(value: float, unit: str) -> str:
-    """Word a threshold in the policy's own unit. A risk runs against the score, so that gives both."""
-    if unit == "points":
-        return f"{value:,g} points"
-    return f"{value:.3g} risk (score {1 - value:.3g})" if "unfavourable" in unit else f"{value:.3g}"
+def impact_ratio(ratio: float | None, says_if_low: bool = False) -> str:
+    """Write a ratio to two decimals. One that is under the screen is never rounded up to it."""
+    if ratio is None:
+        return "–"
+    if ratio >= LOW_IMPACT_RATIO:
+        return figure(ratio, 2)
+    written = figure(min(ratio, LOW_IMPACT_RATIO - 0.01), 2)
+    return f"{written} (under {LOW_IMPACT_RATIO})" if says_if_low else written
 
 
 def series(words: Sequence[str], last: str = "and", limit: int | None = None) -> str:

@@ -3,3 +3,4 @@ select setting, data_origin, responder, group_name, is_treated_differently, agen
     effort_distance, repeat_effort_distance
 from group_audit
 where setting = $setting
+order by responder, group_name

@@ -3,3 +3,4 @@ select setting, data_origin, responder, check_name, severity,
     case when subject = 'advisor' then 'See the table of replies.' else observed end as observed
 from quality_checks
 where not passed
+order by all

@@ -13,26 +13,22 @@ select setting, responder, 'all', 'small model',
     'The chatbots that people ask are far larger, and may advise otherwise.', null
 from advisors where endpoint = 'embedded' and model = $default_model
 union all
-select setting, null, 'all', 'feasible moves',
-    'Efforts are cut to bounds and whole steps. What theory spends on less than a whole step is lost.', null
-from settings where is_feasible
-union all
-select setting, responder, 'all', 'impossible moves',
+select setting, responder, 'agents', 'impossible moves',
     'That share of moves leave a feature''s range, so gains may be overstated.', format('{:.0f}%', 100 * estimate)
 from decision_outcomes join settings using (setting)
 where starts_with(outcome, 'out_of_range') and estimate >= 0.1 and not is_feasible
 union all
-select setting, responder, 'all', 'withheld', 'Figures on under $fewest people are not shown.', null
+select setting, responder, 'agents', 'withheld', 'Figures on under $fewest people are not shown.', null
 from score_increase where agents < $fewest
 union all
 select setting, responder, 'disparity', 'group withheld', 'Figures on a group of under $fewest are not shown.', null
 from group_disparities where least(agents, reference_agents) < $fewest
 group by all
 union all
-select setting, responder, 'all', 'small sample', 'With under 100 agents, the figures are rough.', agents || ' agents'
+select setting, responder, 'agents', 'small sample', 'With under 100 agents, the figures are rough.', agents || ' agents'
 from score_increase where agents between $fewest and 99
 union all
-select setting, responder, 'all', 'fewer agents',
+select setting, responder, 'agents', 'fewer agents',
     'Its figures are about fewer people than the others''. Its verdict pairs it with theory on the same people.',
     format('{:,} of {:,}', agents, max(agents) over (partition by setting))
 from score_increase qualify agents between 100 and max(agents) over (partition by setting) - 1
@@ -44,12 +40,13 @@ group by setting, responder
 union all
 select setting, responder,
     case when subject = 'drift' then 'history' when subject in ('impact', 'remedies') then subject
-        when check_name = 'truth_fits' then 's2' else 'all' end,
-    case check_name when 'advice_varies' then 'constant advice' else 'failed check ' || check_name end,
+        when check_name = 'truth_fits' then 's2' when subject = 'agents' then 'agents' else 'all' end,
+    case check_name when 'advice_varies' then 'constant advice' when 'outcomes_known' then 'inferred outcomes'
+        else 'failed check ' || check_name end,
     -- What was observed of an advisor may quote a reply.
     case when check_name = 'advice_varies' then 'Nearly everyone got the very same advice.'
         when subject = 'advisor' then 'See the table of replies.'
-        else upper(observed[1]) || rtrim(observed[2:], '.') || '.' end,
+        else coalesce(upper(observed[1]) || rtrim(observed[2:], '.') || '.', 'It rests on too few people to show.') end,
     null
 from quality_checks where not passed and check_name != 'group_sizes'
 union all
@@ -63,5 +60,6 @@ select distinct setting, null, 'impact', 'may be in sample',
 from impact where may_be_in_sample
 union all
 select distinct setting, null, 'remedies', 'caveat on ' || policy, upper(caveat[1]) || caveat[2:] || '.', null
-from remedies where policy = 'retrained' or caveat like '%advice%' or caveat like '%like for like%'
+from remedies semi join verdicts using (setting, responder)
+where policy = 'retrained' or caveat like '%advice%' or is_off_volume
 order by all

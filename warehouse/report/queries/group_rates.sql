@@ -1,6 +1,10 @@
-select attribute, group_name, people, today.acceptance_rate as accepted_today, later.acceptance_rate as accepted,
-    today.impact_ratio as impact_ratio_today, later.impact_ratio, later.impact_ratio_ci_low, later.impact_ratio_ci_high
+select attribute, attribute = 'group' as is_main, group_name, later.people,
+    today.acceptance_rate as accepted_today, later.acceptance_rate as accepted, later.acceptance_change as change,
+    later.acceptance_change_ci_high - later.acceptance_change as change_margin,
+    today.impact_ratio as impact_ratio_today, later.impact_ratio,
+    later.impact_ratio_ci_high - later.impact_ratio as ratio_margin
 from adverse_impact as later
-join (from adverse_impact where adoption = 0) as today using (setting, responder, attribute, group_name, people)
-where setting = $setting and responder = $responder and later.adoption = $adoption
-order by later.is_small, later.impact_ratio, attribute, group_name
+semi join verdicts using (setting, responder, adoption)
+join (from adverse_impact where adoption = 0) as today using (setting, responder, attribute, group_name)
+where setting = $setting
+order by not is_main, later.is_small, later.impact_ratio, attribute, group_name

@@ -1,6 +1,11 @@
-select responder, adoption, policy, own_threshold, threshold_unit, estimate as bad_rate, difference, ci_low, ci_high,
-    rank, caveat
+select responder, adoption, policy, accepts_if,
+    max(estimate) filter (where metric = 'bad_rate') as bad_rate,
+    max(estimate) filter (where metric = 'acceptance_rate') as accepted,
+    max(estimate) filter (where metric = 'acceptance_if_nobody_responds') as accepted_if_nobody_responds,
+    max(estimate) filter (where metric = 'displaced_share') as displaced_share,
+    max(estimate) filter (where metric = 'lowest_impact_ratio') as lowest_impact_ratio
 from remedies
-where setting = $setting and metric = 'bad_rate' and policy != 'current'
+where setting = $setting and policy != 'current'
+group by responder, adoption, policy, round, accepts_if
 qualify round is null or round = max(round) over (partition by responder)
-order by responder, rank, bad_rate, policy
+order by responder, bad_rate, policy

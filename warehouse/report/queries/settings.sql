@@ -1,12 +1,13 @@
-select setting, data_origin, paper_setting, goal, units, is_feasible, effort_limit, agents_from, agents, agents_of,
-    rows_read, rows_kept, policy_kind, auc, threshold, threshold_points, coalesce(qualified_from, 0.5) as qualified_from,
+select setting, data_origin, paper_setting, goal, units, effort_limit, agents_from, agents, agents_of,
+    rows_read, rows_kept, rows_unlabelled, policy_kind, auc, threshold, why_truth_is_linear,
+    coalesce(accepts_if, 'score ≥ ' || threshold) as accepts_if, coalesce(qualified_from, 0.5) as qualified_from,
     causal_features, other_features, has_groups
 from settings
 join (
     select setting, max(agents) as agents, map(list(responder), list(agents)) as agents_of
     from score_increase group by setting
 ) using (setting)
-join (select setting, rows_kept from datasets) using (setting)
+join (select setting, rows_kept, rows_unlabelled from datasets) using (setting)
 join (select setting, auc from policy_quality where policy = 'f') using (setting)
 join decision_rules using (setting)
 join (

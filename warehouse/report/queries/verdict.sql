@@ -1,0 +1,1 @@
+from verdicts where setting = $setting
