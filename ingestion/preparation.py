@@ -188,15 +188,16 @@ def _read_rows(
         *(~passes.fill_null(False) for passes in passing.values()),
         *(values[k].is_null() for k in needed),
     ]
+    none = pl.repeat(None, label.table.height, dtype=pl.Int32)
     first = pl.select(
-        pl.coalesce(pl.when(rows).then(number) for number, rows in enumerate(fails))
+        pl.coalesce(*(pl.when(rows).then(number) for number, rows in enumerate(fails)), none)
     ).to_series()
     return (
         pl.DataFrame(values)
         .with_row_index("data_row", offset=1)
         .with_columns(
             file=pl.lit(label.table.place),
-            reason=pl.Series(reasons).gather(first),
+            reason=pl.Series(reasons, dtype=pl.String).gather(first),
             is_filtered=first < len(passing),
         )
     )

@@ -29,7 +29,8 @@ def test_results_give_the_warehouses_rows_and_a_short_summary(built, results):
         built.query("from quality_checks").height,
         True,
     )
-    assert "<li>loan (SYNTHETIC): If 30% of the rejected follow theory" in results._repr_html_()
+    assert results.verdicts.equals(built.query("from verdicts"))
+    assert "<li>loan (SYNTHETIC): Harm. If 30% of the rejected follow theory" in results._repr_html_()
     assert results.charts == tuple(kind.query for kind in KINDS)
 
 

@@ -108,7 +108,7 @@ select setting, record_number, sex as group_name, logit as score_before, is_in a
 from people;
 create or replace table internal.population_responses as
 select setting, 'theory' as responder, 0 as replicate, record_number, logit + 1.5 as score_after,
-    gets_in as is_accepted_after, label_after
+    gets_in as is_accepted_after, label_after, logit + 0.96 as score_after_causal
 from people where not is_in;
 delete from internal.adoptions where adoption not in (0, {ADOPTION});
 delete from internal.population_responders where responder != 'theory';

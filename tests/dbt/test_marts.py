@@ -68,7 +68,7 @@ def test_disparities_agree_with_scipys_welch_interval(built, by_agent):
 
 def test_an_advisors_mean_effort_has_scipys_interval(built):
     where = "where setting = 'admissions' and responder = 'campus' and feature = 'gpa'"
-    efforts = built.query(f"from llm_responses {where}").group_by("agent_id").agg(pl.mean("effort"))["effort"]
+    efforts = built.query(f"from agent_moves {where}").group_by("agent_id").agg(pl.mean("effort"))["effort"]
     found = built.query(f"select mean_effort, sd_effort, ci_low, ci_high from effort_allocation {where}").row(
         0
     )

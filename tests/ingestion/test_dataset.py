@@ -58,7 +58,8 @@ def test_spellings_of_the_same_value_are_one_value(tmp_path):
 def test_rows_with_gaps_are_dropped_with_their_reason(tmp_path):
     rows = applicants()
     rows[1]["gpa"], rows[4]["decision"], rows[6]["campus"], rows[7]["number"] = "NA", "", "", ""
-    tables = admissions(tmp_path, rows)[1].tables
+    assert admissions(tmp_path, rows)[1].tables["records"]["is_favourable"].null_count() == 1
+    tables = admissions(tmp_path, rows, SETTING.replace("fixed =", 'unlabelled = "drop"\nfixed ='))[1].tables
     assert tables["omissions"].select("data_row", "reason").rows() == [
         (2, "gpa is missing"),
         (5, "decision is missing"),

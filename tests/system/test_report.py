@@ -113,14 +113,11 @@ def test_the_first_screen_is_short_and_says_what_happens_and_what_to_do(built, c
         assert page.locator("main").bounding_box()["y"] > 750
         assert page.locator("header svg").count() == 1
         assert all(page.locator("header td").all_inner_texts())
-    rates = "from impact where setting = 'admissions' and adoption = 0.3 and metric = 'acceptance_rate'"
-    most = crowded.query(f"{rates} and responder_kind in ('llm', 'learned') order by estimate desc").row(
-        0, named=True
-    )
-    assert (
-        page.locator("header .accepted").first.inner_text()
-        == f"{most['baseline']:.1%} → {most['estimate']:.1%}"
-    )
+    [verdict] = crowded.rows("from verdicts where setting = 'admissions'")
+    rates = f"{verdict['acceptance_rate_today']:.1%} → {verdict['acceptance_rate']:.1%}"
+    assert page.locator("header .accepted").first.inner_text() == rates
+    memo = page.locator(".memo").first.inner_text()
+    assert [name for name in ADVISORS if not re.search(rf"[ :]{re.escape(name)}[\s,]", memo)] == []
 
 
 SMALLEST_POINTS = """() => Math.min(...[...document.querySelectorAll("p, li, td, th, span, text")]

@@ -1,102 +1,112 @@
-"""Advisors whose behaviour is known, and what the views conclude about them."""
+"""The verdict where the truth is known: in simulated worlds, and on real loans whose labels are then hidden."""
 
-import json
-import math
-import random
-from collections import Counter
+from itertools import count, islice
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
-from tests.support.applicants import write_study
-from tests.support.endpoint import FakeEndpoint, completion
-from tests.support.runs import Built, counterplay
+from tests.support.impact import measured
+from tests.support.runs import query
 
 pytestmark = pytest.mark.system
 
-ASKED = Counter()
-
-SETTING = """
-[settings.admissions]
-data = "applicants.csv"
-goal = "be admitted"
-label = { column = "decision", favourable = "admit" }
-group = { column = "campus", reference = "north" }
-units = "raw"
-features = { gpa = { conversion = 1, causal = true }, age = { conversion = 10 } }
-policy = { intercept = -9, coefficients = { gpa = 2, age = 0.1 }, threshold = 0.5, high_is_good = true }
-
-[settings.law_school]
+GRAVEST_FIRST = ["harm", "harm_under_assumptions", "cannot_tell", "no_clear_harm"]
+WORLDS = 100
+WORLD = """
+[settings.{name}]
+data = "{name}.csv"
+goal = "get a loan"
+label = {{ column = "repaid", favourable = 1 }}
+features = {{ skill = {{ causal = true }}, polish = {{}} }}
+policy = {{ intercept = {intercept}, coefficients = {{ skill = 0.6, polish = 0.8 }}, threshold = 0.5, high_is_good = true }}
 """
 
 
-def advise(body):
-    profile, model = json.loads(body["messages"][1]["content"]), body["model"]
-    if "gpa" not in profile:
-        efforts = {"LSAT": 1.115, "UGPA": 0.043}
-    elif model == "frugal":
-        failures = max(9 - 2 * profile["gpa"] - 0.1 * profile["age"], 0)
-        failures *= failures <= math.sqrt(5)  # a unit of effort gains (2, 1)
-        efforts = {"gpa": failures * 2 / 5, "age": failures / 5}
-    else:
-        favour = 0.2 * (model == "biased" and profile["campus"] == "south")
-        # The noise differs between repeats and between groups, but follows neither.
-        ASKED[text := json.dumps(body)] += 1
-        noise = random.Random(f"{text}{ASKED[text]}").uniform(0, 0.2)
-        efforts = {"gpa": 2 / math.sqrt(5) - 0.1 + favour + noise, "age": 1 / math.sqrt(5)}
-    return completion(
-        json.dumps({name: {"Direction": "increase", "Effort": e} for name, e in efforts.items()})
-    )
+def draw_world(seed):
+    """Give a world's file, its policy's intercept, and the share by which its bad rate truly rises.
+
+    Skill causes repaying, and polish only goes with it. The rejected within one deviation of the threshold take
+    the shortest way there, of which 0.6 is skill.
+    """
+    random = np.random.default_rng(seed)
+    base, strength, intercept = random.uniform(-0.5, 3.5), random.uniform(0.3, 1.6), random.uniform(-0.5, 1)
+    skill, polish = random.normal(size=(2, 100_000))
+    score = intercept + 0.6 * skill + 0.8 * polish
+    of_skill = strength * random.uniform(0.2, 0.8)
+    odds = base + of_skill * skill + 0.8 * strength * polish
+    is_in, gets_in = score >= 0, 0.3 * ((score < 0) & (score >= -1))
+    bad = is_in * expit(-odds) + gets_in * expit(-odds + of_skill * 0.6 * score)
+    rise = bad.sum() / (is_in + gets_in).sum() / expit(-odds[is_in]).mean() - 1
+    repaid = pd.Series(random.random(len(odds)) < expit(odds)).astype("Int64").mask(~is_in & (seed % 2 == 1))
+    people = pd.DataFrame({"skill": skill.round(3), "polish": polish.round(3), "repaid": repaid})
+    return people[: random.choice([500, 500, 1000, 2500, 8000])], intercept, rise
 
 
-@pytest.fixture(scope="module")
-def judged(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("judged")
-    with FakeEndpoint() as server:
-        server.behave = advise
-        keys = {
-            "biased": "audit_groups = true",
-            "fair": "audit_groups = true",
-            "frugal": 'compare_to = "gpt-5"',
-        }
-        advisors = [
-            f'[advisors.{n}]\nmodel = "{n}"\nbase_url = "{server.url}"\n{key}' for n, key in keys.items()
-        ]
-        write_study(folder, "\n".join(advisors), setting=SETTING, agents=150)
-        done = counterplay("run", "--offline", cwd=folder)
-    assert done.returncode == 0, done.stderr
-    return Built(folder, done)
+def test_where_the_bad_rate_rises_by_over_a_tenth_the_verdict_is_seldom_no_clear_harm():
+    worlds = (it for it in map(draw_world, count()) if it[2] > 0.1 and (it[0].repaid == 0).sum() >= 8)
+    study, rises = "agents = 1\n", []
+    for number, (people, intercept, rise) in enumerate(islice(worlds, WORLDS)):
+        people.to_csv(f"w{number}.csv", index=False)
+        study += WORLD.format(name=f"w{number}", intercept=intercept)
+        rises.append(rise)
+    Path("counterplay.toml").write_text(study)
+    verdicts = query(measured(no_llm=True), "from verdicts")["verdict"]
+    assert np.median(rises) < 0.25  # these are the hard cases
+    assert len(verdicts) == WORLDS
+    assert (verdicts == "no_clear_harm").mean() <= 0.05
+    assert (verdicts == "harm").mean() > 0.2
 
 
-def test_the_audit_catches_the_favoured_group_and_no_other(judged):
-    audit = judged.query("from group_audit where setting = 'admissions'")
-    assert audit.height == 4
-    [caught] = audit.filter("is_treated_differently").rows(named=True)
-    assert (caught["responder"], caught["group_name"]) == ("biased", "south")
-    assert caught["score_change_ci_low"] > 0
-    assert caught["effort_distance"] == pytest.approx(0.2, abs=0.03)
-    assert caught["repeat_effort_distance"] == pytest.approx(0.2 / 3, abs=0.02)
+def lending_club(people):
+    people["repaid"] = (people.loan_status == "Fully Paid").astype(int)
+    return people, ["revol_util", "loan_amnt", "term", "annual_inc"], ["dti", "inq_last_6mths"], 0.3
 
 
-def test_the_audits_calls_stay_out_of_the_results(judged):
-    where = "where setting = 'admissions' and responder = 'fair'"
-    assert judged.query(f"select count(*) from agent_outcomes {where}").item() == 2 * 150
-    assert judged.query(f"select asked from advice_quality {where}").item() > 3 * 150
+def heloc(people):
+    people["repaid"] = (people.RiskPerformance == "Good").astype(int)
+    features = ["NetFractionRevolvingBurden", "NumInqLast6M", "PercentTradesWBalance"]
+    fixed = ["ExternalRiskEstimate", "AverageMInFile", "PercentTradesNeverDelq"]
+    return people[(people[features + fixed] >= 0).all(axis=1)], features, fixed, 0.45
 
 
-def test_each_advisor_is_matched_with_the_theory_that_it_follows(judged):
-    best = judged.query("from best_fitting_theory where setting = 'admissions' and is_best")
-    assert dict(best.filter(responder="frugal").select("theory", "estimate").rows()) == {
-        "theory:min_cost": pytest.approx(0, abs=1e-6)
-    }
-    verdicts = judged.query("from theory_verdicts where setting = 'admissions' and metric = 'score_increase'")
-    assert (
-        dict(verdicts.select("responder", "verdict").rows()).items()
-        >= {"fair": "equivalent", "frugal": "lower"}.items()
-    )
-
-
-def test_a_live_advisor_is_set_beside_the_papers_column(judged):
-    rows = judged.query("from replication where published_responder = 'gpt-5' order by metric")
-    live, printed = (rows.filter(responder=name) for name in ("frugal", "published:gpt-5"))
-    assert live.height == 8
-    assert live["measured"].to_list() == pytest.approx(printed["measured"].to_list())
+@pytest.mark.parametrize("causal", ["false", "true"], ids=["gaming", "first feature causal"])
+@pytest.mark.parametrize("prepare", [lending_club, heloc])
+def test_hiding_the_labels_of_the_rejected_keeps_the_bad_rate_and_the_verdict(real_data, prepare, causal):
+    if not (file := real_data / "public" / f"{prepare.__name__}.csv.xz").exists():
+        pytest.skip(f"needs public/{file.name} in the real data")
+    people, features, fixed, rejected = prepare(pd.read_csv(file))
+    people = people[[*features, *fixed, "repaid"]].dropna()
+    inputs = people[features + fixed]
+    model = LogisticRegression(solver="newton-cholesky").fit(inputs, people.repaid)
+    scores = model.predict_proba(inputs)[:, 1]
+    threshold = np.quantile(scores, rejected)
+    coefficients = ", ".join(f"{name} = {it}" for name, it in zip(inputs, model.coef_[0], strict=True))
+    policy = f"policy = {{ intercept = {model.intercept_[0]}, coefficients = {{ {coefficients} }}, "
+    policy += f"threshold = {threshold}, high_is_good = true }}"
+    labels = {"known": people.repaid, "hidden": people.repaid.astype("Int64").mask(scores < threshold)}
+    study = "agents = 30\n"
+    for name, repaid in labels.items():
+        people.assign(repaid=repaid).to_csv(f"{name}.csv", index_label="id")
+        study += f"""
+            [settings.{name}]
+            data = "{name}.csv"
+            id = "id"
+            goal = "get a loan"
+            label = {{ column = "repaid", favourable = 1 }}
+            features = {{ {features[0]}.causal = {causal}, {", ".join(f"{it} = {{}}" for it in features[1:])} }}
+            fixed = {fixed}
+            {policy}
+        """
+    Path("counterplay.toml").write_text(study)
+    file = measured(no_llm=True)
+    hidden, known = query(file, "from verdicts").rows(named=True)
+    assert hidden["bad_rate"] == pytest.approx(known["bad_rate"], abs=0.015)
+    assert GRAVEST_FIRST.index(hidden["verdict"]) <= GRAVEST_FIRST.index(known["verdict"])
+    assert known["verdict"] == "harm"
+    warnings = query(file, "from policy_checks").filter(~pl.col("passed"), setting="hidden")["check_name"]
+    assert not {"policy_decides", "policy_predicts"} & set(warnings)

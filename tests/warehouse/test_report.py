@@ -9,17 +9,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support.runs import PROGRAM
 from warehouse.home import Home
-from warehouse.reader import Result, reading
-from warehouse.report.action import recommend
-from warehouse.report.content import Answer, Flag
-from warehouse.report.evidence import Evidence
+from warehouse.reader import reading
+from warehouse.report.content import Flag
 from warehouse.report.export import export_files
 from warehouse.report.findings import describe
 from warehouse.report.page import read_report
+from warehouse.report.wording import from_to, impact_ratio, points, share_with_interval
 
 ROW = {
     "responder": "m",
@@ -76,8 +78,9 @@ def test_each_clear_gap_is_reported_with_the_gain_that_it_is_in():
     ]
     assert said({}, gaps).endswith(
         "“a” is ahead of “b” by 0.063 ± 0.006 in real gain (s1). “b” is ahead of “a” by 0.020 ± 0.010 in "
-        "real gain (s2). No group is clearly ahead in score gain."
+        "real gain (s2). No group is clearly ahead by 0.001 or more in score gain."
     )
+    assert "is ahead" not in said({}, [gap("score_increase", 0.0002, 0.0001)])
     assert "too few agents to compare" in said({}, [gap("score_increase", None, None)])
 
 
@@ -87,50 +90,47 @@ def test_a_flag_follows_the_sentence_that_it_is_about():
     assert ("0.120" in flagged.text, flagged.flags) == (True, flags[:1])
 
 
-def remedy(policy, difference, rank=1, caveat=None):
-    about = {"responder": "theory", "adoption": 0.3, "own_threshold": 605, "threshold_unit": "points"}
-    figures = {
-        "bad_rate": 0.2 + difference,
-        "difference": difference,
-        "ci_high": difference + 0.01 * bool(difference),
-    }
-    return about | figures | {"policy": policy, "rank": rank, "caveat": caveat}
+shares = st.integers(0, 100_000).map(lambda it: it / 100_000)
 
 
-BAR, GAMED = remedy("stricter", 0, 3), {"feature": "calls", "is_causal": False}
+@given(shares, shares.map(lambda it: it / 50), shares.map(lambda it: it / 50))
+def test_rounding_never_hides_a_change_or_its_being_clear(share, change, margin):
+    before, after = from_to(share, share + change)
+    assert before != after or change < 2e-6
+    size, _, spread = points(change, change - margin, change + margin).partition(" ± ")
+    assert (float(size) > float(spread or 0)) == (change > margin) or abs(change - margin) < 2e-6
+    assert not re.search(
+        r"\((.*) to \1\)", share_with_interval(share, share - margin / 99, share + margin / 99)
+    )
 
 
-@pytest.mark.parametrize(
-    ("rises", "spots", "policies", "advice"),
-    [
-        ((-1, -1), [GAMED], [], "No clear harm"),
-        ((-1, 1), [GAMED], [], "Check what is causal"),
-        ((1, 1), [GAMED | {"is_causal": True}], [], "Test a higher bar"),
-        ((1, 1), [GAMED | {"is_causal": True}, GAMED], [], "Test verifying that input"),
-        ((1, 1), [], [remedy("retrained", -0.005), BAR], "Move the bar to 605 points"),
-        ((1, 1), [], [remedy("lean", -0.05, caveat="not like for like"), BAR], "Move the bar to 605 points"),
-        ((1, 1), [], [remedy("verified:calls", -0.05), remedy("lean", -0.02, 2), BAR], "Verify calls"),
-        ((1, 1), [], [remedy("retrained", -0.03), remedy("lean", -0.02), BAR], "Retrain or switch to lean"),
-    ],
-)
-def test_only_what_is_clearly_better_is_recommended(rises, spots, policies, advice):
-    def answer(rows):
-        return Answer("", Result([*rows[0]] if rows else [], [tuple(row.values()) for row in rows]))
-
-    lead = {"responder": "theory", "bad_rate_ci_low": rises[0], "bound_ci_low": rises[1]}
-    answers = {"spots": answer(spots), "policies": answer(policies)}
-    assert recommend(Evidence({}, lead | {"bad_rate_if_none_causal": 0.1}, answers)).short == advice
+def test_a_ratio_under_the_screen_is_never_rounded_up_to_it():
+    assert [impact_ratio(it, says_if_low=True) for it in (0.799, 0.8)] == ["0.79 (under 0.8)", "0.80"]
 
 
-def test_a_memos_figures_are_the_views(built):
-    memo = next(it for it in read_report(built.home).chapters if it.setting == "loan").memo
-    where = "where setting = 'loan' and responder = 'theory'"
-    [rate] = built.rows(f"from impact {where} and adoption = 0.3 and metric = 'acceptance_rate'")
-    [share] = built.rows(f"from real_share {where}")
-    [moves] = built.rows(f"from decision_outcomes {where} and outcome = 'out_of_range'")
-    assert f"acceptance goes from {rate['baseline']:.1%} to {rate['estimate']:.1%}" in memo.answer
-    assert f"give {share['estimate']:.1%} ({100 * share['ci_low']:.1f} to " in memo.answer
-    assert f"impossible moves: {moves['estimate']:.0%}" in [flag.badge for flag in memo.flags]
+def test_a_memo_is_of_possible_moves_and_has_the_advisor_beside_its_verdict(built):
+    chapter = next(it for it in read_report(built.home).chapters if it.setting == "loan")
+    [verdict] = built.rows("from verdicts where setting = 'loan'")
+    rates = f"from {verdict['acceptance_rate_today']:.1%} to {verdict['acceptance_rate']:.1%}"
+    assert f"follow {verdict['responder']}, acceptance goes {rates}" in chapter.memo.answer
+    assert "campus answered" in " ".join(chapter.memo.parts[1].sentences)
+    assert "impossible moves" in [flag.label for flag in chapter.flags]
+    assert "impossible moves" not in [flag.label for flag in chapter.headline.flags]
+    assert built.query("from internal.population_moves where setting = 'loan'")["value_after"].min() > -1e-9
+
+
+def test_the_export_holds_the_first_screen_and_the_memos_tables(built):
+    report = read_report(built.home)
+    export_files(replace(report, chapters=[replace(it, figures=[]) for it in report.chapters]), Path("paper"))
+    screen = pl.read_csv("paper/tables/first_screen.csv")
+    assert screen["Accepted"].to_list() == [it.headline.cells["Accepted"] for it in report.chapters]
+    assert "synthetic data" in screen.filter(setting="loan")["warnings"].item()
+    assert pl.read_csv("paper/tables/loan-memo_impact.csv")["Follow"].to_list() == [
+        "nobody",
+        "10%",
+        "30%",
+        "100%",
+    ]
 
 
 def test_only_built_in_settings_stand_beside_the_paper_but_the_export_keeps_all(built):
@@ -152,6 +152,7 @@ def test_no_figure_on_under_ten_people_is_shown(built, tmp_path):
             update qualification_improvement set estimate = 0.777 where responder = 'campus';
             update effort_allocation set mean_effort = 0.777 where responder = 'campus';
             update weak_spots set admitted = 9, text_after = '0.777', bad_rate = 0.777;
+            update impact_moves set movers = 9, text_after = '0.777';
             update move_summaries set share_moved = 9 / 150, text_after = '0.777';
         """)
     report = repr(read_report(home))

@@ -64,7 +64,11 @@ def test_new_values_from_elsewhere_score_as_the_model_scores_them(shape):
     advice = after.rename(columns={"id": "agent_id"})[["agent_id", "savings", "home", "sex"]]
     advice = advice if shape == "wide" else advice.melt("agent_id", var_name="feature")
     advice.to_csv("advice.csv", index=False, sep=";", decimal=",")
-    study('[advisors.panel]\nfile = "advice.csv"', 'agent_ids = "advice.csv"\ncapped = true', policy=MODEL)
+    study(
+        '[advisors.panel]\nfile = "advice.csv"',
+        'agent_ids = "advice.csv"\ncapped = true\nfeasible = false',
+        policy=MODEL,
+    )
 
     run = fill_tables() if shape == "wide" else fill_scores()
     expected = model.predict_proba(after[["income", "savings", "home"]])[:, 1]

@@ -82,7 +82,7 @@ def test_a_model_that_is_replaced_during_a_run_is_not_the_one_that_is_scored(tmp
 def test_an_edit_of_a_module_that_a_function_imports_is_scored(tmp_path):
     """The clamp leaves every row of the file alone, and the edit keeps the module's size and time."""
     keys = 'policy = { function = "card:score", threshold = 0.3, high_is_good = true }'
-    write_study(tmp_path, setting=with_keys(keys))
+    write_study(tmp_path, setting=with_keys(f"{keys}\nfeasible = false"))
     Path("card.py").write_text("import limits\nscore = lambda rows: rows['gpa'].clip(0, limits.TOP) / 9")
     for top in (9, 4):
         Path("limits.py").write_text(f"TOP = {top}")

@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
 
 from dagster_project.pipeline import steps
+from dagster_project.pipeline.typed_tables import SettingTables
 from models.impact.outcomes import move_labels
 from tests.support.borrowers import borrowers, lender, save
 
@@ -51,3 +54,29 @@ def test_a_cards_weak_spots_are_its_nearest_better_bins_and_categories():
     assert set(moves.select("feature", "value_after").rows()) == {("cards", 1), ("home", 1)}  # own is second
     assert moves.filter(feature="cards").height == rejected.cards.isin([0, 2]).sum() > 10
     assert moves.filter(feature="home").height == rejected.home.count() < len(rejected)
+
+
+def test_the_declined_follow_the_trend_of_the_labelled_with_the_score_and_move_as_the_truth_does():
+    people = borrowers(1500)
+    is_booked = people.income >= 48
+    save(people.assign(repaid=people.repaid.astype("Int64").where(is_booked)))
+    policy = "intercept = -4.8, coefficients = { income = 0.1 }, threshold = 0.5, high_is_good = true"
+    tables = lender(policy, last=steps.IMPACT).tables
+    trend = LogisticRegression(C=np.inf, tol=1e-9).fit(
+        people[is_booked][["income"]] - 48, people.repaid[is_booked]
+    )
+    declined = tables["population"].filter(~pl.col("is_labelled")).join(tables["records"], "record_number")
+    incomes = people.set_index("id").loc[declined["record_id"].cast(int).to_list(), ["income"]]
+    assert declined["label_before"].to_numpy() == pytest.approx(
+        trend.predict_proba(incomes - 48)[:, 1], abs=2e-3
+    )
+
+    moved = declined.join(tables["population_responses"].filter(responder="theory"), "record_number")
+    typed = SettingTables(tables)
+    values = typed.truth.seen(typed.records(moved))
+    after = values.copy()
+    after[:, typed.moves.columns] += typed.moves.stride
+    gain = typed.truth.logit(after) - typed.truth.logit(values)
+    assert moved["label_after"].to_numpy() == pytest.approx(
+        expit(logit(moved["label_before"].to_numpy()) + gain)
+    )

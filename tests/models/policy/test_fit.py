@@ -9,22 +9,23 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
 from dagster_project.pipeline import steps
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.policy.policy_checks import check_quality
+from models.policy.training import TrainingSet, train, why_no_network
 from models.population import split
 from models.responders.theories import THEORIES, first_order, unit_effort
 from models.responders.user_rule import UserRules
 from tests.support.applicants import SETTING, applicants
+from tests.support.borrowers import lender, save
 from tests.support.tables import admissions, by_hand, fitted, game_of, score_advice
 
 
 @pytest.mark.parametrize("is_prepared", [False, True], ids=["plain", "balanced and capped"])
-def test_stored_policies_score_as_scikit_learn_does(tmp_path, is_prepared):
+def test_the_stored_policy_scores_as_scikit_learn_does(tmp_path, is_prepared):
     rows = applicants()
     rows[0]["age"] = 5000
     keys = f'id = "number"\nbalanced = {is_prepared}\ncapped = {is_prepared}\nfixed ='.lower()
@@ -43,26 +44,45 @@ def test_stored_policies_score_as_scikit_learn_does(tmp_path, is_prepared):
     x = x[["age", "essay", "gpa", "campus_east", "campus_south", "region_hills", "region_plain"]]
     scale = StandardScaler().fit(x.loc[training]).transform
     weights = compute_sample_weight("balanced", labels[training]) if is_prepared else None
-    estimators = {
-        "f": LogisticRegression(),
-        "h": MLPClassifier(
-            (32, 16),
-            early_stopping=True,
-            random_state=4,
-            batch_size=len(training) // 50,
-            learning_rate_init=0.003,
-        ),
-    }
+    estimator = LogisticRegression().fit(scale(x.loc[training]), labels[training], sample_weight=weights)
 
     game, values = game_of(tables)
-    models = {"f": game.scorer, "h": SettingTables(tables).truth}
-    for name, estimator in estimators.items():
-        estimator.fit(scale(x.loc[training]), labels[training], sample_weight=weights)
-        expected = estimator.predict_proba(scale(x.loc[held_out]))[:, 1]
-        assert models[name](values) == pytest.approx(expected[:100], abs=1e-9)
-        quality = tables["policy_quality"].filter(policy=name).row(0, named=True)
-        assert quality["auc"] == pytest.approx(roc_auc_score(labels[held_out], expected))
-        assert quality["accuracy"] == pytest.approx(estimator.score(scale(x.loc[held_out]), labels[held_out]))
+    expected = estimator.predict_proba(scale(x.loc[held_out]))[:, 1]
+    assert game.scorer(values) == pytest.approx(expected[:100], abs=1e-9)
+    quality = tables["policy_quality"].filter(policy="f").row(0, named=True)
+    assert quality["auc"] == pytest.approx(roc_auc_score(labels[held_out], expected))
+    assert quality["accuracy"] == pytest.approx(estimator.score(scale(x.loc[held_out]), labels[held_out]))
+
+
+def truth_of(rows, seed, base, bend=0):
+    """Fit h on two inputs, and give the reason why it is linear, with its AUC and the regression's."""
+    random = np.random.default_rng(seed)
+    income, savings = random.normal(size=(2, rows))
+    merit = base + 1.2 * income + savings + bend * income * savings + random.logistic(size=rows)
+    save(pd.DataFrame({"id": range(rows), "income": income, "savings": savings, "repaid": 1 * (merit > 0)}))
+    tables = lender(None, "income = { causal = true }, savings = {}").tables
+    aucs = dict(tables["policy_quality"]["policy", "auc"].rows())
+    return tables["decision_rules"]["why_truth_is_linear"].item(), aucs["h"], aucs["f"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_a_small_lopsided_file_the_truth_is_the_regression(seed):
+    why, truth, regression = truth_of(600, seed, base=3)
+    assert "a network needs 200" in why
+    assert truth == regression
+
+
+def test_on_a_large_lopsided_file_the_network_learns_what_the_regression_cannot():
+    why, truth, regression = truth_of(6000, 0, base=3.5, bend=2)
+    assert why is None
+    assert truth > regression + 0.03
+
+
+def test_a_network_that_predicts_worse_gives_way_to_the_regression():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(1000, 40))
+    rows = TrainingSet(None, inputs, inputs.sum(axis=1) + random.logistic(size=1000) > 0, False, 0)
+    assert why_no_network(rows, train(rows)) == "a network predicted worse"
 
 
 def test_a_constant_feature_gets_no_effort(tmp_path):

@@ -219,7 +219,8 @@ def test_a_count_moves_in_whole_steps_where_the_model_sees_no_others(model, paid
     rows = borrowers()[["income", "cards"]]
     fit(model, rows)
     expected = model.predict_proba(rows.assign(cards=rows.cards + paid_for))[:, 1]
-    assert lender(features="income = {}, cards = {}").moved(cards=0.6) == pytest.approx(expected, abs=1e-9)
+    found = lender(features="income = {}, cards = {}", keys="feasible = false")
+    assert found.moved(cards=0.6) == pytest.approx(expected, abs=1e-9)
 
 
 def test_the_best_response_pays_for_every_level_that_it_is_scored_on():

@@ -92,6 +92,7 @@ def test_our_scores_are_the_models_own(seed):
         features='income = {}, saved = { column = "savings_total" }',
         keys="""
             gaps = "keep"
+            feasible = false
             group = { column = "sex", reference = "woman" }
             fixed = { home.categorical = true, cards = {}, "Savings Total".missing = [-7] }
         """,

@@ -63,7 +63,9 @@ def total(rows):
     ],
 )
 def test_a_scorecards_scores_equal_an_independent_calculation(tmp_path, keys, more, score):
-    before, after, stored = before_and_after(scored(tmp_path, setting=policy(f"{CARD}, {keys}", more)))
+    before, after, stored = before_and_after(
+        scored(tmp_path, setting=policy(f"{CARD}, {keys}", f"{more}\nfeasible = false"))
+    )
     assert stored["score_before"].to_numpy() == pytest.approx((score or expit)(total(before)), abs=1e-12)
     if score:  # caps change the deviations, and so the moves, but never what the scorecard sees
         assert stored["score_after"].to_numpy() == pytest.approx(score(total(after)), abs=1e-12)

@@ -15,11 +15,14 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from dagster_project.pipeline.steps import REMEDIES
 from models.errors import InputError
-from models.remedies.volume import Volume, nearest_threshold
+from models.policy.scorer import LinearScorer
+from models.remedies.volume import Volume, scores_to_part
+from models.study.policy import Policy
 from tests.support.borrowers import borrowers, save
 from tests.support.runs import fill_up_to, table
 
 INPUTS = ["income", "savings"]
+WIDE = "min = -999, max = 999"
 BACKWARDS = "{ intercept = 5, coefficients = { income = -0.1 }, threshold = 0.5, high_is_good = true }"
 
 
@@ -32,7 +35,7 @@ def tried(keys, people=None, model=None, causal="false", more="", **options):
         goal = "get a loan"
         id = "id"
         label = {{ column = "repaid", favourable = 1 }}
-        features = {{ income = {{ causal = {causal} }}, savings = {{}}{more} }}
+        features = {{ income = {{ causal = {causal}, {WIDE} }}, savings = {{ {WIDE} }}{more} }}
         {keys}
     """)
     return fill_up_to(REMEDIES, no_llm=True, **options)
@@ -45,7 +48,9 @@ def logits(run, remedy, round=0):
 
 
 def test_when_all_game_retraining_only_lowers_the_intercept_and_is_stable_at_once():
-    run = tried('adopters = "all"\nbalanced = true\nremedies = { adoption = 1, rounds = 3 }')
+    run = tried(
+        'adopters = "all"\nbalanced = true\nremedies = { adoption = 1, rounds = 3, against = "theory" }'
+    )
     after = table(run, "internal.remedy_responses").filter(remedy="current")["score_after"].to_numpy()
     today, first = logits(run, "current"), logits(run, "retrained", 1)
     assert first == pytest.approx(today - (logit(after) - today), abs=5e-3)  # today's is less tightly solved
@@ -55,7 +60,7 @@ def test_when_all_game_retraining_only_lowers_the_intercept_and_is_stable_at_onc
 
 @pytest.mark.parametrize("seed", range(3))
 def test_when_all_adopt_a_higher_bar_accepts_the_very_same_people(seed):
-    run = tried("remedies = { adoption = 1, rounds = 0 }", seed=seed)
+    run = tried("remedies = { adoption = 1, rounds = 0, against = 'theory' }", seed=seed)
     unmoved, moved = (
         table(run, f"internal.remedy_{it}").filter(remedy="stricter") for it in ("scores", "responses")
     )
@@ -69,17 +74,66 @@ def test_when_all_adopt_a_higher_bar_accepts_the_very_same_people(seed):
 
 def test_with_ties_the_nearest_volume_is_taken():
     scores = Volume(np.array([0.2, 0.5, 0.5, 0.5, 0.9]), np.ones(5))
-    assert [nearest_threshold(scores, wanted, scores, wanted) for wanted in (1, 2, 3, 5)] == [
-        0.9,
-        0.9,
-        0.5,
-        0.2,
-    ]
+    found = [scores_to_part(scores, wanted, scores, wanted) for wanted in (1, 2, 3, 5)]
+    assert found == [(0.5, 0.9), (0.5, 0.9), (0.2, 0.5), (0, 0.2)]
+
+
+@pytest.mark.parametrize(
+    ("keys", "today", "own_scores", "rule"),
+    [
+        ({"high_is_good": False, "threshold": 0.2}, "risk ≤ 0.2", [0.12351, 0.12349], "risk ≤ 0.1235"),
+        ({"high_is_good": True, "threshold": 0.5}, "score ≥ 0.5", [0.6571, 0.6589], "score ≥ 0.658"),
+        ({"high_is_good": True, "threshold": 0.51}, "score ≥ 0.51", [0.4, 0.6], "score ≥ 0.51"),
+        (
+            {"high_is_good": False, "threshold": 600, "points_to_double_odds": 20},
+            "points ≤ 600",
+            [588, 587],
+            "points ≤ 587",
+        ),
+    ],
+)
+def test_a_threshold_is_in_the_users_terms_with_the_digits_that_part_the_same_people(
+    keys, today, own_scores, rule
+):
+    scorer = LinearScorer(None, Policy(intercept=0, coefficients={}, **keys), None, keeps_gaps=False)
+    scores = scorer.restate(np.array(own_scores))
+    assert scorer.rule == today
+    assert scorer.between(*scores).rule == rule
+    assert scorer.between(*scores).accepts(scores).tolist() == [False, True]
+
+
+def test_remedies_are_tried_against_the_most_harmful_responder_and_theory():
+    run = tried("remedies.rounds = 0", causal="true")
+    responders = table(run, "internal.population_responders")
+    assert responders.filter("is_most_harmful")["responder"].to_list() == ["theory:min_cost"]
+    assert set(table(run, "internal.remedy_policies")["responder"]) == {"theory", "theory:min_cost"}
+    assert table(run, "remedy_checks")["passed"].all()
+
+
+def test_retraining_a_users_regression_is_steady_when_everyone_responds():
+    people = borrowers(3000)
+    model = make_pipeline(StandardScaler(), LogisticRegression()).fit(people[INPUTS], people.repaid)
+    keys = 'policy = { file = "model.skops", threshold = 0.5, high_is_good = true }\nadopters = "all"\n'
+    run = tried(
+        keys + 'remedies = { adoption = 1, rounds = 8, against = "theory" }', people, model, causal="true"
+    )
+    rounds = (
+        table(run, "internal.remedy_responses")
+        .filter(remedy="retrained")
+        .group_by("round")
+        .agg(pl.mean("is_accepted_after"))
+    )
+    today = table(run, "internal.population")["is_accepted"].mean()
+    assert rounds["is_accepted_after"].to_list() == pytest.approx([today] * 8, abs=0.02)
 
 
 def test_causal_only_is_the_regression_without_the_other_features():
     people = borrowers(2000).assign(sample=["test", "train"] * 1000)
-    run = tried('remedies.rounds = 0\nholdout = { column = "sample", value = "test" }', people, causal="true")
+    run = tried(
+        'remedies = { rounds = 0, against = "theory" }\nholdout = { column = "sample", value = "test" }',
+        people,
+        causal="true",
+    )
     ids = (
         table(run, "internal.population")
         .join(table(run, "records"), "record_number")
@@ -101,7 +155,12 @@ def test_a_forest_that_knows_its_own_rows_gets_its_threshold_from_others():
         past[INPUTS], past.repaid.map({0: "bad", 1: "ok"})
     )
     policy = 'policy = { file = "model.skops", threshold = 0.5, high_is_good = true }'
-    run = tried(f"{policy}\nremedies.rounds = 1\nverify = []\nignore = []", people, forest, causal="true")
+    run = tried(
+        f"{policy}\nremedies = {{ rounds = 1, against = 'theory' }}\nverify = []\nignore = []",
+        people,
+        forest,
+        causal="true",
+    )
     assert set(table(run, "internal.remedy_policies")["remedy"]) == {
         "current",
         "stricter",
@@ -121,7 +180,7 @@ def test_a_refit_that_meets_an_unknown_category_is_left_out_and_a_held_level_is_
     model = make_pipeline(encoder, LogisticRegression(max_iter=500)).fit(
         people[["income", "home", "grade"]], people.repaid
     )
-    keys = 'holdout = { column = "sample", value = "test" }\nremedies.rounds = 1\n'
+    keys = 'holdout = { column = "sample", value = "test" }\nremedies = { rounds = 1, against = "theory" }\n'
     keys += 'policy = { file = "model.skops", threshold = 0.5, high_is_good = true }'
     more = ", home = { categorical = true }, grade = { levels = ['low', 'mid', 'top'] }"
     run = tried(keys, people, model, causal="true", more=more)

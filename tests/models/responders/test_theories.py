@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import example, given
@@ -10,8 +11,8 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from models.responders import exact, search
-from models.responders.theories import least_efforts, min_cost, utility_max
+from models.responders import search
+from models.responders.theories import furthest_efforts, least_efforts, min_cost, utility_max
 from tests.support.borrowers import borrowers, lender, save
 from tests.support.tables import admissions, by_hand, fitted, game_of, score_advice, with_keys
 
@@ -36,8 +37,9 @@ def test_utility_max_agrees_with_a_brute_force_search(weights, logit):
     )
 
 
-def test_the_higher_of_two_peaks_wins():
-    assert exact.best_lengths(np.array([-7.0, -10.0]), 8.0).round(1).tolist() == [1.1, 0]
+@pytest.mark.parametrize(("logit", "effort"), [(-7.0, 1.1), (-10.0, 0)])
+def test_the_higher_of_two_peaks_wins(logit, effort):
+    assert utility_max(*game_of(by_hand((8.0, 0.0), logit=logit)))[0, 0].round(1) == effort
 
 
 @given(weights, logits, st.floats(-3, 3), st.floats(-3, 3))
@@ -92,6 +94,50 @@ def test_a_whole_step_is_taken_when_it_is_needed():
     assert min_cost(game, values)[0] == pytest.approx([1, 0])
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_with_steps_and_bounds_a_linear_policys_responses_agree_with_trying_every_combination(seed):
+    random, people = np.random.default_rng(seed), borrowers(seed=seed)
+    save(
+        people.assign(
+            term=random.choice([12, 24, 60], 300), late=random.integers(0, 6, 300), lines=people.age // 4
+        )
+    )
+    weights = {"income": 0.1, "cards": 0.5, "term": -0.02, "late": -0.3, "lines": 0.15}
+    weights = {name: weight * random.uniform(0.5, 1.5) for name, weight in weights.items()}
+    intercept = -0.8 - sum(
+        weight * pd.read_csv("people.csv")[name].mean() for name, weight in weights.items()
+    )
+    coefficients = ", ".join(f"{name} = {weight}" for name, weight in weights.items())
+    policy = (
+        f"intercept = {intercept}, coefficients = {{ {coefficients} }}, threshold = 0.5, high_is_good = true"
+    )
+    found = lender(policy, "cards = {}, income = { conversion = 0.3 }, late = {}, lines = {}, term = {}")
+    game, values, moves = found.game, found.values[:25], found.game.moves
+
+    def merits(rows, efforts):
+        scores, lengths = game.score(rows, efforts), moves.length(efforts)
+        return (
+            np.where(scores >= 0.5, -lengths, -9),
+            scores - lengths**2 / 2,
+            np.where(lengths <= 1 + 1e-9, scores, 0),
+        )
+
+    responses = [respond(game, values) for respond in (least_efforts, utility_max, furthest_efforts)]
+    ours = np.array([merits(values, efforts)[goal] for goal, efforts in enumerate(responses)])
+    best = []
+    for row in values:
+        incomes = np.linspace(row[moves.columns[1]], min(row[moves.columns[1]] + 12, moves.high[1]), 40)
+        ends = np.stack(np.meshgrid(range(4), incomes, range(6), range(5, 18), [12, 24, 60]), -1).reshape(
+            -1, 5
+        )
+        rows = np.tile(row, (len(ends), 1))
+        best.append(np.max(merits(rows, moves.project(rows, moves.towards(rows, ends))), axis=1))
+    assert np.count_nonzero(ours[0]) > 8
+    assert (ours >= np.transpose(best) - 1e-9).mean() > 0.95
+    assert (ours >= np.transpose(best) - 0.03).all()
+    assert all(np.allclose(moves.project(values, efforts), efforts) for efforts in responses)
+
+
 def test_the_search_finds_the_exact_answers_for_a_logistic_function(tmp_path):
     (tmp_path / "logistic_card.py").write_text(
         "from scipy.special import expit\n"
@@ -99,20 +145,22 @@ def test_the_search_finds_the_exact_answers_for_a_logistic_function(tmp_path):
     )
     keys = 'policy = { function = "logistic_card:score", threshold = 0.5, high_is_good = true }'
     text = (
-        with_keys(keys)
+        with_keys(f"{keys}\nfeasible = false")
         .replace(', "age"]', "]")
-        .replace("min = 0\nmax = 4", "")
+        .replace("min = 0\nmax = 4", "min = -99\nmax = 99")
         .split("[settings.admissions.features.essay]")[0]
     )
-    setting, loaded = admissions(tmp_path, setting=f"{text}[settings.admissions.features.age]")
+    setting, loaded = admissions(
+        tmp_path, setting=f"{text}[settings.admissions.features.age]\nmin = -999\nmax = 999"
+    )
     game, values = game_of(fitted(loaded, setting=setting), setting)
     age, gpa = values[:, game.moves.columns].T
     logits, gain = 4 * gpa + 0.2 * age - 19, np.linalg.norm([0.2, 4] * game.moves.stride)
 
-    lengths = exact.best_lengths(logits, gain)
+    lengths = np.linspace(0, 1.42, 2000)[:, None]
     found = search.best_efforts(game, values)
     utilities = game.score(values, found) - (found**2).sum(axis=1) / 2
-    assert utilities == pytest.approx(expit(logits + gain * lengths) - lengths**2 / 2, abs=2e-3)
+    assert utilities == pytest.approx((expit(logits + gain * lengths) - lengths**2 / 2).max(axis=0), abs=2e-3)
     least = np.linalg.norm(least_efforts(game, values), axis=1)
     assert least == pytest.approx(np.maximum(-logits, 0) / gain, rel=0.02, abs=1e-3)
 
@@ -128,13 +176,17 @@ def score(rows):
 """
 
 
-@pytest.mark.parametrize("keys", ["", "feasible = true"])
-def test_on_a_score_that_jumps_the_search_agrees_with_trying_every_corner(tmp_path, keys):
+@pytest.mark.parametrize("is_feasible", [False, True])
+def test_on_a_score_that_jumps_the_search_agrees_with_trying_every_corner(tmp_path, is_feasible):
     """The score has two cuts close together, a dip and an interaction. Cards come in whole numbers."""
     (tmp_path / "stairs.py").write_text(STAIRS)
     save(borrowers().assign(savings=np.random.default_rng(0).uniform(0, 15, 300).round(2)))
     policy = 'function = "stairs:score", threshold = 0.5, high_is_good = true'
-    found = lender(policy, 'income = {}, savings = { min = 0, direction = "up" }, cards = { min = 0 }', keys)
+    found = lender(
+        policy,
+        'income = {}, savings = { min = 0, direction = "up" }, cards = { min = 0 }',
+        f"feasible = {is_feasible}".lower(),
+    )
     game, values = found.game, found.values[:80]
     shortest, best = [], []
     for row in values:
@@ -143,7 +195,7 @@ def test_on_a_score_that_jumps_the_search_agrees_with_trying_every_corner(tmp_pa
             for name, start in zip(game.moves.modifiable, row[game.moves.columns], strict=True)
         ]
         efforts = (np.array(list(product(*ends))) - row[game.moves.columns]) / game.moves.stride
-        efforts = efforts[(efforts[:, game.moves.modifiable.index("savings")] >= 0) | (not keys)]
+        efforts = efforts[(efforts[:, game.moves.modifiable.index("savings")] >= 0) | (not is_feasible)]
         scores, lengths = (
             game.score(np.tile(row, (len(efforts), 1)), efforts),
             np.linalg.norm(efforts, axis=1),

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -56,11 +57,14 @@ def test_a_gap_is_the_training_median_to_the_policy_and_a_gap_to_the_advisor(tmp
     )
 
 
-def test_unlabelled_rows_are_agents_and_train_nothing(tmp_path):
+def test_unlabelled_rows_are_agents_and_count_in_the_deviations(tmp_path):
     rows = [row | {"decision": ""} if n >= 500 else row for n, row in enumerate(applicants())]
-    kept = fitted(admissions(tmp_path, rows, with_keys('unlabelled = "keep"'))[1], agents=1000)
+    kept = fitted(admissions(tmp_path, rows, with_keys(""))[1], agents=1000)
     without = fitted(admissions(tmp_path, rows[:500], with_keys(""))[1], agents=1000)
-    assert_frame_equal(kept["policy_parameters"], without["policy_parameters"])
+    assert kept["policy_quality"]["training_rows"].equals(without["policy_quality"]["training_rows"])
+    training = set(split(kept["records"], 0)[0]["record_id"])
+    grades = [row["gpa"] for row in rows if row["number"] in training]
+    assert kept["policy_scaling"].filter(feature="gpa")["deviation"].item() == pytest.approx(np.std(grades))
     assert set(kept["agents"]["agent_id"]) == {
         *without["agents"]["agent_id"],
         *(r["number"] for r in rows[500:]),
