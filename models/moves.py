@@ -71,7 +71,7 @@ class Moves:
         }
 
     def strides(self, values: Matrix) -> Matrix:
-        """Give each agent's stride. Unless the study says what effort buys, their next step is within reach."""
+        """Give each agent's stride. Unless the study says what effort buys, a step is within reach."""
         if not self._eased:
             return self.stride
         strides = np.tile(self.stride, (len(values), 1))

@@ -13,8 +13,8 @@ from warehouse.report.wording import adoption, from_to, impact_ratio, percent
 
 VERDICTS = """
 select verdicts.*, may_be_in_sample, fidelity_error, why_truth_is_linear from verdicts
-join (select setting, responder, adoption, may_be_in_sample, fidelity_error from impact where metric = 'bad_rate')
-    using (setting, responder, adoption)
+join (select setting, responder, adoption, may_be_in_sample, fidelity_error from impact
+    where metric = 'bad_rate') using (setting, responder, adoption)
 join (select setting, why_truth_is_linear from decision_rules) using (setting)
 order by setting
 """

@@ -71,7 +71,7 @@ def _respond(whole: WholePopulation) -> tuple[list[Response], list[pl.DataFrame]
 
 
 def _most_harmful(whole: WholePopulation, labels: Matrix, responses: Sequence[Response]) -> str:
-    """Name the responder that the verdict is about. The paper's means are no candidate, and ties go to theory."""
+    """Name the responder that raises the bad rate most, but for the paper's means. Ties go to theory."""
     is_adopter = whole.adoption.would_adopt(whole.is_accepted)
     shares = whole.adoption.share_of(whole.people, whole.adoption.of_verdict or USUAL_ADOPTION) * is_adopter
     stayed = (1 - shares) * whole.is_accepted

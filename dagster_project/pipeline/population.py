@@ -56,7 +56,7 @@ class Response:
     moved: Moved
 
     def rows(self) -> pl.DataFrame:
-        key = {"responder": pl.lit(self.responder), "replicate": self.replicate}
+        key = {"responder": pl.lit(self.responder), "replicate": pl.lit(self.replicate)}
         return self.adopters.people.select("record_number", **key, **self.moved.columns())
 
 

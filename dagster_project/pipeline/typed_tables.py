@@ -36,7 +36,7 @@ class SettingTables:
         return self[t.SETTINGS].row(0, named=True)
 
     def with_possible_moves(self) -> "SettingTables":
-        """Give the same tables, in which only the possible part of a move is made, whatever the setting says."""
+        """Give the same tables with only possible moves, whatever the setting says."""
         return SettingTables(
             {**self.frames, t.SETTINGS.name: self[t.SETTINGS].with_columns(is_feasible=True)}
         )

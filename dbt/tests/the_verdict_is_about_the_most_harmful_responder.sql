@@ -9,4 +9,6 @@ select
     impact.estimate
 from {{ ref('verdicts') }} as verdicts
 inner join {{ ref('impact') }} as impact using (setting, adoption)
-where impact.metric = 'bad_rate' and impact.responder_kind != 'published' and impact.estimate > verdicts.bad_rate + 1e-8
+where
+    impact.metric = 'bad_rate' and impact.responder_kind != 'published'
+    and impact.estimate > verdicts.bad_rate + 1e-8

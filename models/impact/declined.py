@@ -45,7 +45,7 @@ class Declined:
         return float(model.intercept_[0]), slope
 
     def _fair_rows(self, labelled: Population) -> Population:
-        """Leave out the rows that a user's model may know by heart, if the study's `holdout` leaves enough."""
+        """Leave out the rows that a user's model may know by heart, if the `holdout` leaves enough."""
         if not (self.scorer.policy and self.scorer.policy.kind not in ("scorecard", "points")):
             return labelled
         unseen = labelled.take(labelled.people["is_held_out"].fill_null(False).to_numpy())

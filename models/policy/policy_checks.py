@@ -28,7 +28,7 @@ CHECKS = {
 
 
 def labels_are_selective(is_accepted: Mask, is_labelled: Mask) -> bool:
-    """Say whether most of the rejected lack a label. Among the accepted alone, a sound policy ranks weakly."""
+    """Say whether most of the rejected lack a label. Without them, even a sound policy ranks weakly."""
     return bool((~is_accepted & ~is_labelled).sum() > (~is_accepted & is_labelled).sum())
 
 

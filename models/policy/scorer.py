@@ -79,7 +79,7 @@ class Scorer(ABC):
         )
 
     def between(self, rejected: float, accepted: float) -> Self:
-        """Set a threshold that parts two scores: the present one, or else one with few digits in own units."""
+        """Set a threshold that parts two scores: the present one, or else one with few digits."""
         own = self._to_own(accepted)
         rounded = [
             way(own * 10**digits) / 10**digits for digits in range(13) for way in (math.floor, math.ceil)

@@ -80,7 +80,7 @@ def why_no_network(rows: TrainingSet, trained: Trained) -> str | None:
     if len(trained.truth.layers) > 1:
         return None
     if rows.rarer_count < FEWEST_OF_A_LABEL:
-        return f"the rarer outcome has {rows.rarer_count:,} training rows, and a network needs {FEWEST_OF_A_LABEL}"
+        return f"one outcome has {rows.rarer_count:,} training rows, and a network needs {FEWEST_OF_A_LABEL}"
     return "a network predicted worse"
 
 

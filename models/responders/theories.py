@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def utility_max(game: Game, values: Matrix) -> Matrix:
         return game.score(rows, efforts) - game.moves.length(efforts) ** 2 / 2
 
     def respond(rows: Matrix, _: float) -> Matrix:
-        return (linear if game.is_linear else search).best_efforts(game, rows)
+        return _solver(game).best_efforts(game, rows)
 
     return _with_best_switch(game, values, respond, utility, ceiling=lambda effort: 1 - effort**2 / 2)
 
@@ -51,21 +52,31 @@ def least_efforts(game: Game, values: Matrix) -> Matrix:
         return np.where(np.isnan(efforts).any(axis=1), -np.inf, -game.moves.length(efforts))
 
     def respond(rows: Matrix, _: float) -> Matrix:
-        return (linear if game.is_linear else search).least_efforts(game, rows)
+        return _solver(game).least_efforts(game, rows)
 
     return _with_best_switch(game, values, respond, shortness, ceiling=lambda effort: -effort)
 
 
 def furthest_efforts(game: Game, values: Matrix) -> Matrix:
-    """Find the highest-scoring effort within the limit. `min_cost` gets in at any threshold that this does."""
+    """Find the highest-scoring effort within the limit. `min_cost` gets in wherever this does."""
     limit = game.moves.effort_limit
 
     def respond(rows: Matrix, paid: float) -> Matrix:
-        return (linear if game.is_linear else search).furthest_efforts(
-            game, rows, math.sqrt(limit**2 - paid**2)
-        )
+        return _solver(game).furthest_efforts(game, rows, math.sqrt(limit**2 - paid**2))
 
     return _with_best_switch(game, values, respond, game.score, ceiling=lambda effort: float(effort <= limit))
+
+
+class _Solver(Protocol):
+    def best_efforts(self, game: Game, values: Matrix) -> Matrix: ...
+    def least_efforts(self, game: Game, values: Matrix) -> Matrix: ...
+    def furthest_efforts(self, game: Game, values: Matrix, limit: float) -> Matrix: ...
+
+
+def _solver(game: Game) -> _Solver:
+    if game.is_linear:
+        return linear
+    return search
 
 
 THEORIES = (

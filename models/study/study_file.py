@@ -192,32 +192,34 @@ def _complete_setting(name: str, table: Toml, path: Path | None) -> Toml:
         table["policy"] = _anchor_policy(table["policy"], path)
     if isinstance(challengers := table.get("challengers"), dict):
         table["challengers"] = {name: _anchor_policy(it, path) for name, it in challengers.items()}
-    builtin = dict(builtin_settings().get(like := str(table.get("like", name)), {}))
+    builtin = builtin_settings().get(like := str(table.get("like", name)), {})
     if not builtin and "like" in table:
         raise InputError(
             f"{path}: settings.{name}.like: not built in. {suggestion(like, builtin_settings())}"
         )
-    if like != name:
-        builtin.pop("feasible", None)  # impossible moves are for the paper's own settings
-    if (
-        like != name
-        or table.keys() & {"data", "downloads"}
-        or _shown(_overlay(builtin, table)) != _shown(builtin)
-    ):
-        builtin.pop("allow_remote", None)  # that is for the public data, and these may be the user's own rows
     if not builtin and not table.keys() & {"goal", "label", "group"}:
         raise InputError(
             f"{path}: settings.{name}: not a built-in setting. {suggestion(name, builtin_settings())} "
             "A setting of your own needs goal, label and features."
         )
+    return _overlay(_inherited(builtin, table, is_renamed=like != name), table)
+
+
+def _inherited(builtin: Toml, table: Toml, is_renamed: bool) -> Toml:
+    """Keep those of a built-in setting's keys that still hold under the user's changes."""
+    kept = dict(builtin)
+    if is_renamed:
+        kept.pop("feasible", None)  # impossible moves are for the paper's own settings
+    if is_renamed or table.keys() & {"data", "downloads"} or _shown(_overlay(kept, table)) != _shown(kept):
+        kept.pop("allow_remote", None)  # that is for the public data, and these may be the user's own rows
     for rule in builtin.keys() & {"label", "group"}:
         # The rest of a built-in rule is about its own column, and means nothing for another.
         column = builtin[rule]["column"]
         if isinstance(table.get(rule), dict) and table[rule].get("column", column) != column:
-            del builtin[rule]
-    if isinstance(table.get("group"), dict) and "above" in table["group"] and "group" in builtin:
-        builtin["group"] = {key: value for key, value in builtin["group"].items() if key != "audit_values"}
-    return _overlay(builtin, table)
+            del kept[rule]
+    if isinstance(table.get("group"), dict) and "above" in table["group"] and "group" in kept:
+        kept["group"] = {key: value for key, value in kept["group"].items() if key != "audit_values"}
+    return kept
 
 
 def _shown(setting: Toml) -> set[str]:

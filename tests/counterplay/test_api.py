@@ -1,14 +1,20 @@
 """The Python API, on the shared warehouse and without a run."""
 
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import counterplay
+from models.progress import Progress
 from tests.support.applicants import write_study
 from tests.support.borrowers import borrowers, lender, save
+from warehouse.home import Home
+from warehouse.lock import exclusive
 from warehouse.report.figures import KINDS
 
 
@@ -87,3 +93,41 @@ def test_a_dry_run_gives_its_estimate_and_sends_nothing(tmp_path, endpoint):
     estimate = counterplay.run(write_study(tmp_path, advisor), dry_run=True, offline=True)
     assert (estimate.calls, 0 < estimate.least_usd < estimate.most_usd, endpoint.bodies) == (30, True, [])
     assert "Nothing was sent" in estimate.text
+
+
+def test_nothing_in_a_home_is_open_to_other_users(built, original):
+    assert [
+        path for path in (original.folder, *original.folder.rglob("*")) if path.stat().st_mode & 0o077
+    ] == []
+
+
+HANDING_OVER = """
+import sys, pandas as pd, counterplay
+from tests.support.borrowers import borrowers
+
+people = borrowers().assign(name="a private name", notes=[{"mixed": 1}, 2, "types"] * 100)
+people["nickname"] = pd.Categorical(["a private name"] * 300)
+setting = {"data": people, "goal": "get a loan", "label": {"column": "repaid", "favourable": 1}}
+setting |= {"features": {"Income": {}}, "policy": {"model": max, "threshold": 0.5, "high_is_good": True}}
+counterplay.run({"settings": {"s": setting}}, offline=True, no_llm=True)
+"""
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_frame_is_handed_over_without_its_unused_columns_and_is_not_left_behind(ending):
+    folder = Path("results/.counterplay/handed_over")
+    (home := Home(Path("results"))).create()
+    with exclusive(home, Progress()):  # so that the run waits, with the frame written
+        parent = subprocess.Popen([sys.executable, "-c", HANDING_OVER], stderr=subprocess.PIPE, text=True)
+        assert "Waiting for another run" in parent.stderr.readline()
+        written = pl.read_parquet(next(folder.rglob("*.parquet")))
+        assert {it.name for it in written if it.count()} == {"income", "repaid"}
+        assert b"private" not in next(folder.rglob("*.pkl")).read_bytes()
+        parent.send_signal(ending)
+        parent.communicate()
+        assert parent.returncode == -ending
+        deadline = time.monotonic() + 30
+        while folder.exists() and time.monotonic() < deadline:
+            time.sleep(0.1)
+    assert not folder.exists()

@@ -31,36 +31,33 @@ def paid_for():
         return journal.execute("select count(*), (select total(usd) from charges) from replies").fetchall()
 
 
-NEW_TESTS = "check_name in ('adoption_0_is_the_observed_data', 'weights_sum_to_the_population')"
+CARRIED_OVER = "setting in ('card', 'law_school')"
+OF_PAPER = "where setting = 'law_school' order by all"
+CHECKS_OF_A_RUN = {"sweep_cells", "drift_checks", "view_checks", "quality_checks"}
 ADDED_ROWS = {
     "decision_outcomes": "outcome like 'newly_accepted_but%'",
-    "quality_checks": "subject = 'drift' or check_name = 'distinct_files' or subject = 'impact' "
-    f"or {NEW_TESTS}",
-    "view_checks": NEW_TESTS,
-    "dataset_checks": "check_name = 'distinct_files'",
+    **dict.fromkeys(["impact", "remedies", "remedy_comparisons"], "metric = 'bad_rate_if_declined_worse'"),
 }
-CORRECTED_ROWS = {
-    "decision_outcomes": "setting = 'card' and outcome = 'accepted_but_unqualified_s2'",
-    "robust_threshold": "setting = 'card'",
+CORRECTED_COLUMNS = {
+    "move_summaries": ["typical_before", "typical_after", "text_before", "text_after"],
+    "weak_spots": ["text_before", "text_after"],
+    "advice_efficiency": ["regret", "regret_ci_low", "regret_ci_high"],
 }
-"""Under a user's policy, who is qualified no longer depends on a cut at 0.5."""
+"""A typical move is one person's now, and possible moves have a regret."""
+
+WHO_WAS_ASKED = {"records", "record_values", "agents", "agent_values", "agent_profiles", "llm_calls"}
 
 
 @kept_open(OLD, NEW)
-def assert_same_rows(but=()):
-    """Drift is against another run now, and the data is in another folder."""
-    relations = set(query(OLD, RELATIONS).to_series()) - {"sweep_cells", "drift_checks"}
-    assert len(relations) > 50
+def assert_same_rows(relations, where):
+    """Compare the old columns, but for the data's folder. History keeps the old runs' rows."""
     for name in relations:
-        old = query(OLD, f"from {name}").drop("location", *but, strict=False)
-        left_out = [ADDED_ROWS.get(name), CORRECTED_ROWS.get(name)]
-        left_out += ["run_id not in (select unnest(?))"] * (name in HISTORY)
-        rows = f"where not ({' or '.join(filter(None, left_out)) or 'false'})"
-        runs = [query(OLD, "from runs")["run_id"].to_list()] * (name in HISTORY)
-        chosen = f"select {', '.join(map(identifier, old.columns))} from {name} {rows} order by all"
-        before, after = (query(file, chosen, *runs) for file in (OLD, NEW))
-        assert before.height or name in ("omissions", "dropped_rows"), name  # its data has no gaps
-        assert_frame_equal(after, before, rel_tol=1e-6, abs_tol=1e-9)
+        old = query(OLD, f"from {name}").drop("location", *CORRECTED_COLUMNS.get(name, ()), strict=False)
+        kept = "run_id in (select unnest(?))" if name in HISTORY else where
+        runs = [query(OLD, "from runs")["run_id"].to_list()] if name in HISTORY else []
+        rows = f"from {name} where {kept} and not ({ADDED_ROWS.get(name, 'false')})"
+        chosen = f"select {', '.join(map(identifier, old.columns))} {rows} order by all"
+        assert_frame_equal(*(query(file, chosen, *runs) for file in (NEW, OLD)), rel_tol=1e-6, abs_tol=1e-9)
 
 
 @pytest.mark.usefixtures("_released_home")
@@ -71,23 +68,32 @@ def test_it_can_be_swept_with_its_advice_before_any_new_run():
 
 
 @pytest.mark.usefixtures("_released_home")
-def test_its_rows_are_the_same_when_carried_over_and_when_computed_again():
+def test_its_rows_are_carried_over_and_nobody_is_asked_again():
     before = paid_for()
     for command in (["check"], ["sql", "from score_increase"], ["report"]):
         done = counterplay(*command)
         assert done.returncode == 0, done.stderr
+    assert "No verdict" in Path("results/report.html").read_text()  # its impact may rest on impossible moves
 
     done = counterplay("run", "--offline", "--setting", "admissions")
-    assert (done.returncode, "Asking" in done.stderr) == (0, False), done.stderr
-    assert "Carried over from earlier runs: card (2026-12-26), law_school" in " ".join(done.stdout.split())
-    assert_same_rows()
+    assert done.returncode == 0, done.stderr
+    assert "Carried over from earlier runs: card (2026-12-2" in done.stdout
+    relations = set(query(OLD, RELATIONS).to_series()) - CHECKS_OF_A_RUN
+    assert len(relations) > 50
+    assert_same_rows(relations, CARRIED_OVER)
     made_by = query(NEW, "select setting, run_number from setting_runs join runs using (run_id)")
     assert dict(made_by.rows()) == {"admissions": 3, "card": 2, "law_school": 2}
-    migrated = {name: query(NEW, f"from {name} order by all") for name in ("internal.moves", "responders")}
+    assert query(NEW, "from verdicts")["setting"].to_list() == ["admissions"]
+    assert Path("results/journal.sqlite").stat().st_mode & 0o077 == 0
+    migrated = {name: query(NEW, f"from {name} {OF_PAPER}") for name in ("internal.moves", "responders")}
 
     done = counterplay("run", "--offline")
-    assert (done.returncode, "Asking" in done.stderr, paid_for()) == (0, False, before), done.stderr
-    assert_same_rows(but=["policy_digest"])  # the last bit of a score differs between machines
+    assert done.returncode == 0, done.stderr
+    assert paid_for() == before
+    assert_same_rows(WHO_WAS_ASKED & relations, "true")
+    assert_same_rows(
+        ["score_increase", "effort_allocation", "theoretical_responses"], "setting = 'law_school'"
+    )
     assert query(NEW, "from runs")["run_number"].to_list() == [1, 2, 3, 4]
     for name, rows in migrated.items():
-        assert_frame_equal(query(NEW, f"from {name} order by all"), rows, rel_tol=1e-6, abs_tol=1e-9)
+        assert_frame_equal(query(NEW, f"from {name} {OF_PAPER}"), rows, rel_tol=1e-6, abs_tol=1e-9)

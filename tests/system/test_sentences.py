@@ -26,7 +26,7 @@ TIED_CARD = "input,bin,points\nbase,,580\nskill,< 0,0\nskill,0+,20\ncards,< 2,0\
 
 
 def draw_study(name, random, rows, held_out=0.2, rare_share=0.05):
-    """Write a made-up file, and give its setting. Its policy may be fitted, a risk score or a card with ties."""
+    """Write a made-up file, and give its setting. Its policy is fitted, a risk score or a tied card."""
     group = random.choice(["a", "b", "rare"], rows, p=[0.6, 0.4 - rare_share, rare_share])
     skill = random.normal(size=rows) - random.choice([0, 0.3, 1.5]) * (group == "b")
     people = pd.DataFrame({"skill": skill.round(2), "cards": random.integers(0, 4, rows), "group": group})
@@ -42,7 +42,8 @@ def draw_study(name, random, rows, held_out=0.2, rare_share=0.05):
     people.to_csv(f"{name}.csv", index=False)
     policies = [
         "balanced = true",
-        "policy = { intercept = -1, coefficients = { skill = -1, cards = -0.2 }, threshold = 0.2, high_is_good = false }",
+        "policy = { intercept = -1, coefficients = { skill = -1, cards = -0.2 }, "
+        "threshold = 0.2, high_is_good = false }",
         'policy = { points = "card.csv", threshold = 600, points_to_double_odds = 20, high_is_good = true }',
     ]
     causal, conversion = random.choice(["true", "false"]), random.choice([0.05, 1])
@@ -177,10 +178,13 @@ def test_what_is_said_of_groups_and_moves_is_true_of_them(cases):
         main = groups.filter(attribute="group")
         changes = dict(main["group_name", "acceptance_change"].rows())
         assert set(changes) <= {row[0] for row in parts["groups"].rows}
-        assert bool(re.search("no group(, today and)? after", text)) == (groups["impact_ratio"].min() >= 0.8)
+        shown = groups.join(
+            groups.select("attribute", highest_group="group_name"), ["attribute", "highest_group"]
+        )
+        assert bool(re.search("none shown(, today and)? after", text)) == (shown["impact_ratio"].min() >= 0.8)
         if gap := re.search("“(.*?)” gains more acceptance than “(.*?)”", text.rpartition("after.")[2]):
             assert changes[gap[1]] - changes[gap[2]] > 0.01
-        assert chapter.headline.cells["Who gains more"] == (gap[1] if gap else "no notable gap")
+        assert bool(gap) != ("No group clearly gains" in text)
         moves = rows("internal.population_moves").filter(responder=verdict["responder"])
         made = {
             (name, f"{start:g} → {end:g}")

@@ -1,4 +1,4 @@
-"""The verdict where the truth is known: in simulated worlds, and on real loans whose labels are then hidden."""
+"""The verdict where the truth is known: in simulated worlds, and on real loans with hidden labels."""
 
 from itertools import count, islice
 from pathlib import Path
@@ -23,15 +23,18 @@ data = "{name}.csv"
 goal = "get a loan"
 label = {{ column = "repaid", favourable = 1 }}
 features = {{ skill = {{ causal = true }}, polish = {{}} }}
-policy = {{ intercept = {intercept}, coefficients = {{ skill = 0.6, polish = 0.8 }}, threshold = 0.5, high_is_good = true }}
+policy.intercept = {intercept}
+policy.coefficients = {{ skill = 0.6, polish = 0.8 }}
+policy.threshold = 0.5
+policy.high_is_good = true
 """
 
 
 def draw_world(seed):
     """Give a world's file, its policy's intercept, and the share by which its bad rate truly rises.
 
-    Skill causes repaying, and polish only goes with it. The rejected within one deviation of the threshold take
-    the shortest way there, of which 0.6 is skill.
+    Skill causes repaying, and polish only goes with it. The rejected within one deviation of the threshold
+    take the shortest way there, of which 0.6 is skill.
     """
     random = np.random.default_rng(seed)
     base, strength, intercept = random.uniform(-0.5, 3.5), random.uniform(0.3, 1.6), random.uniform(-0.5, 1)
@@ -89,7 +92,7 @@ def test_hiding_the_labels_of_the_rejected_keeps_the_bad_rate_and_the_verdict(re
     policy = f"policy = {{ intercept = {model.intercept_[0]}, coefficients = {{ {coefficients} }}, "
     policy += f"threshold = {threshold}, high_is_good = true }}"
     labels = {"known": people.repaid, "hidden": people.repaid.astype("Int64").mask(scores < threshold)}
-    study = "agents = 30\n"
+    study, others = "agents = 30\n", ", ".join(f"{it} = {{}}" for it in features[1:])
     for name, repaid in labels.items():
         people.assign(repaid=repaid).to_csv(f"{name}.csv", index_label="id")
         study += f"""
@@ -98,7 +101,7 @@ def test_hiding_the_labels_of_the_rejected_keeps_the_bad_rate_and_the_verdict(re
             id = "id"
             goal = "get a loan"
             label = {{ column = "repaid", favourable = 1 }}
-            features = {{ {features[0]}.causal = {causal}, {", ".join(f"{it} = {{}}" for it in features[1:])} }}
+            features = {{ {features[0]}.causal = {causal}, {others} }}
             fixed = {fixed}
             {policy}
         """

@@ -96,7 +96,7 @@ def _real_share(row: Row, facts: Row) -> str:
 
 
 def _clear_gaps(rows: Iterable[Row]) -> list[Row]:
-    """Keep the disparities that are clear and not negligible, and say who is `ahead` and who `behind` in each."""
+    """Keep the clear and notable disparities, and say who is `ahead` and who `behind` in each."""
     found = []
     for row in rows:
         if (

@@ -14,7 +14,7 @@ NOTABLE_GAP = 0.01
 MOST_ROWS, MOST_NAMES = 4, 3
 
 
-def widest_gap(rates: Sequence[Row]) -> tuple[Row, Row] | None:
+def _widest_gap(rates: Sequence[Row]) -> tuple[Row, Row] | None:
     """Find the two main groups whose gains in acceptance differ most, if by a clear and notable amount."""
 
     def gap(pair: tuple[Row, Row]) -> float:
@@ -34,7 +34,7 @@ def adverse_impact(rates: Sequence[Row], has_groups: bool) -> MemoPart:
     if rates:
         sentences = ["The impact ratio is a group's acceptance over the highest group's.", _low_ratios(rates)]
     if sum(row["is_main"] for row in rates) > 1:
-        sentences.append(_gains(widest_gap(rates)))
+        sentences.append(_gains(_widest_gap(rates)))
     main, others = ([row for row in rates if row["is_main"] == side] for side in (True, False))
     shown = main[:MOST_ROWS] + others[: max(MOST_ROWS - len(main), 1)]
     if len(shown) < len(rates):
@@ -58,11 +58,11 @@ def _low_ratios(rates: Sequence[Row]) -> str:
         names = [
             f"“{_name(row)}”" for row in rates if row[column] is not None and row[column] < LOW_IMPACT_RATIO
         ]
-        return series(names, limit=MOST_NAMES) or "no group"
+        return series(names, limit=MOST_NAMES) or "none shown"
 
     today, later = low("impact_ratio_today"), low("impact_ratio")
-    who = f"{today}, today and after" if today == later else f"{today} today, and for {later} after"
-    return f"It is under the usual screen of {LOW_IMPACT_RATIO} for {who}."
+    who = f"{today}, today and after" if today == later else f"{today} today, and {later} after"
+    return f"Under the usual screen of {LOW_IMPACT_RATIO}: {who}."
 
 
 def _gains(pair: tuple[Row, Row] | None) -> str:

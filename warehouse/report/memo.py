@@ -8,7 +8,6 @@ from warehouse.report.evidence import Evidence
 from warehouse.report.findings import ignored_changes, score_gain, silence
 from warehouse.report.flags import affecting, concerning
 from warehouse.report.groups import adverse_impact
-from warehouse.report.overview import real_share
 from warehouse.report.small_groups import FEWEST_PEOPLE
 from warehouse.report.terms import explain
 from warehouse.report.verdict import action, label, remedy_name, what_happens
@@ -19,8 +18,10 @@ from warehouse.report.wording import (
     impact_ratio,
     percent,
     points,
+    rate,
     rough_percent,
     series,
+    share_with_interval,
 )
 
 MOST_MOVES, MOST_ADOPTIONS, MOST_SPOTS, MOST_REMEDIES, MOST_NAMES = 2, 3, 3, 5, 4
@@ -29,7 +30,7 @@ POLICIES = {
     "scorecard": "the study's own scorecard",
     "points": "the study's own points card",
 }
-NO_VERDICT = f"A run gives one if the study has an adoption above 0, and the policy accepts {FEWEST_PEOPLE} held-out people."
+NO_VERDICT = f"A run gives one, given an adoption above 0 and {FEWEST_PEOPLE} accepted people to show it on."
 
 
 def write_memo(evidence: Evidence, flags: Sequence[Flag]) -> Memo:
@@ -74,7 +75,7 @@ def _advice(evidence: Evidence) -> MemoPart:
     if verdict := evidence.verdict:
         name = verdict["responder"]
         sentences.append(f"The responder {name} {explain(name, verdict['responder_kind'])}.")
-        sentences.append(f"The real share of its score gain is {real_share(verdict, evidence.facts)}.")
+        sentences += _real_share(verdict, evidence.facts)
         moves.append(evidence.rows("moves", name))
     moves += [evidence.rows("moves", row["responder"]) for row in evidence.beside_verdict]
     for row in evidence.unmeasured_advisors:
@@ -95,6 +96,15 @@ def _advice(evidence: Evidence) -> MemoPart:
     return MemoPart("advice", "What people do", sentences, header, rows)
 
 
+def _real_share(verdict: Row, facts: Row) -> list[str]:
+    if not (facts["causal_features"] and facts["other_features"]):
+        return [f"{'All' if facts['causal_features'] else 'None'} of its score gain is real, by assumption."]
+    if verdict["real_share"] is None:
+        return []
+    share = share_with_interval(*(verdict[f"real_share{part}"] for part in ("", "_ci_low", "_ci_high")))
+    return [f"The causal features give {share} of its score gain."]
+
+
 def _impact(evidence: Evidence, verdict: Row) -> MemoPart:
     alike = evidence.rows("adoptions", verdict["responder"])
     if len(alike) > MOST_ADOPTIONS:
@@ -102,16 +112,16 @@ def _impact(evidence: Evidence, verdict: Row) -> MemoPart:
     assumptions = {"If none causal": "bad_rate_if_none_causal"}
     if alike[0]["unlabelled_share"]:
         assumptions["If declined worse"] = "bad_rate_if_declined_worse"
-    today = [percent(verdict["acceptance_rate_today"]), percent(verdict["bad_rate_today"]), ""]
-    rows = [["nobody", *today, *(percent(alike[0][f"{it}_today"]) for it in assumptions.values())]]
+    today = [percent(verdict["acceptance_rate_today"]), rate(verdict["bad_rate_today"]), ""]
+    rows = [["nobody", *today, *(rate(alike[0][f"{it}_today"]) for it in assumptions.values())]]
     for row in [*alike, *evidence.beside_verdict]:
         rows.append(
             [
                 adoption(row["adoption"]) + ("" if row in alike else f", {row['responder']}"),
                 percent(row["accepted"]),
-                percent(row["bad_rate"]),
+                rate(row["bad_rate"]),
                 points(row["bad_rate_change"], row["bad_rate_ci_low"], row["bad_rate_ci_high"]),
-                *(percent(row[it]) for it in assumptions.values()),
+                *(rate(row[it]) for it in assumptions.values()),
             ]
         )
     header = ["Follow", "Accepted", "Bad rate", "Change", *assumptions]
@@ -181,11 +191,11 @@ def _assumptions(evidence: Evidence) -> MemoPart:
     units = "its own units" if facts["units"] == "raw" else "standard deviations"
     sentences = [
         f"The study declares {causal} causal: only such moves change real outcomes, by as much as {truth}.",
-        f"Effort moves a feature by a set number of {units}. In impact, people make only the possible part of a move.",
+        f"Effort moves a feature by a set number of {units}. Impact counts only the possible part of a move.",
     ]
     if facts["rows_unlabelled"]:
         sentences.append(
-            f"The outcomes of {facts['rows_unlabelled']:,} people are unknown, and inferred from their scores."
+            f"The outcomes of {facts['rows_unlabelled']:,} people are only inferred from their scores."
         )
     sentences += [
         "How many follow is a scenario, and no forecast.",

@@ -33,21 +33,30 @@ class Basis:
 
 COUNTS = {
     "setting": """
-        select setting,
-            (select min(round(people * baseline)) from impact where setting = it.setting and metric = 'acceptance_rate')
-                as accepted_today,
-            (select min(people) from adverse_impact where setting = it.setting and attribute = 'group' and not is_small)
-                as smallest_group,
-            (select min(held_out_rows) from policy_quality where setting = it.setting) as held_out,
-            (select min(agents) from score_increase where setting = it.setting) as fewest_answered,
-            (select max(rejected) from weak_spots where setting = it.setting) as rejected_today
-        from settings as it
+        from (select setting, min(held_out_rows) as held_out from policy_quality group by all)
+        left join (select setting, min(agents) as fewest_answered from score_increase group by all)
+            using (setting)
+        left join (select setting, max(rejected) as rejected_today from weak_spots group by all)
+            using (setting)
+        left join (
+            select setting, min(round(people * baseline)) as accepted_today from impact
+            where metric = 'acceptance_rate' group by all
+        ) using (setting)
+        left join (
+            select setting, min(people) as smallest_group from adverse_impact
+            where attribute = 'group' and not is_small group by all
+        ) using (setting)
     """,
     "setting, responder": """
-        select setting, responder, any_value(agents) as answered, round(max(share_moved) * answered) as moved,
-            (select min(least(agents, reference_agents)) from group_disparities as gaps
-                where (gaps.setting, gaps.responder) = (it.setting, it.responder)) as smallest_answered_group
-        from score_increase as it left join move_summaries using (setting, responder) group by setting, responder
+        from (
+            select setting, responder, agents as answered, round(max(share_moved) * agents) as moved
+            from score_increase left join move_summaries using (setting, responder)
+            group by setting, responder, agents
+        )
+        left join (
+            select setting, responder, min(least(agents, reference_agents)) as smallest_answered_group
+            from group_disparities group by all
+        ) using (setting, responder)
     """,
 }
 

@@ -2,7 +2,7 @@
 
 THEORIES = {
     "theory": "spends one unit of effort where the score rises fastest",
-    "theory:first_order": "goes the same way, and spends more where effort buys more",
+    "theory:first_order": "pushes where the score rises fastest, and harder where effort buys more",
     "theory:min_cost": "makes the cheapest move that gets in, and otherwise none",
     "theory:utility_max": "makes the move whose gain, minus its cost, is highest",
 }
@@ -29,13 +29,14 @@ TERMS = {
     "Regret": "How much more a response could have gained, net of its cost, as theory:utility_max.",
     "Adoption": "The share of people who follow the advice. It is a scenario, and was not measured.",
     "Verdict": "It is about the responder that raises the bad rate most. Harm is a clear rise. Harm under "
-    "assumptions is one if no feature is causal, or if the declined are worse than their scores suggest. No clear "
-    "harm rules out a rise of a tenth of today's rate in all of those, and otherwise the data cannot tell.",
+    "assumptions is one if no feature is causal, or if the declined are worse than their scores suggest. "
+    "No clear harm rules out a rise of a tenth of today's rate in all of those. Otherwise the data cannot "
+    "tell.",
     "Bad rate": "The expected share of unfavourable outcomes, such as defaults, among the accepted.",
     "Impact ratio": "A group's acceptance rate over that of the most accepted group. Under 0.8 is a screen "
     "from US employment law, and no test of fairness.",
     "Weak spot": "A feature by which rejected people get in without moving any other.",
-    "Remedy": "A changed policy that aims to accept as many people as today's does. It is compared with stricter, "
+    "Remedy": "A changed policy that aims at today's volume. It is compared with stricter, "
     "which is today's score with a higher bar.",
     "± and clearly": "± gives a 95% interval, and a difference is clear if its interval excludes 0. "
     "Intervals cover the choice of people, and not the fit of the models.",

@@ -41,9 +41,11 @@ def _reason(row: Row) -> str:
     case = f"they follow {row['deciding_responder']}{ASSUMPTIONS[row['deciding_metric']]}"
     match row["verdict"]:
         case "harm" if row["is_small_harm"]:
-            return "No responder raises it more. The rise is clear, but under a tenth of today's rate."
+            return (
+                "The rise is clear, but under a tenth of today's rate. No theory or advisor raises it more."
+            )
         case "harm":
-            return "No responder raises it more, and the rise is clear."
+            return "The rise is clear, and no theory or advisor raises it more."
         case "harm_under_assumptions":
             rates = " to ".join(from_to(row["deciding_baseline"], row["deciding_estimate"]))
             return f"That is no clear rise. But if {case}, it clearly rises, from {rates}."
@@ -55,7 +57,7 @@ def _reason(row: Row) -> str:
             )
         case "cannot_tell":
             return "There are too few people to rule out a rise."
-    return "For every responder, any rise stays under a tenth of today's rate, even if no feature is causal."
+    return "In every case tried, any rise stays under a tenth of today's rate, even if no feature is causal."
 
 
 def remedy_name(policy: str) -> str:
@@ -63,14 +65,18 @@ def remedy_name(policy: str) -> str:
     return REMEDIES.get(policy) or (f"{VERBS[kind]} {feature}" if kind in VERBS else f"switch to {policy}")
 
 
-def action_in_short(row: Row) -> str:
+def action_in_short(row: Row) -> list[str]:
+    """Say in a few words what to do, and then what a remedy's policy is and costs."""
     if row["verdict"] == "no_clear_harm":
-        return "No change is needed"
+        return ["No change is needed"]
     if row["verdict"] == "cannot_tell":
-        return "Test on more people"
+        return ["Test on more people"]
     if row["policy"]:
-        return f"{capital(remedy_name(row['policy']))} ({row['accepts_if']}), displacing {percent(row['displaced_share'])}"
-    return "Compare remedies" if row["bad_rate_without_policy"] is None else "No remedy helps"
+        return [
+            capital(remedy_name(row["policy"])),
+            f"{row['accepts_if']}; displaces {percent(row['displaced_share'])}",
+        ]
+    return ["Compare remedies" if row["bad_rate_without_policy"] is None else "No remedy helps"]
 
 
 def action(row: Row) -> str:
@@ -98,7 +104,8 @@ def action(row: Row) -> str:
 def _price(row: Row) -> str:
     without, bad_rate = from_to(row["bad_rate_without_policy"], row["policy_bad_rate"])
     volume = percent(row["policy_acceptance_rate"])
-    today = f"{'which misses' if row['is_off_volume'] else 'beside'} today's {percent(row['acceptance_rate_today'])}"
+    beside = "which misses" if row["is_off_volume"] else "beside"
+    today = f"{beside} today's {percent(row['acceptance_rate_today'])}"
     sentences = [
         f"If {adoption(row['policy_adoption'])} follow, that accepts {volume}, {today}, at a bad rate of "
         f"{bad_rate} in place of {without}.",

@@ -29,9 +29,19 @@ def adoption(share: float) -> str:
     return f"{100 * share:g}%"
 
 
+def rate(share: float | None) -> str:
+    return percent(share, _decimals_for(share))
+
+
+def _decimals_for(share: float | None) -> int:
+    return 2 if share and share < 0.1 else 1
+
+
 def from_to(before: float | None, after: float | None) -> tuple[str, str]:
     """Write two shares, with as many decimals as it takes to tell them apart."""
-    written = [(percent(before, it), percent(after, it)) for it in range(1, MOST_DECIMALS + 1)]
+    written = [
+        (percent(before, it), percent(after, it)) for it in range(_decimals_for(before), MOST_DECIMALS + 1)
+    ]
     return next((pair for pair in written if pair[0] != pair[1]), written[0])
 
 
@@ -43,7 +53,7 @@ def points(change: float | None, low: float | None, high: float | None) -> str:
     if change is None:
         return "–"
     margin = 0 if low is None or high is None else (high - low) / 2
-    for decimals in range(1, MOST_DECIMALS + 1):
+    for decimals in range(2 if 0 < abs(change) < 0.01 else 1, MOST_DECIMALS + 1):
         size, spread = (round(100 * abs(it), decimals) for it in (change, margin))
         if bool(spread) == bool(margin) and (size > spread) == (abs(change) > margin):
             break

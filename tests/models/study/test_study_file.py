@@ -137,3 +137,25 @@ def test_a_key_at_the_top_is_for_every_setting_that_does_not_give_its_own(tmp_pa
 
 def test_a_builtin_setting_on_your_own_file_stays_on_this_machine(tmp_path):
     assert not study(tmp_path, '[settings.loan]\ndata = "book.csv"').settings["loan"].allow_remote
+
+
+@pytest.mark.parametrize(
+    ("table", "is_allowed"),
+    [
+        ({"loan": {}}, True),
+        ({"loan": {"capped": False, "features": {"DebtRatio": {"conversion": 1}}}}, True),
+        ({"mine": {"like": "loan"}}, False),
+        ({"loan": {"data": "mine.csv"}}, False),
+        ({"loan": {"fixed": ["postcode"]}}, False),
+        ({"loan": {"features": {"DebtRatio": {"column": "dti"}}}}, False),
+        ({"mine": {"like": "loan", "allow_remote": True}}, True),
+    ],
+)
+def test_only_a_built_in_settings_public_columns_may_leave_the_machine_unasked(table, is_allowed):
+    [setting] = load_study(given={"settings": table}).settings.values()
+    assert setting.allow_remote == is_allowed
+
+
+def test_only_the_built_in_settings_make_impossible_moves():
+    settings = load_study(given={"settings": {"loan": {}, "mine": {"like": "loan"}}}).settings
+    assert {name: it.feasible for name, it in settings.items()} == {"loan": False, "mine": True}

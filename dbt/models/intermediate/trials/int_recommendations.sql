@@ -19,14 +19,13 @@ policies as (
 
 tried as (
     select
+        {% for figure in figures %}
+            max(remedies.estimate) filter (where remedies.metric = '{{ figure }}') as {{ figure }},
+        {% endfor %}
         setting,
         responder,
         remedies.policy,
-        remedies.round,
-        {% for figure in figures %}
-            max(remedies.estimate) filter (where remedies.metric = '{{ figure }}')
-                as {{ figure }}{{ ',' if not loop.last }}
-        {% endfor %}
+        remedies.round
     from {{ ref('remedies') }} as remedies
     semi join most_harmful using (setting, responder)
     group by all
@@ -42,13 +41,12 @@ candidates as (
         policies.accepts_if,
         policies.is_off_volume
     from tried
-    inner join policies
-        on
-            (tried.setting, tried.responder, tried.policy) = (policies.setting, policies.responder, policies.policy)
-            and tried.round is not distinct from policies.round
+    inner join policies using (setting, responder, policy)
+    where tried.round is not distinct from policies.round
     qualify
         (tried.round is null or tried.round = max(tried.round) over (partition by tried.setting))
-        and tried.bad_rate < max(tried.bad_rate) filter (where tried.policy = 'current') over (partition by tried.setting)
+        and tried.bad_rate
+        < max(tried.bad_rate) filter (where tried.policy = 'current') over (partition by tried.setting)
 ),
 
 -- One that misses today's volume counts only if all do.
@@ -70,7 +68,7 @@ beaten as (
 ),
 
 best as (
-    select * from comparable
+    select comparable.* from comparable
     anti join beaten using (setting, policy)
 ),
 
@@ -81,8 +79,11 @@ recommended as (
 
 select
     recommended.*,
-    coalesce(list(best.policy order by best.bad_rate, best.policy) filter (where best.policy != recommended.policy), [])
-        as tied_policies
+    coalesce(
+        list(best.policy order by best.bad_rate, best.policy)
+        filter (where best.policy != recommended.policy),
+        []
+    ) as tied_policies
 from recommended
 inner join best using (setting)
 group by all

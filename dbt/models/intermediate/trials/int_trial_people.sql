@@ -10,7 +10,12 @@ responses as (
     from {{ source('internal', 'population_responses') }}
 ),
 
-odds as (select distinct setting, declined_odds from {{ source('internal', 'adoptions') }}),  -- noqa: LT09,LT14
+odds as (
+    select distinct
+        setting,
+        declined_odds
+    from {{ source('internal', 'adoptions') }}
+),
 
 people as (
     select

@@ -39,7 +39,9 @@ made as not materialized (
     where moves.is_moved
 ),
 
-typical as ({{ typical_move('made', ['summary_number']) }})
+typical as (
+    {{ typical_move('made', ['summary_number']) }}
+)
 
 select
     summaries.setting,

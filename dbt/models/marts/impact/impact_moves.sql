@@ -31,7 +31,9 @@ totals as (
     group by setting, responder, feature
 ),
 
-typical as ({{ typical_move('moves', ['setting', 'responder', 'feature']) }})
+typical as (
+    {{ typical_move('moves', ['setting', 'responder', 'feature']) }}
+)
 
 select
     setting,

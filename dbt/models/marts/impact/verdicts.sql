@@ -15,7 +15,7 @@ deciding as (
         partition by setting
         order by
             list_position(['harm', 'harm_under_assumptions', 'cannot_tell', 'no_clear_harm'], verdict) asc,
-            case when verdict = 'harm_under_assumptions' then change else ci_high - tenth end desc nulls first,
+            case verdict when 'harm_under_assumptions' then change else ci_high - tenth end desc nulls first,
             is_main desc, metric asc, responder asc
     ) = 1
 ),
@@ -85,9 +85,8 @@ select
     recommendations.lowest_impact_ratio,
     unchanged.estimate as bad_rate_without_policy
 from main
+inner join acceptance using (setting, responder, adoption)
 inner join deciding using (setting)
-inner join acceptance
-    on (main.setting, main.responder, main.adoption) = (acceptance.setting, acceptance.responder, acceptance.adoption)
 left join real_shares on main.setting = real_shares.setting
 left join recommendations on main.setting = recommendations.setting
 left join {{ ref('remedies') }} as unchanged

@@ -33,7 +33,9 @@ admitted as (
     group by setting, feature
 ),
 
-typical as ({{ typical_move('moves', ['setting', 'feature']) }}),
+typical as (
+    {{ typical_move('moves', ['setting', 'feature']) }}
+),
 
 joined as (
     select *  -- noqa: RF02
