@@ -72,9 +72,9 @@ def impact_lines(reader: Reader, settings: Collection[str]) -> list[str]:
         )
     for advisor, alike in groupby(_of(settings, reader, SHORTAGES), lambda row: row["advisor"]):
         short = list(alike)
-        needs = ", ".join(f"{row['answers_needed']} in {row['setting']}" for row in short)
+        needs = ", ".join(f"{row['answers_needed']} more in {row['setting']}" for row in short)
         lines.append(
-            f"To be carried to everyone, {advisor} needs more answers from people who would follow it: "
+            f"To be carried to everyone, {advisor} needs answers from people who would follow it: "
             f"{needs}. About {max(row['agents_to_ask'] for row in short):,} agents would do. Raise `agents` "
             'on the advisor, or set agents_from = "rejected" on the setting.'
         )
@@ -95,7 +95,7 @@ def remedy_tables(reader: Reader, settings: Collection[str]) -> Iterator[tuple[s
             for caveat in row["caveat"].split("; ") if row["caveat"] else ():
                 caveats.setdefault(caveat, []).append(row["policy"])
         notes = [
-            "stricter is today's score with a higher bar. All but current aim at today's volume. Ranks are "
+            "stricter is today's score with its bar moved. All but current aim at today's volume. Ranks are "
             "by bad rate, and are shared where the data cannot tell policies apart. The displaced are "
             "accepted today, and would not be.",
             *(f"{', '.join(names)}: {caveat}." for caveat, names in caveats.items()),

@@ -119,7 +119,8 @@ def _legend(results: list[Row], run: Run) -> list[str]:
     lines = [
         f"A responder is a way of responding to the policy. theory {THEORIES['theory']}. The bad rate is the "
         "share of unfavourable outcomes among the accepted.",
-        f"theory:min_cost {THEORIES['theory:min_cost']}. The verdict counts only possible moves.",
+        f"theory:min_cost {THEORIES['theory:min_cost']}. The verdict is about the theory, rule or "
+        "measured advisor that raises the bad rate most, and counts only possible moves.",
         "The score gain is the mean rise in the policy's score, which runs from 0 to 1. The real gain comes "
         "from the causal features alone: the policy itself measures it in s1, and a second model in s2.",
         "The gap is that group's score gain minus the reference group's. With several groups it is the "

@@ -13,6 +13,7 @@ from dagster_project.pipeline.population import WholePopulation
 from models.checks import Check
 from models.errors import InputError, suggestion
 from models.frames import Frames, Row, stack
+from models.policy.scorer import Scorer
 from models.policy.user_model import UserModel
 from models.remedies.remedy_checks import check_challengers, check_made, check_volumes, is_off_volume
 from models.responders.game import Game
@@ -203,10 +204,20 @@ class RemedyTrials:
             "adoption": float(self.plan.keys.adoption),
             "own_threshold": scorer.own_threshold,
             "threshold_unit": scorer.unit,
-            "accepts_if": scorer.rule,
+            "accepts_if": scorer.rule if is_refitted else scorer.rule + self._held(scorer),
             "is_off_volume": is_off,
             "caveat": "; ".join(text for text, applies in caveats.items() if applies) or None,
         }
+
+    def _held(self, scorer: Scorer) -> str:
+        """Say at which value an ignored input is held, since the threshold is right for that value alone."""
+        held = [
+            (self.whole.tables.features.row(column, named=True), it) for column, it in scorer.held.items()
+        ]
+        return "".join(
+            f" with it held at {row['levels'][int(value)] if row['levels'] else f'{value:.12g}'}"
+            for row, value in held
+        )
 
     def _volume(self, before: pl.DataFrame, after: Sequence[pl.DataFrame]) -> float:
         """Work out the share accepted, for the check. The views compute it again, with its interval."""

@@ -20,7 +20,9 @@ CHECKS = {
 
 def check_impact(population: pl.DataFrame, learned_errors: Mapping[str, float]) -> Iterator[Check]:
     accepted, unlabelled = int(population["is_accepted"].sum()), population["is_favourable"].null_count()
-    sides = f"of {population.height:,} held-out people, {accepted:,} are accepted"
+    sides = (
+        f"of {population.height:,} people, {accepted:,} are accepted; each side needs {FEWEST_ON_EACH_SIDE}"
+    )
     yield warning(
         "population_sides", min(accepted, population.height - accepted) >= FEWEST_ON_EACH_SIDE, sides
     )

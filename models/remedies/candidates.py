@@ -67,21 +67,30 @@ class RemedyMaker:
         """Refit on the training rows as they respond to the round before, always from their own values."""
         last = Candidate("retrained", self.today)
         for number in range(1, rounds + 1):
-            rows = list(self._responded(last.game))
+            rows = list(self._responded(replace(last.game, is_rough=True)))
             yield (last := self.at_volume(self._refitted(replace(last, round=number), refit, rows)))
 
     def at_volume(self, candidate: Candidate) -> Candidate:
         game, (sample, wanted) = candidate.game, self._sample
-        held_out = self._volume(game, self.population), self._accepted_today(self.population)
-        scores = scores_to_part(self._volume(game, sample, candidate.folds), wanted, *held_out)
+        training = self._volume(game, sample, candidate.folds), wanted
+        if self._is_searched:  # it would take as long again to break ties
+            scores = scores_to_part(*training, *training)
+        else:
+            scores = scores_to_part(
+                *training, self._volume(game, self.population), self._accepted_today(self.population)
+            )
         return replace(candidate, game=replace(game, scorer=game.scorer.between(*scores)))
 
     @cached_property
     def _sample(self) -> tuple[Population, int]:
         """The training rows on which thresholds are set, and how many of them are accepted today."""
-        most = MOST_PEOPLE if self.today.is_linear else MOST_ROWS_TO_SEARCH
+        most = MOST_ROWS_TO_SEARCH if self._is_searched else MOST_PEOPLE
         sample = self.training.first(most if self.responder.is_optimising else None)
         return sample, self._accepted_today(sample)
+
+    @property
+    def _is_searched(self) -> bool:
+        return self.responder.is_optimising and not self.today.is_linear
 
     def _accepted_today(self, people: Population) -> int:
         return int(self.today.accepts(people).sum())
@@ -93,7 +102,10 @@ class RemedyMaker:
         is new to every fit, and was chosen for the deployed one, so that one scores it.
         """
         choose = self.responder.at_any_threshold or self.responder.choose
-        start, end = game.scorer.seen(people), moved_values(game, people, choose(game, people))
+        start, end = (
+            game.scorer.seen(people),
+            moved_values(game, people, choose(replace(game, is_rough=True), people)),
+        )
         before = _out_of_fold(folds, people, start) if folds else game.scorer(start)
         after = np.where((np.abs(end - start) > 0).any(axis=1), game.scorer(end), before)
         if self.adoption.adopters == "rejected":  # whoever is accepted at a threshold stays put

@@ -20,6 +20,8 @@ CUTS_A_FEATURE, CUTS_AN_AGENT = 16, 160
 COMBINATION_CELLS, FEWEST_COMBINATIONS = 4096, 128
 """With few features, there is time to try more combinations."""
 
+ROUGH_COMBINATIONS = 32
+
 PRICES = np.geomspace(1e-3, 1e3, 40)
 """What a unit of squared effort might be worth, in log-odds."""
 
@@ -50,7 +52,10 @@ def _play_round(best: Incumbents, cuts: Cuts, agents: Places, centres: Matrix) -
     gains[tried] = game.log_odds_with(here[rows], numbers, ends[tried]) - base[rows]
 
     worth = gains - _price(best, base, gains, efforts**2)[:, None, None] * efforts**2
-    choices, is_kept = _best_combinations(worth, efforts**2, reach**2)
+    count = (
+        ROUGH_COMBINATIONS if game.is_rough else max(COMBINATION_CELLS // worth.shape[2], FEWEST_COMBINATIONS)
+    )
+    choices, is_kept = _best_combinations(worth, efforts**2, reach**2, count)
     rows = np.nonzero(is_kept)[0]
     best.try_each(agents[rows], efforts[rows[:, None], choices[is_kept], np.arange(efforts.shape[2])])
 
@@ -91,10 +96,9 @@ def _price(best: Incumbents, base: Matrix, gains: Matrix, costs: Matrix) -> Matr
     return np.asarray(PRICES[np.argmax(merits, axis=0)])
 
 
-def _best_combinations(worth: Matrix, costs: Matrix, budget: Matrix) -> tuple[Places, Mask]:
+def _best_combinations(worth: Matrix, costs: Matrix, budget: Matrix, count: int) -> tuple[Places, Mask]:
     """Pick an option of each feature, in the ways of most worth within the budget, by a beam search."""
     agents = np.arange(len(worth))[:, None]
-    count = max(COMBINATION_CELLS // worth.shape[2], FEWEST_COMBINATIONS)
     worth, costs = worth.astype(np.float32), costs.astype(np.float32)  # which sorts much faster
     totals: Matrix = np.zeros_like(worth[:, 0, :1])
     spent: Matrix = np.zeros_like(totals)

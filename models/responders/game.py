@@ -25,6 +25,9 @@ class Game:
     uncounted: frozenset[str] = frozenset()
     """The features whose moves the policy does not count."""
 
+    is_rough: bool = False
+    """Whether a search may trade a little of its result for much of its time."""
+
     @property
     def is_counted(self) -> Mask:
         return np.array([name not in self.uncounted for name in self.moves.modifiable])

@@ -61,12 +61,10 @@ def test_a_pages_commands_succeed_and_print_what_it_shows(read, page):
 
 def test_the_readmes_finding_is_the_warehouses(read):
     readme, text = read("readme"), " ".join(PAGES["readme"].read_text().split())
-    rows = "from impact where (setting, responder, adoption) = ('loan', 'theory', 0.3)"
-    for metric in ("acceptance_rate", "bad_rate"):
-        row = readme.query(f"{rows} and metric = '{metric}'").row(0, named=True)
-        assert f"from {row['baseline']:.1%} to {row['estimate']:.1%}" in text
-    real = readme.query("select estimate from real_share where (setting, responder) = ('loan', 'theory')")
-    assert 0 < real.item() < 0.01
+    row = readme.query("from verdicts where setting = 'loan'").row(0, named=True)
+    assert f"from {row['acceptance_rate_today']:.1%} to {row['acceptance_rate']:.1%}" in text
+    assert f"from {row['bad_rate_today']:.2%} to {row['bad_rate']:.2%}" in text
+    assert 0 < row["real_share"] < 0.01
     assert "Under 1% of the gain" in text
 
 
@@ -81,14 +79,13 @@ def test_the_lenders_own_model_decides(read):
     def query(sql):
         return analyst.query(sql, "lender/results")
 
-    row = query("from impact").filter(responder="theory", adoption=0.3, metric="acceptance_rate")
-    said = f"follow theory, acceptance goes from {row['baseline'][0]:.1%} to {row['estimate'][0]:.1%}, and"
+    row = query("from verdicts").row(0, named=True)
+    rates = f"from {row['acceptance_rate_today']:.1%} to {row['acceptance_rate']:.1%}"
+    said = f"follow {row['responder']}, acceptance goes {rates}, and"
     assert said in " ".join(analyst.output.split())
     assert said in " ".join(blocks("analyst", "text")[0].split())
     assert "retrained, round 5" in analyst.output
-    assert (
-        "verified:open_accounts" in query("from remedies where metric = 'bad_rate' and ci_high < 0")["policy"]
-    )
+    assert row["policy"] == "verified:open_accounts"
 
     outcomes = query("from agent_outcomes where responder = 'theory'")
     people = pd.read_csv(folder / "applicants.csv", index_col=0).loc[outcomes["agent_id"].to_list()]

@@ -125,7 +125,14 @@ def test_what_is_said_of_harm_is_true_of_the_impact(cases):
         assert bad["estimate"] == pytest.approx(rates.filter(metric="bad_rate")["estimate"].max())
         assert ("rise is clear" in text) == (bad["ci_low"] > 0)
         assert ("but under a tenth" in text) == (bad["ci_low"] > 0 and bad["change"] < bad["baseline"] / 10)
-        assert ("it clearly rises" in text) == (bad["ci_low"] <= 0 < rates["ci_low"].max())
+        clear = rates.filter(pl.col("ci_low") > 0).sort("change").tail(1).to_dicts()
+        is_graver = clear and (
+            bad["ci_low"] <= 0
+            or bad["change"] / bad["baseline"] < 0.1 <= clear[0]["change"] / clear[0]["baseline"]
+        )
+        assert ("it clearly rises" in text) == bool(is_graver)
+        if is_graver:
+            assert_reads("it clearly rises from #% to #%", text, clear[0]["baseline"], clear[0]["estimate"])
         is_ruled_out = (rates["ci_high"] <= rates["baseline"] / 10).all() and rates["ci_low"].max() <= 0
         assert ("any rise stays under a tenth" in text) == is_ruled_out
         assert (cells["What to do"] == "No change is needed") == is_ruled_out
@@ -157,6 +164,9 @@ def test_what_is_said_of_the_recommendation_is_true_of_the_remedies(cases):
             own["displaced_share"],
             own["acceptance_if_nobody_responds"],
         )
+        assert ("which is under today's" in text) == (
+            own["acceptance_rate"] <= verdict["acceptance_rate_today"] - 0.01
+        )
         if "lowest impact ratio" in text:
             assert ("(under 0.8)" in text) == (own["lowest_impact_ratio"] < 0.8)
         pairs = rows("remedy_comparisons").filter(
@@ -184,7 +194,7 @@ def test_what_is_said_of_groups_and_moves_is_true_of_them(cases):
         assert bool(re.search("none shown(, today and)? after", text)) == (shown["impact_ratio"].min() >= 0.8)
         if gap := re.search("“(.*?)” gains more acceptance than “(.*?)”", text.rpartition("after.")[2]):
             assert changes[gap[1]] - changes[gap[2]] > 0.01
-        assert bool(gap) != ("No group clearly gains" in text)
+        assert bool(gap) != ("No such group clearly gains" in text)
         moves = rows("internal.population_moves").filter(responder=verdict["responder"])
         made = {
             (name, f"{start:g} → {end:g}")

@@ -20,7 +20,7 @@ def _widest_gap(rates: Sequence[Row]) -> tuple[Row, Row] | None:
     def gap(pair: tuple[Row, Row]) -> float:
         return float(pair[0]["change"] - pair[1]["change"])
 
-    pairs = permutations([row for row in rates if row["is_main"]], 2)
+    pairs = permutations([row for row in rates if row["is_main"] and not row["is_small"]], 2)
     clear = [
         it
         for it in pairs
@@ -32,7 +32,10 @@ def _widest_gap(rates: Sequence[Row]) -> tuple[Row, Row] | None:
 def adverse_impact(rates: Sequence[Row], has_groups: bool) -> MemoPart:
     sentences = ["No group is large enough to show." if has_groups else "The study names no groups."]
     if rates:
-        sentences = ["The impact ratio is a group's acceptance over the highest group's.", _low_ratios(rates)]
+        sentences = [
+            "The impact ratio is a group's acceptance over the highest of any group of 2% or more.",
+            _low_ratios(rates),
+        ]
     if sum(row["is_main"] for row in rates) > 1:
         sentences.append(_gains(_widest_gap(rates)))
     main, others = ([row for row in rates if row["is_main"] == side] for side in (True, False))
@@ -67,7 +70,7 @@ def _low_ratios(rates: Sequence[Row]) -> str:
 
 def _gains(pair: tuple[Row, Row] | None) -> str:
     if not pair:
-        return "No group clearly gains a point more acceptance than another."
+        return "No such group clearly gains a point more acceptance than another."
     ahead, behind = (points(row["change"], None, None) for row in pair)
     return (
         f"“{_name(pair[0])}” gains more acceptance than “{_name(pair[1])}”: {ahead} against {behind} points."

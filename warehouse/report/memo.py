@@ -74,7 +74,7 @@ def _advice(evidence: Evidence) -> MemoPart:
     sentences, moves = [], []
     if verdict := evidence.verdict:
         name = verdict["responder"]
-        sentences.append(f"The responder {name} {explain(name, verdict['responder_kind'])}.")
+        sentences.append(f"The most harmful responder, {name}, {explain(name, verdict['responder_kind'])}.")
         sentences += _real_share(verdict, evidence.facts)
         moves.append(evidence.rows("moves", name))
     moves += [evidence.rows("moves", row["responder"]) for row in evidence.beside_verdict]

@@ -8,7 +8,7 @@ from warehouse.report.charts import changes
 from warehouse.report.content import Figure, Flag, Headline
 from warehouse.report.evidence import Evidence
 from warehouse.report.flags import affecting, concerning
-from warehouse.report.verdict import action_in_short, label, scenario
+from warehouse.report.verdict import action_in_short, has_graver_case, label, scenario
 from warehouse.report.wording import (
     LOW_IMPACT_RATIO,
     adoption,
@@ -50,7 +50,7 @@ def write_headline(evidence: Evidence, flags: Sequence[Flag]) -> Headline:
     ]
     notes = {
         "Verdict": [verdict["responder"]],
-        "Bad rate": [f"{row['responder']}: {rate(row['bad_rate'])}" for row in beside],
+        "Bad rate": [f"{row['responder']}: {rate(row['bad_rate'])}" for row in beside] + _worst_case(verdict),
         "Impact ratio": [f"under {LOW_IMPACT_RATIO}"]
         if ratio is not None and ratio < LOW_IMPACT_RATIO
         else [],
@@ -84,6 +84,10 @@ def name_unmeasured(settings: Sequence[Evidence]) -> str:
             places.setdefault(row["responder"], []).append(evidence.facts["setting"])
     names = [name if len(it) == len(settings) else f"{name} (in {series(it)})" for name, it in places.items()]
     return f"Too few answers to measure: {series(names)}." if names else ""
+
+
+def _worst_case(verdict: Row) -> list[str]:
+    return [f"worst case: {rate(verdict['worst_case_estimate'])}"] if has_graver_case(verdict) else []
 
 
 def _weak_spot(row: Row | None) -> str:

@@ -16,6 +16,7 @@ ASSUMPTIONS = {
 }
 REMEDIES = {"stricter": "move the bar", "causal_only": "use causal inputs only", "retrained": "retrain"}
 VERBS = {"verified": "verify", "ignored": "ignore"}
+NOTABLE_VOLUME = 0.01
 
 
 def label(row: Row) -> str:
@@ -37,18 +38,24 @@ def what_happens(row: Row) -> str:
     return f"{start}, and the bad rate from {bad_rate} ({change} points). {_reason(row)}"
 
 
+def has_graver_case(row: Row) -> bool:
+    """Say whether the verdict's own rise is small or unclear, while another case's is large or clear."""
+    if row["is_small_harm"]:
+        return bool(row["worst_case_estimate"] >= 1.1 * row["worst_case_baseline"])
+    return bool(row["verdict"] == "harm_under_assumptions")
+
+
 def _reason(row: Row) -> str:
-    case = f"they follow {row['deciding_responder']}{ASSUMPTIONS[row['deciding_metric']]}"
+    case = f"they follow {row['worst_case_responder']}{ASSUMPTIONS[row['worst_case_metric']]}"
+    rates = " to ".join(from_to(row["worst_case_baseline"], row["worst_case_estimate"]))
+    graver = f" But if {case}, it clearly rises from {rates}." if has_graver_case(row) else ""
     match row["verdict"]:
         case "harm" if row["is_small_harm"]:
-            return (
-                "The rise is clear, but under a tenth of today's rate. No theory or advisor raises it more."
-            )
+            return f"The rise is clear, but under a tenth of today's rate.{graver}"
         case "harm":
-            return "The rise is clear, and no theory or advisor raises it more."
+            return "The rise is clear."
         case "harm_under_assumptions":
-            rates = " to ".join(from_to(row["deciding_baseline"], row["deciding_estimate"]))
-            return f"That is no clear rise. But if {case}, it clearly rises, from {rates}."
+            return f"That is no clear rise.{graver}"
         case "cannot_tell" if row["people_needed"]:
             needed = int(float(f"{row['people_needed'] * 1.05:.2g}"))  # rounded, but never down
             return (
@@ -83,7 +90,7 @@ def action(row: Row) -> str:
     """Say what to do. A remedy is given as a whole policy, with its price."""
     first = {
         "no_clear_harm": "The bad rate calls for no change. Watch the volume.",
-        "cannot_tell": "Test on more people before deciding.",
+        "cannot_tell": "Test on more people before worst_case.",
         "harm_under_assumptions": "Check the assumptions first.",
     }.get(row["verdict"])
     if row["policy"]:
@@ -104,21 +111,25 @@ def action(row: Row) -> str:
 def _price(row: Row) -> str:
     without, bad_rate = from_to(row["bad_rate_without_policy"], row["policy_bad_rate"])
     volume = percent(row["policy_acceptance_rate"])
-    beside = "which misses" if row["is_off_volume"] else "beside"
-    today = f"{beside} today's {percent(row['acceptance_rate_today'])}"
+    gap, today = (
+        row["policy_acceptance_rate"] - row["acceptance_rate_today"],
+        percent(row["acceptance_rate_today"]),
+    )
+    beside = "beside" if abs(gap) < NOTABLE_VOLUME else "which is under" if gap < 0 else "which is over"
     sentences = [
-        f"If {adoption(row['policy_adoption'])} follow, that accepts {volume}, {today}, at a bad rate of "
-        f"{bad_rate} in place of {without}.",
+        f"If {adoption(row['policy_adoption'])} follow, that accepts {volume}, {beside} today's {today}, "
+        f"at a bad rate of {bad_rate} in place of {without}.",
         f"It displaces {percent(row['displaced_share'])} of today's accepted, and accepts "
         f"{percent(row['acceptance_if_nobody_responds'])} if nobody responds.",
     ]
+    if gap <= -NOTABLE_VOLUME:
+        sentences.insert(1, "Accepting fewer tends to lower a bad rate by itself.")
     if row["lowest_impact_ratio"] is not None:
-        sentences.append(
-            f"Its lowest impact ratio is {impact_ratio(row['lowest_impact_ratio'], says_if_low=True)}."
-        )
+        ratio = impact_ratio(row["lowest_impact_ratio"], says_if_low=True)
+        sentences.append(f"The main groups' lowest impact ratio is {ratio}.")
     if tied := row["tied_policies"]:
         others = series([f"“{remedy_name(name)}”" for name in tied], "or", limit=3)
         sentences.append(
-            f"The data cannot tell its bad rate from that of {others}, and none of those displaces fewer."
+            f"The data cannot tell its bad rate from that of {others}, and it displaces no more."
         )
     return " ".join(sentences)

@@ -22,6 +22,8 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 def rough_percent(share: float) -> str:
     """Round to a whole percent, but never to 0% or 100% from what is not."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
     return percent(share, 0 if share in (0, 1) or 0.005 < abs(share) < 0.995 or share > 1.005 else 1)
 
 

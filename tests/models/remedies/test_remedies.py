@@ -199,6 +199,8 @@ def test_an_estimator_without_weights_gets_the_other_remedies_and_a_missing_resp
     run = tried(keys, people, model, options={"trust_code": True})
     policies = table(run, "internal.remedy_policies")
     assert set(policies["remedy"]) == {"current", "stricter", "verified:income", "ignored:income"}
+    median = table(run, "policy_scaling").filter(feature="income")["fill"].item()
+    assert policies.filter(remedy="ignored:income")["accepts_if"].item().endswith(f"held at {median:g}")
     assert policies["caveat"].str.contains("may have been trained on these people").all()
     assert (
         "Did you mean 'theory:min_cost'"

@@ -52,7 +52,7 @@ from quality_checks where not passed and check_name != 'group_sizes'
 union all
 select distinct setting, responder, 'impact', 'learned',
     'People borrow the advice of similar agents. The points are its error in the share who get in.',
-    format('{:+.1f} points', 100 * fidelity_error)
+    format('off by {:+.1f} points', 100 * fidelity_error)
 from impact where responder_kind = 'learned'
 union all
 select distinct setting, null, 'impact', 'may be in sample',

@@ -1,4 +1,4 @@
-select attribute, attribute = 'group' as is_main, group_name, later.people,
+select attribute, attribute = 'group' as is_main, group_name, later.people, later.is_small,
     today.acceptance_rate as accepted_today, later.acceptance_rate as accepted, later.acceptance_change as change,
     later.acceptance_change_ci_high - later.acceptance_change as change_margin,
     today.impact_ratio as impact_ratio_today, later.impact_ratio,

@@ -6,7 +6,8 @@ recommendations as (select * from {{ ref('int_recommendations') }}),
 
 main as (select * from cases where is_main),  -- noqa: LT14
 
-deciding as (
+-- The largest clear rise, or else the case that leaves most doubt.
+worst_case as (
     select
         *,
         max(people_needed) over (partition by setting) as most_people_needed
@@ -14,9 +15,8 @@ deciding as (
     qualify row_number() over (
         partition by setting
         order by
-            list_position(['harm', 'harm_under_assumptions', 'cannot_tell', 'no_clear_harm'], verdict) asc,
-            case verdict when 'harm_under_assumptions' then change else ci_high - tenth end desc nulls first,
-            is_main desc, metric asc, responder asc
+            case when verdict in ('harm', 'harm_under_assumptions') then change end desc nulls last,
+            verdict = 'cannot_tell' desc, is_main desc, ci_high - tenth desc, metric asc, responder asc
     ) = 1
 ),
 
@@ -47,7 +47,7 @@ real_shares as (
 select
     main.setting,
     main.data_origin,
-    deciding.verdict,
+    case when main.verdict = 'harm' then 'harm' else worst_case.verdict end as verdict,
     main.responder,
     main.responder_kind,
     main.adoption,
@@ -60,13 +60,13 @@ select
     main.change,
     main.ci_low,
     main.ci_high,
-    case when deciding.verdict = 'harm' then main.change < main.tenth end as is_small_harm,
-    deciding.responder as deciding_responder,
-    deciding.metric as deciding_metric,
-    deciding.baseline as deciding_baseline,
-    deciding.estimate as deciding_estimate,
-    deciding.ci_high as deciding_ci_high,
-    case when deciding.verdict = 'cannot_tell' then deciding.most_people_needed end as people_needed,
+    case when main.verdict = 'harm' then main.change < main.tenth end as is_small_harm,
+    worst_case.responder as worst_case_responder,
+    worst_case.metric as worst_case_metric,
+    worst_case.baseline as worst_case_baseline,
+    worst_case.estimate as worst_case_estimate,
+    worst_case.ci_high as worst_case_ci_high,
+    case when worst_case.verdict = 'cannot_tell' then worst_case.most_people_needed end as people_needed,
     round(real_shares.share, 6) + 0 as real_share,
     round(real_shares.share - real_shares.share_margin, 6) + 0 as real_share_ci_low,
     round(real_shares.share + real_shares.share_margin, 6) + 0 as real_share_ci_high,
@@ -86,7 +86,7 @@ select
     unchanged.estimate as bad_rate_without_policy
 from main
 inner join acceptance using (setting, responder, adoption)
-inner join deciding using (setting)
+inner join worst_case using (setting)
 left join real_shares on main.setting = real_shares.setting
 left join recommendations on main.setting = recommendations.setting
 left join {{ ref('remedies') }} as unchanged

@@ -45,19 +45,19 @@ models:
       - name: is_small_harm
         data_type: boolean
         description: For `harm`, whether the rise is under a tenth of today's bad rate.
-      - name: deciding_responder
+      - name: worst_case_responder
         data_type: varchar
-        description: The responder of the case that decides the verdict. For `harm` it is `responder`.
-      - name: deciding_metric
+        description: The responder of the worst case, which is the largest clear rise, or else the one in most doubt.
+      - name: worst_case_metric
         data_type: varchar
         description: That case's metric in `impact`, which says what it assumes.
-      - name: deciding_baseline
+      - name: worst_case_baseline
         data_type: double
         description: That metric when nobody responds.
-      - name: deciding_estimate
+      - name: worst_case_estimate
         data_type: double
         description: That metric at this adoption.
-      - name: deciding_ci_high
+      - name: worst_case_ci_high
         data_type: double
         description: The upper end of its change's interval.
       - name: people_needed
@@ -136,7 +136,7 @@ unit_tests:
     expect:
       format: csv
       rows: |
-        setting,verdict,responder,deciding_responder,is_small_harm,people_needed
-        a,harm,r,r,true,
+        setting,verdict,responder,worst_case_responder,is_small_harm,people_needed
+        a,harm,r,q,true,
         b,harm_under_assumptions,r,q,,
         c,cannot_tell,r,q,,900
