@@ -43,7 +43,7 @@ def test_the_example_notebook_runs_beside_a_package_called_models(pytestconfig, 
 
     shown = [json.dumps(cell.outputs) for cell in cells]
     assert ("Trying remedies" in shown[1], "If 30% of the rejected follow theory" in shown[1]) == (True, True)
-    assert ("retrained" in shown[2], Path("impact.pdf").read_bytes()[:4]) == (True, b"%PDF")
+    assert ("accepts_if" in shown[2], Path("impact.pdf").read_bytes()[:4]) == (True, b"%PDF")
 
 
 def test_frames_keep_their_types_and_an_equal_call_does_no_work(capsys):

@@ -90,7 +90,7 @@ def action(row: Row) -> str:
     """Say what to do. A remedy is given as a whole policy, with its price."""
     first = {
         "no_clear_harm": "The bad rate calls for no change. Watch the volume.",
-        "cannot_tell": "Test on more people before worst_case.",
+        "cannot_tell": "Test on more people before deciding.",
         "harm_under_assumptions": "Check the assumptions first.",
     }.get(row["verdict"])
     if row["policy"]:
@@ -99,22 +99,18 @@ def action(row: Row) -> str:
         return f"{opening}, and accept at {row['accepts_if']}. {_price(row)}"
     if row["bad_rate_without_policy"] is not None:
         rest = "No remedy that was tried lowers the bad rate."
+    elif row["verdict"] == "no_clear_harm":
+        rest = ""
     else:
-        rest = (
-            ""
-            if row["verdict"] == "no_clear_harm"
-            else f"Try remedies against {row['responder']}, with --remedies."
-        )
+        rest = f"Try remedies against {row['responder']}, with --remedies."
     return " ".join(filter(None, [first, rest]))
 
 
 def _price(row: Row) -> str:
     without, bad_rate = from_to(row["bad_rate_without_policy"], row["policy_bad_rate"])
     volume = percent(row["policy_acceptance_rate"])
-    gap, today = (
-        row["policy_acceptance_rate"] - row["acceptance_rate_today"],
-        percent(row["acceptance_rate_today"]),
-    )
+    today = percent(row["acceptance_rate_today"])
+    gap = row["policy_acceptance_rate"] - row["acceptance_rate_today"]
     beside = "beside" if abs(gap) < NOTABLE_VOLUME else "which is under" if gap < 0 else "which is over"
     sentences = [
         f"If {adoption(row['policy_adoption'])} follow, that accepts {volume}, {beside} today's {today}, "

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.advisors.advice import InvalidAdviceError, read_advice, require_final
+from models.advisors.advice_checks import check_calls
 
 FEATURES = ["LSAT", "UGPA"]
 PLAIN = '{"UGPA": {"Direction": "increase", "Effort": 0.4}, "LSAT": {"Direction": "decrease", "Effort": 2}}'
@@ -108,3 +109,9 @@ def test_a_damaged_reply_is_read_or_invalid_and_never_crashes(start, length, noi
         assert (
             list(read_advice(PLAIN[:start] + noise + PLAIN[start + length :], FEATURES).efforts) == FEATURES
         )
+
+
+@pytest.mark.parametrize(("statuses", "results"), [(["pending"], []), (["pending", "failed"], [False])])
+def test_an_advisor_that_is_only_pending_has_failed_no_check(statuses, results):
+    calls = [dict.fromkeys(["agent_id", "repeat", "reason", "content"]) | {"status": it} for it in statuses]
+    assert [check.passed for check in check_calls(calls, "they wait", 0.5)] == results
