@@ -20,7 +20,11 @@ from dagster_project.defs.instance import open_instance
 from warehouse import dbt_project
 from warehouse.home import Home
 
-IDENTITIES = ("adoption_0_is_the_observed_data", "weights_sum_to_the_population")
+IDENTITIES = (
+    "adoption_0_is_the_observed_data",
+    "weights_sum_to_the_population",
+    "the_verdict_is_about_the_most_harmful_responder",
+)
 
 
 def seconds_of(home: Home) -> tuple[dict[str, float], float]:

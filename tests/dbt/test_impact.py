@@ -249,6 +249,9 @@ def test_the_identities_notice_tampering(world, tmp_path):
             connection.execute(
                 "insert into internal.population_responses from internal.population_responses limit 1"
             )
+            connection.execute(
+                "update internal.population_responders set is_most_harmful = not is_most_harmful"
+            )
         assert {check.check_name for check in build_impact(home, store).checks if check.blocks} == {
             *IDENTITIES
         }

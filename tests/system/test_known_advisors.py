@@ -22,6 +22,7 @@ goal = "be admitted"
 label = { column = "decision", favourable = "admit" }
 group = { column = "campus", reference = "north" }
 units = "raw"
+feasible = false
 features = { gpa = { conversion = 1, causal = true }, age = { conversion = 10 } }
 policy = { intercept = -9, coefficients = { gpa = 2, age = 0.1 }, threshold = 0.5, high_is_good = true }
 

@@ -68,7 +68,7 @@ def test_frames_keep_their_types_and_an_equal_call_does_no_work(capsys):
 
     def study():
         setting = {"goal": "get a loan", "id": "id", "label": {"column": "repaid", "favourable": 1}}
-        setting |= {"features": {"income": {}}, "fixed": inputs[1:], "agent_ids": after[[]]}
+        setting |= {"features": {"income": {"max": 200}}, "fixed": inputs[1:], "agent_ids": after[[]]}
         cut = {"threshold": 0.5, "high_is_good": True}
         settings = {
             "pandas": setting | {"data": people.copy(), "policy": {"model": model} | cut},

@@ -71,7 +71,8 @@ def test_the_studys_own_cell_equals_its_run_and_advice_stays_with_its_agents(swe
 def test_impact_and_remedies_are_swept_too(swept):
     spread = results(swept, "from sweep_spread where setting = 'income' and metric = 'bad_rate'")
     assert set(spread.filter(responder="theory")["policy"]) == {None, "current", "stricter", "retrained"}
-    assert (set(spread["cells"]), spread["deviation"].min() > 0) == ({4}, True)
+    assert set(spread.filter(responder="theory")["cells"]) == {4}
+    assert spread["deviation"].min() > 0
     assert results(swept).filter(metric="impact_ratio", attribute="group").height
 
 
