@@ -120,7 +120,7 @@ def _remedy(row: Row) -> list[str]:
     is_compared = bad["ci_high"] is not None and row["policy"] != "stricter"
     return [
         printable(row["policy"]) + (f", round {row['round']}" if row["round"] else ""),
-        row["accepts_if"],
+        printable(row["accepts_if"]),
         percent(estimate("acceptance_rate")),
         percent(estimate("acceptance_if_nobody_responds")),
         percent(bad["estimate"], 2),
