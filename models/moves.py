@@ -62,6 +62,12 @@ class Moves:
         self._way = features["direction"].replace_strict({"any": 0, "up": 1, "down": -1}).to_numpy()
 
     @property
+    def non_causal(self) -> list[str]:
+        return [
+            name for name, is_causal in zip(self.modifiable, self.is_causal, strict=True) if not is_causal
+        ]
+
+    @property
     def step_efforts(self) -> dict[int, float]:
         """For each numeric feature that moves in steps, about how much effort one is."""
         return {

@@ -87,12 +87,7 @@ def _most_harmful(whole: WholePopulation, labels: Matrix, responses: Sequence[Re
 
 
 def _with_causal_scores(game: Game, response: Response) -> pl.DataFrame:
-    gamed = [
-        name
-        for name, is_causal in zip(game.moves.modifiable, game.moves.is_causal, strict=True)
-        if not is_causal
-    ]
-    values = moved_values(game.without(gamed), response.adopters, response.choice)
+    values = moved_values(game.without(game.moves.non_causal), response.adopters, response.choice)
     return response.rows().with_columns(score_after_causal=game.scorer(values))
 
 

@@ -1,7 +1,7 @@
 """Turns a setting's tables into the whole population, and into responders that can answer for all of it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -10,7 +10,7 @@ import polars as pl
 
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.agents import training_records
-from models.frames import Mask, Row
+from models.frames import Mask, Matrix, Row
 from models.impact.adoption import Adoption
 from models.impact.declined import Declined
 from models.impact.outcomes import Moved, Outcomes, prior_logit
@@ -19,7 +19,7 @@ from models.population import Population, split
 from models.responders.game import Game
 from models.responders.learned import FEWEST_ANSWERS, LearnedAdvice
 from models.responders.published import published_responders
-from models.responders.responder import ADVISOR, FUNCTION, LEARNED, Choice, PopulationResponder, Responder
+from models.responders.responder import ADVISOR, FUNCTION, LEARNED, Choice, PopulationResponder
 from models.responders.theories import THEORIES, furthest_efforts, min_cost, utility_max
 from models.responders.user_rule import UserRule, UserRules
 from warehouse import tables as t
@@ -111,9 +111,9 @@ class WholePopulation:
             PopulationResponder(
                 it.name,
                 it.kind.responder_kind,
-                partial(_computed, it),
+                partial(_computed, it.respond),
                 is_optimising=it.respond in (min_cost, utility_max),
-                at_any_threshold=_furthest if it.respond is min_cost else None,
+                at_any_threshold=partial(_computed, furthest_efforts) if it.respond is min_cost else None,
             )
             for it in computed
         ]
@@ -178,9 +178,5 @@ class WholePopulation:
         return Choice(self.tables.towards(people.values, aims), aims)
 
 
-def _computed(responder: Responder, game: Game, people: Population) -> Choice:
-    return Choice.of_efforts(responder.respond(game, game.scorer.seen(people)))
-
-
-def _furthest(game: Game, people: Population) -> Choice:
-    return Choice.of_efforts(furthest_efforts(game, game.scorer.seen(people)))
+def _computed(respond: Callable[[Game, Matrix], Matrix], game: Game, people: Population) -> Choice:
+    return Choice.of_efforts(respond(game, game.scorer.seen(people)))

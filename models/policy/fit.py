@@ -65,14 +65,15 @@ def fit_policies(
 
     trained = train(rows) if user else trained
     truth = Truth(trained.truth, scaling)
-    scores, qualification = scorer(scorer.seen(labelled)), truth(truth.seen(labelled))
+    on_held_out = scorer(scorer.seen(held_out))
+    scores, qualification = on_held_out[held_out.is_labelled], truth(truth.seen(labelled))
     predictions = {"f": (scores, scorer.accepts(scores)), "h": (qualification, qualification >= 0.5)}
     quality = [
         {"policy": name, "seed": rows.seed, "training_rows": len(rows.labels)}
         | _quality(labelled.people["is_favourable"], *predicted, rows.is_balanced)
         for name, predicted in predictions.items()
     ]
-    is_accepted = scorer.accepts(scorer(scorer.seen(held_out)))
+    is_accepted = scorer.accepts(on_held_out)
     is_selective = labels_are_selective(is_accepted, held_out.is_labelled)
     checks += [
         *check_quality(quality[0], quality[1], is_selective),

@@ -52,11 +52,7 @@ class RemedyMaker:
         return Candidate(f"ignored:{name}", self._holding(self.today, [name], typical))
 
     def causal_only(self, refit: Refitter, typical: Mapping[str, float]) -> Candidate:
-        moves = self.today.moves
-        names = [
-            name for name, is_causal in zip(moves.modifiable, moves.is_causal, strict=True) if not is_causal
-        ]
-        game = self._holding(self.today, names, typical)
+        game = self._holding(self.today, self.today.moves.non_causal, typical)
         people = self.training.labelled
         rows = _Rows(
             people, game.scorer.seen(people), self.outcomes.labels(people), np.ones(len(people.values))

@@ -67,28 +67,33 @@ _OF_METRIC = """
         when metric like 'bad_rate%' or metric = 'displaced_share' then accepted_today else {} end
 """
 _RATIOS = [f"{it}{end}" for it in ("impact_ratio", "rejection_ratio") for end in ("", "_ci_low", "_ci_high")]
-_BY_AGENT = Basis("answered", by="setting, responder")
-_ABOUT_NOBODY = Basis()
+_WITHOUT_FIGURES_ON_PEOPLE = (
+    "settings",
+    "features",
+    "responders",
+    "advisors",
+    "advice_quality",
+    "decision_rules",
+    "datasets",
+    "sources",
+    "runs",
+    "setting_runs",
+)
+_MEANS_OVER_AGENTS = (
+    "qualification_improvement",
+    "real_share",
+    "effort_allocation",
+    "effort_alignment",
+    "effort_histograms",
+    "outcome_histograms",
+    "theory_verdicts",
+    "best_fitting_theory",
+    "ignored_changes",
+)
 
 BASES = {
-    **dict.fromkeys(
-        ("settings", "features", "responders", "advisors", "advice_quality", "decision_rules", "datasets"),
-        _ABOUT_NOBODY,
-    ),
-    **dict.fromkeys(("sources", "runs", "setting_runs"), _ABOUT_NOBODY),
-    **dict.fromkeys(
-        (
-            "qualification_improvement",
-            "real_share",
-            "effort_allocation",
-            "effort_alignment",
-            "effort_histograms",
-        ),
-        _BY_AGENT,
-    ),
-    **dict.fromkeys(
-        ("outcome_histograms", "theory_verdicts", "best_fitting_theory", "ignored_changes"), _BY_AGENT
-    ),
+    **dict.fromkeys(_WITHOUT_FIGURES_ON_PEOPLE, Basis()),
+    **dict.fromkeys(_MEANS_OVER_AGENTS, Basis("answered", by="setting, responder")),
     "advice_efficiency": Basis("answered", {"moved": ("efficiency", "gaming_share")}, "setting, responder"),
     "move_summaries": Basis("answered", {"round(share_moved * answered)": _MOVE}, "setting, responder"),
     "replication": Basis(
@@ -143,7 +148,7 @@ def withhold_small_groups(reader: Reader) -> Aggregates:
 
 
 def _shown(view: str, basis: Basis) -> str:
-    if basis == _ABOUT_NOBODY:
+    if view in _WITHOUT_FIGURES_ON_PEOPLE:
         return f"from {view}"
 
     def has_enough(count: str | None) -> str:
