@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from measuring import PROGRAM, measure, show
 
 from models.advisors.embedded.model import load_model
-from models.advisors.embedded.shelf import Shelf
+from models.advisors.embedded.model_cache import ModelCache
 from models.progress import Progress
 from models.study.advisor import EMBEDDED_MODEL
 from warehouse.home import Home, cache_folder
@@ -28,7 +28,7 @@ order by setting
 
 
 def main(data: Path, folder: Path) -> None:
-    load_model(EMBEDDED_MODEL, Shelf(cache_folder() / "models"), Progress())
+    load_model(EMBEDDED_MODEL, ModelCache(cache_folder() / "models"), Progress())
     cost = measure(PROGRAM, "run", "--offline", "--data", data, folder=folder)
     show("with the default advisor", cost.seconds, 480, " s")
     show("with the default advisor, memory", cost.gigabytes, 5, " GB")

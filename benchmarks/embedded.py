@@ -18,7 +18,7 @@ from planned_requests import planned_requests
 
 from models.advisors.embedded.hub import fetch
 from models.advisors.embedded.model import load_model
-from models.advisors.embedded.shelf import Shelf
+from models.advisors.embedded.model_cache import ModelCache
 from models.progress import Progress
 from warehouse.home import cache_folder
 
@@ -44,7 +44,10 @@ print(time.monotonic() - started)
 
 def main(python: str) -> None:
     requests = planned_requests(f'advisors.local.model = "{MODEL}"\n[settings.law_school]')
-    folder, model = fetch(MODEL, Progress()), load_model(MODEL, Shelf(cache_folder() / "models"), Progress())
+    folder, model = (
+        fetch(MODEL, Progress()),
+        load_model(MODEL, ModelCache(cache_folder() / "models"), Progress()),
+    )
     started = time.monotonic()
     list(model.answer(requests))
     ours = time.monotonic() - started

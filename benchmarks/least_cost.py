@@ -120,11 +120,11 @@ def compare(make: Callable[[pd.DataFrame], Model], features: int, dice: str | No
             run.runner.run(step)
         tables = SettingTables(run.store.read(steps.THEORY.reads, "synthetic"))
         game = tables.game(run.plan.models["synthetic"])
-    values, started = game.scorer.seen(tables.agents), time.monotonic()
+    values, started = game.movers(tables.agents), time.monotonic()
     efforts = min_cost(game, values)
-    seconds, starts, stride = time.monotonic() - started, values[:, game.moves.columns], game.moves.stride
+    seconds, starts, stride = time.monotonic() - started, values.values, values.strides(1)[0]
     least = np.array([true_least_cost(model, start, stride) for start in starts])
-    costs = np.where(game.scorer.accepts(game.score(values, efforts)), (efforts**2).sum(axis=1) / 2, np.inf)
+    costs = np.where(game.policy.accepts(game.score(values, efforts)), (efforts**2).sum(axis=1) / 2, np.inf)
     assert (costs >= least - 1e-5).all()
     note = f"{seconds:.1f} s, median cost {np.median(costs / least):.3f}× the least"
     show(f"{name}, within 2% of the least cost", 100 * np.mean(costs <= 1.02 * least), 95, "%", note, True)

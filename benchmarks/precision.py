@@ -17,7 +17,7 @@ from planned_requests import planned_requests
 from models.advisors.embedded.conversion import convert
 from models.advisors.embedded.hub import fetch
 from models.advisors.embedded.model import EmbeddedModel, load_model
-from models.advisors.embedded.shelf import Shelf
+from models.advisors.embedded.model_cache import ModelCache
 from models.progress import Progress, Task
 from models.study.advisor import EMBEDDED_MODEL
 from warehouse.home import cache_folder
@@ -35,7 +35,7 @@ def main(data: Path, folder: Path) -> None:
                 found.append(0 if aim is None else number(aim) - number(request.profile[name]))
         return np.array(found)
 
-    small = moves(load_model(EMBEDDED_MODEL, Shelf(cache_folder() / "models"), Progress()))
+    small = moves(load_model(EMBEDDED_MODEL, ModelCache(cache_folder() / "models"), Progress()))
     convert(fetch(EMBEDDED_MODEL, Progress()), folder / "full", False, Task())
     full = moves(EmbeddedModel(folder / "full"))
     print(f"Of {len(full)} aims in {len(requests)} replies, {np.mean(small == full):.0%} are the same.")

@@ -6,9 +6,9 @@
 Importing this package must stay cheap, and must import none of the others: a user may have a `models` too.
 """
 
-from counterplay.api.exceptions import CounterplayError, IncompleteAdviceError, InputError, RunError
+from counterplay.api.exceptions import CounterplayError, InputError, RunError
 from counterplay.api.functions import open, run
-from counterplay.api.results import Estimate, Results
+from counterplay.api.results import Estimate, IncompleteAdviceError, Results
 
 __all__ = [
     "CounterplayError",

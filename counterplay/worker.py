@@ -17,6 +17,7 @@ from warehouse.connections import STORE_ERRORS
 from warehouse.failures import describe_error
 from warehouse.home import Home
 from warehouse.reader import reading
+from warehouse.upgrade import reading_todays_views
 
 FAILED_CHECKS = "select distinct check_name from quality_checks where not passed order by all"
 INTERRUPTED = "Interrupted. The replies so far are kept, and the next run goes on from there."
@@ -55,20 +56,21 @@ def choose_columns(written: dict[str, Any], headers: dict[str, list[str]]) -> di
 
 
 def summarise(home: str) -> list[str]:
-    with reading(Home(Path(home))) as reader:
+    with reading_todays_views(Home(Path(home))) as reader:
         origins, failed = reader.origins(), [name for (name,) in reader.query(FAILED_CHECKS).rows]
-        has_verdicts = ("verdicts",) in reader.query("show tables").rows  # an earlier release's file has none
-        lines = impact_lines(reader, origins) if has_verdicts else []
-    synthetic = [name for name, origin in origins.items() if origin == "synthetic"]
-    lines += [f"The data is synthetic for {', '.join(synthetic)}."] * bool(synthetic)
-    return lines + [f"These checks have warnings: {', '.join(failed)}."] * bool(failed)
+        lines = impact_lines(reader, origins)
+    if synthetic := [name for name, origin in origins.items() if origin == "synthetic"]:
+        lines.append(f"The data is synthetic for {', '.join(synthetic)}.")
+    if failed:
+        lines.append(f"These checks have warnings: {', '.join(failed)}.")
+    return lines
 
 
 def draw(home: str, **choice: Any) -> dict[str, Any]:
-    from warehouse.report.page import read_views
     from warehouse.report.paper_chart import PaperChart
 
-    return read_views(Home(Path(home)), PaperChart(**choice).draw)
+    with reading_todays_views(Home(Path(home))) as reader:
+        return PaperChart(**choice).draw(reader)
 
 
 def main(name: str) -> None:

@@ -11,7 +11,8 @@ import polars as pl
 from ingestion.cells import Column, columns_of
 from ingestion.readers.files import read_tables
 from ingestion.readers.table import Query, RawTable
-from models.advisors.prompt import advised_features
+from models.advisors.calls import FormatName
+from models.advisors.reply_format import FORMATS, advised_levers
 from models.errors import InputError, listing, suggestion
 from models.study.inputs import Feature, Fixed
 from models.study.setting import Setting
@@ -136,7 +137,11 @@ def _feature(name: str, setting: Setting | None, kind: str, place: str) -> str:
     """Find the feature of this name. An unknown one is a mistake here, unlike in a model's reply."""
     if setting is None:
         return name
-    names = _input_names(setting) if kind == "value" else {it: it for it in advised_features(setting, False)}
+    names = (
+        _input_names(setting)
+        if kind == "value"
+        else {it: it for it in advised_levers(setting, FORMATS[FormatName.EFFORTS])}
+    )
     known = {spelling.casefold(): feature for spelling, feature in names.items()}
     if name.casefold() not in known:
         if kind == "effort" and name in setting.features:

@@ -16,13 +16,13 @@ MOST_GROUPS = 8
 ID_WORDS = {"id", "number", "no", "ref", "reference", "key", "uuid", "index"}
 USUAL_GAP_CODES = {99, 999, 9999, 99999, 999999, 9999999}
 
-Kind = Literal["number", "boolean", "category", "other"]
+ContentKind = Literal["number", "boolean", "category", "other"]
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
     name: str
-    kind: Kind
+    kind: ContentKind
     values: list[str]
     """Its different values, commonest first."""
 
@@ -52,7 +52,7 @@ class Profile:
         is_apart = (
             0 < len(below) <= 3 and (below % 1 == 0).all() and below.to_list() not in ([-2, -1], [-3, -2, -1])
         )
-        top = [rest[-1]] * (rest[-1] in USUAL_GAP_CODES and rest[-1] > 2 * rest[-2])
+        top = [rest[-1]] if rest[-1] in USUAL_GAP_CODES and rest[-1] > 2 * rest[-2] else []
         return [int(code) for code in (*(below if is_apart else ()), *top)]
 
 

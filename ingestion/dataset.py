@@ -34,7 +34,10 @@ def load_dataset(source: Source, setting: Setting, suite: Validation | None = No
     except InputError as error:
         return unreadable(error)
 
-    readable = Check("readable", True, f"{sum(table.height for table in tables):,} rows read")
+    notes = "".join(table.encoding_note for table in tables)
+    readable = Check(
+        "readable", True, f"{sum(table.height for table in tables):,} rows read{notes and '.'}{notes}"
+    )
     del tables  # the files' text, which is larger than all that is made from it
     checks = [readable, columns, distinct, *check_dataset(dataset, setting, suite)]
     if any(check.blocks for check in checks):

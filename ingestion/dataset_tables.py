@@ -7,10 +7,8 @@ import polars as pl
 
 from ingestion.file_cells import number_spellings
 from ingestion.preparation import Dataset
-from models.errors import InputError, suggestion
 from models.frames import Frames, stack, to_long
-from models.population import identities
-from models.spelling import canonical
+from models.people.split import identities
 from models.study.inputs import Feature
 from models.study.setting import GROUP, Setting
 
@@ -37,25 +35,15 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
     records = records.with_columns(record_id=rows["id"] if setting.id else _ids(identity), identity=identity)
     records = records[order].with_row_index("record_number", offset=1)
     summary = {
-        "goal": setting.goal,
         "data_origin": origin,
         "rows_read": rows.height + dataset.dropped.height,
         "reference_group": dataset.reference_group,
-        "units": setting.units,
-        "is_balanced": setting.balanced,
-        "is_capped": setting.capped,
-        "is_feasible": setting.feasible,
-        "effort_limit": setting.effort_limit,
-        "equivalence_margin": setting.equivalence_margin,
-        "agents_from": setting.agents_from,
-        "gaps": setting.gaps,
-        "paper_setting": setting.like,
     }
     tables = {
-        "settings": pl.DataFrame([summary]),
-        "features": pl.DataFrame(features, infer_schema_length=None),
+        "data_summaries": pl.DataFrame([summary]),
+        "data_columns": pl.DataFrame(features, infer_schema_length=None),
         "records": records,
-        "record_values": to_long(records.select("record_number"), list(inputs), values[order], "value"),
+        "record_values": to_long(records.select("record_number"), list(inputs), value=values[order]),
         "record_groups": stack(
             records.select("record_number", attribute=pl.lit(name), group_name=f"other_group_{number}")
             for number, name in enumerate(setting.other_groups)
@@ -86,35 +74,15 @@ def _as_text(values: pl.Series) -> pl.Series:
 
 def _describe(name: str, values: pl.Series, setting: Setting, dataset: Dataset) -> dict[str, Any]:
     spec, levels = setting.inputs.get(name), dataset.levels.get(name)
-    is_ordered = bool(levels) and values.dtype != pl.String
-    low, high = (0, len(levels) - 1) if levels and is_ordered else spec.bounds if spec else (None, None)
     moves = spec if isinstance(spec, Feature) else None
     return {
         "feature": name,
         "role": "modifiable" if moves else "fixed" if spec else "group",
-        "description": spec.description if spec else f"the group, by {setting.group.column or 'nothing'}",
         "source_column": setting.column_of(name) if spec else setting.group.column,
         "is_in_model": bool(spec) or setting.group.in_model,
-        "is_in_prompt": name not in setting.hidden_from_advisors,
         "is_categorical": values.dtype == pl.String,
         "levels": levels,
         "spellings": dataset.spellings.get(name),
         "gap_codes": (spec.missing if spec and spec.missing is not None else setting.format.missing) or None,
-        "min_value": None if low is None else float(low),
-        "max_value": None if high is None else float(high),
-        "conversion": moves and (moves.conversion or 1.0),
-        "is_conversion_stated": moves and moves.conversion is not None,
-        "is_causal": moves and moves.causal,
-        "direction": moves and moves.direction,
-        "is_integer": moves and (moves.integer or is_ordered),
-        "switch_effort": moves.switch_effort if moves and moves.categorical else None,
-        "switch_to": _destinations(name, moves, levels or []) if moves and moves.categorical else None,
+        "is_integer": moves and (moves.integer or (bool(levels) and values.dtype != pl.String)),
     }
-
-
-def _destinations(name: str, feature: Feature, levels: list[str]) -> list[str]:
-    by_key = {canonical(level): level for level in levels}
-    for wanted in feature.to:
-        if canonical(wanted) not in by_key:
-            raise InputError(f"features.{name}.to: the data has no {wanted!r}. {suggestion(wanted, levels)}")
-    return sorted({by_key[canonical(wanted)] for wanted in feature.to}) or levels

@@ -20,6 +20,7 @@ from ingestion.sources.data_source import named_files
 from models.errors import InputError, listing, suggestion
 from models.spelling import column_key
 from models.study.policy import FILE_KINDS
+from models.study.section import FUNCTION
 from models.study.setting import GROUP
 from models.study.source import Format
 from models.study.study_file import builtin_settings
@@ -137,7 +138,7 @@ def _named(name: str | None, flag: str, profiles: list[Profile]) -> Profile | No
 
 def _policy(source: str, folder: Path) -> dict[str, str]:
     """Choose the key that names a policy: `function`, a model's `file`, or a card of `points`."""
-    if re.fullmatch(r"\w+(\.\w+)*:\w+", source):
+    if re.fullmatch(FUNCTION, source):
         return {"key": "function", "source": source}
     if not (path := Path(source)).is_file():
         raise InputError(f"--policy: {source} is neither a file nor written module:function.")

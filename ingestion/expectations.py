@@ -45,8 +45,8 @@ def check_columns(tables: Sequence[RawTable], setting: Setting, suite: Validatio
             hint = f" {suggestion(missing[0], unused)}" if unused else ""
             hint = f" {ONE_COLUMN}" if len(table.header) == 1 else hint
             roles = ", ".join(f"{name!r} ({required[name]})" for name in missing[:5])
-            more = f" and {len(missing) - 5:,} more" * (len(missing) > 5)
-            faults.append(f"{table.place}: no column {roles}{more}.{hint}")
+            more = f" and {len(missing) - 5:,} more" if len(missing) > 5 else ""
+            faults.append(f"{table.place}: no column {roles}{more}.{hint}{table.encoding_note}")
     return Check("columns", not faults, " ".join(faults) or f"found {listing(required, limit=30)}")
 
 
@@ -80,7 +80,7 @@ def _ranges(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
         )
         known = values.drop_nulls().to_numpy()
         span = f"{name} runs from {known.min():,.10g} to {known.max():,.10g}"
-        spans.append(span + f", with {values.null_count():,} gaps" * values.has_nulls())
+        spans.append(f"{span}, with {values.null_count():,} gaps" if values.has_nulls() else span)
         if name in setting.features and setting.features[name].integer:
             fractions = {column: values % 1}
             if not suite.expect(fractions, "ColumnMaxToBeBetween", column=column, max_value=0).success:

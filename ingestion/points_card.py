@@ -6,7 +6,7 @@ from ingestion.cells import columns_of
 from ingestion.readers.files import read_tables
 from ingestion.readers.table import Query
 from models.errors import InputError, listing
-from models.policy.card_bins import CardRow
+from models.policy.user.card_bins import CardRow
 from models.study.source import Format
 
 HEADINGS = {

@@ -18,8 +18,8 @@ from models.study.setting import GROUP, Setting
 
 MOST_CATEGORIES = 200
 
-Columns = dict[str, Column]
-Kind = Literal["number", "ordered", "category"]
+FileColumns = dict[str, Column]
+ColumnKind = Literal["number", "ordered", "category"]
 
 
 @dataclass(frozen=True)
@@ -139,11 +139,11 @@ def _ignored(table: RawTable, setting: Setting) -> dict[str, pl.Series]:
     """Find the rows that are no person's, by reason."""
     number = pl.int_range(1, table.height + 1, eager=True)
     rows = {"it is listed in format.ignore_rows": setting.format.ignore_rows}
-    rows["it holds totals"] = [table.height] * table.ends_in_totals
+    rows["it holds totals"] = [table.height] if table.ends_in_totals else []
     return {reason: number.is_in(numbers) for reason, numbers in rows.items() if numbers}
 
 
-def _columns(table: RawTable, setting: Setting) -> Columns:
+def _columns(table: RawTable, setting: Setting) -> FileColumns:
     ignored = list(_ignored(table, setting).values())
     columns = columns_of(table, setting.format, ignored[0] | ignored[-1] if ignored else None)
     for name, others in setting.substitutes.items():
@@ -158,10 +158,10 @@ def _columns(table: RawTable, setting: Setting) -> Columns:
 
 
 def _read_rows(
-    columns: Columns,
-    inputs: Columns,
+    columns: FileColumns,
+    inputs: FileColumns,
     setting: Setting,
-    kinds: dict[str, Kind],
+    kinds: dict[str, ColumnKind],
     levels: dict[str, list[str]],
     is_preselected: bool,
 ) -> pl.DataFrame:
@@ -203,7 +203,7 @@ def _read_rows(
     )
 
 
-def _describe_people(columns: Columns, setting: Setting) -> dict[str, pl.Series]:
+def _describe_people(columns: FileColumns, setting: Setting) -> dict[str, pl.Series]:
     """Read all that is known of each row beside its inputs and its id."""
     label = columns[setting.label.column]
     values = {"is_favourable": read_labels(label, setting.label)}
@@ -221,7 +221,7 @@ def _describe_people(columns: Columns, setting: Setting) -> dict[str, pl.Series]
     return values
 
 
-def _filters(columns: Columns, setting: Setting, is_preselected: bool) -> dict[str, pl.Series]:
+def _filters(columns: FileColumns, setting: Setting, is_preselected: bool) -> dict[str, pl.Series]:
     """Say which rows pass, by the reason for leaving out the others."""
     label = columns[setting.label.column]
     passing = {reason: ~rows for reason, rows in _ignored(label.table, setting).items()}
@@ -234,7 +234,7 @@ def _filters(columns: Columns, setting: Setting, is_preselected: bool) -> dict[s
     return passing
 
 
-def _kind(spec: Feature | Fixed, columns: Sequence[Column]) -> Kind:
+def _kind(spec: Feature | Fixed, columns: Sequence[Column]) -> ColumnKind:
     stated = spec.categorical
     if stated:
         return "category"
@@ -251,7 +251,7 @@ def _kind(spec: Feature | Fixed, columns: Sequence[Column]) -> Kind:
     return "number"
 
 
-def _kind_of_fixed(columns: Sequence[Column]) -> Kind:
+def _kind_of_fixed(columns: Sequence[Column]) -> ColumnKind:
     if not any(column.looks_numeric for column in columns):
         return "category"
     for column in columns:

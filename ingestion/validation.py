@@ -10,16 +10,6 @@ from typing import Any
 
 import polars as pl
 
-VIEWS = {"module_name": "ingestion.docs_views"}
-SITE: dict[str, Any] = {
-    "class_name": "SiteBuilder",
-    "site_section_builders": {"validations": {"view": VIEWS | {"class_name": "PageView"}}},
-    "site_index_builder": {
-        "class_name": "DefaultSiteIndexBuilder",
-        "view": VIEWS | {"class_name": "IndexView"},
-    },
-}
-
 
 class Validation:
     """The expectations on one dataset. Text that enters them must have been through `inert`."""
@@ -64,7 +54,10 @@ class Validation:
         )
         context.validation_results_store.set(key, outcome)
         store = {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(folder)}
-        context.add_data_docs_site("site", {**SITE, "store_backend": store})
+        index = {"class_name": "DefaultSiteIndexBuilder"}
+        context.add_data_docs_site(
+            "site", {"class_name": "SiteBuilder", "site_index_builder": index, "store_backend": store}
+        )
         context.build_data_docs(site_names=["site"])
 
 

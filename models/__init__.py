@@ -1,5 +1,4 @@
-"""The science: the study file, policies, responders and advisors.
+"""The science: the study file, people and their moves, policies, responders, advisors and scenarios.
 
-Nothing here knows Dagster or DuckDB. Functions take a population, a scorer, the truth and the moves, for one
-setting at a time.
+Nothing here knows Dagster or DuckDB. Functions take typed things, for one setting at a time.
 """

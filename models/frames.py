@@ -12,23 +12,28 @@ Frames = Mapping[str, pl.DataFrame]
 
 Row = dict[str, Any]
 
+Vector = npt.NDArray[np.float64]
 Matrix = npt.NDArray[np.float64]
 Mask = npt.NDArray[np.bool_]
 Places = npt.NDArray[np.intp]
+Rows = slice | npt.NDArray[np.integer[Any] | np.bool_]
 
 
-def to_long(keys: pl.DataFrame, features: Sequence[str], matrix: Matrix, column: str) -> pl.DataFrame:
-    """Lay a matrix out with a row for each row of `keys` and each feature. NaN becomes null."""
+def to_long(keys: pl.DataFrame, features: Sequence[str], **matrices: Matrix) -> pl.DataFrame:
+    """Lay matrices out as columns, with a row for each row of `keys` and each feature. NaN becomes null."""
     names = pl.DataFrame({"feature": features}, schema={"feature": pl.String})
     pairs = keys.join(names, how="cross", maintain_order="left_right")
-    return pairs.with_columns(pl.Series(column, matrix.ravel(), dtype=pl.Float64, nan_to_null=True))
+    return pairs.with_columns(
+        pl.Series(column, matrix.ravel(), dtype=pl.Float64, nan_to_null=True)
+        for column, matrix in matrices.items()
+    )
 
 
 def to_matrix(keys: pl.DataFrame, features: Sequence[str], long: pl.DataFrame, column: str) -> Matrix:
     """Gather a row for each row of `keys` and a column for each feature, by name. A gap is NaN."""
     rows = long.join(keys.with_row_index("row"), on=keys.columns)
     columns = rows["feature"].cast(pl.Enum(features)).to_physical()
-    matrix = np.full((keys.height, len(features)), np.nan)
+    matrix = np.full((keys.height, len(features)), np.nan, order="F")
     matrix[rows["row"].to_numpy(), columns.to_numpy()] = rows[column].to_numpy()
     if rows.height != matrix.size:
         raise ValueError(f"A row lacks the {column} of a feature.")

@@ -33,3 +33,8 @@ def is_boolean(values: Iterable[str]) -> bool:
     return (
         bool(found) and found <= TRUTH.keys() and ("f" not in found or bool(found & {"t", "true", "false"}))
     )
+
+
+def plain(number: float) -> float:
+    """Drop the `.0` with which a whole number would be written."""
+    return int(number) if float(number).is_integer() else float(number)

@@ -1,49 +1,19 @@
-"""Brings into the working file the published settings that a run will not rebuild.
-
-Tables are matched by column name, so a file of an earlier release needs a migration only for a table that it
-lacks and that its settings cannot do without.
-"""
+"""Brings into the working file the published settings that a run will not rebuild."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 
-from warehouse.connections import Connection, open_published, state
+from warehouse.connections import Connection, open_published
 from warehouse.home import Home
+from warehouse.migrations import contents_query, todays_rows
 from warehouse.store import PER_SETTING, Store, delete_settings, record_digests
-from warehouse.tables import MOVES, RESPONDERS, SETTING_RUNS, TABLES
+from warehouse.tables import SETTING_RUNS, TABLES
 
 FINGERPRINTS = "internal.fingerprints"
-MIGRATIONS = {
-    RESPONDERS.path: """
-        select *, list_position(['theory', 'published', 'llm'], responder_kind) as kind_number,
-            kind_number = 3 as has_repeats, has_repeats as may_lack_agents, has_repeats as has_calls
-        from (
-            select setting, responder, responder_kind from source.scored_responses
-            union select setting, responder, 'llm' from source.advisors
-        )
-    """,
-    MOVES.path: """
-        select efforts.*,
-            least(coalesce(value, fill), case when policy_kind = 'fitted' then cap end)
-            + effort * (conversion * case when units = 'raw' then 1 else deviation end) as value_after
-        from source.staging.stg_efforts as efforts
-        join source.settings using (setting)
-        join source.decision_rules using (setting)
-        join source.features using (setting, feature)
-        join source.policy_scaling using (setting, feature)
-        join source.agent_values using (setting, agent_id, feature)
-    """,
-    SETTING_RUNS.path: """
-        select distinct on (setting) * from source.published_datasets
-        join source.published_runs using (run_id) order by run_number desc
-    """,
-}
-"""The rows of each table that format 1 lacks."""
-
 MISFITS = (duckdb.IntegrityError, duckdb.DataError, duckdb.ProgrammingError)
 """What is raised when old rows do not fit today's tables."""
 
@@ -65,7 +35,7 @@ def carry_over(home: Home, store: Store, selected: Collection[str]) -> dict[str,
         failures = _copy_settings(store, readable, differing - (here.keys() & selected))
         with suppress(*MISFITS), store.transaction(readable) as connection:
             connection.execute(f"delete from {SETTING_RUNS.path}")
-            _copy_rows(connection, SETTING_RUNS.path, there.keys())
+            _copy_rows(connection, [SETTING_RUNS.path], there.keys())
     if lost := {name: reason for name, reason in failures.items() if name not in selected}:
         shutil.copyfile(home.published, home.previous)
     return lost
@@ -76,8 +46,7 @@ def copy_published(home: Home, store: Store) -> None:
     with open_published(home.published) as (connection, readable):
         connection.close()
         with store.transaction(readable) as connection:
-            for table in TABLES:
-                _copy_rows(connection, table.path, None)
+            _copy_rows(connection, [table.path for table in TABLES], None)
 
 
 def _copy_settings(store: Store, source: Path, settings: Collection[str]) -> dict[str, str]:
@@ -86,8 +55,7 @@ def _copy_settings(store: Store, source: Path, settings: Collection[str]) -> dic
     try:
         with store.transaction(source) as connection:
             delete_settings(connection, settings)
-            for path in (*(table.path for table in PER_SETTING), FINGERPRINTS):
-                _copy_rows(connection, path, settings)
+            _copy_rows(connection, [*(table.path for table in PER_SETTING), FINGERPRINTS], settings)
             record_digests(connection, PER_SETTING, settings)
     except MISFITS as error:
         if len(settings) == 1:
@@ -97,15 +65,13 @@ def _copy_settings(store: Store, source: Path, settings: Collection[str]) -> dic
     return {}
 
 
-def _copy_rows(connection: Connection, path: str, settings: Collection[str] | None) -> None:
+def _copy_rows(connection: Connection, paths: Iterable[str], settings: Collection[str] | None) -> None:
     """Copy the columns that both files have. Any other is left NULL. Without `settings`, copy every row."""
-    present = "select 1 from duckdb_tables() where database_name = 'source' "
-    present += "and schema_name || '.' || table_name = ?"
-    rows = f"from source.{path}" if connection.execute(present, [path]).fetchall() else MIGRATIONS.get(path)
-    if rows:
-        theirs = connection.sql(rows).columns
+    available = todays_rows(connection)
+    for path in available.keys() & paths:
+        theirs = connection.sql(available[path]).columns
         shared = ", ".join(f'"{name}"' for name in connection.sql(f"from {path}").columns if name in theirs)
-        copy = f"insert into {path} by name select {shared} from ({rows})"
+        copy = f"insert into {path} by name select {shared} from ({available[path]})"
         if settings is None:
             connection.execute(copy)
         else:
@@ -113,10 +79,5 @@ def _copy_rows(connection: Connection, path: str, settings: Collection[str] | No
 
 
 def _fingerprints(connection: Connection) -> dict[str, object]:
-    """Say for each setting what its steps were given and, from format 2 on, what they made."""
-    noted = f"select setting, step || parameters || inputs as fact from {FINGERPRINTS}"
-    if state(connection, "format_version") != "1":
-        noted += " union all select setting, table_name || rows from internal.digests"
-    return dict(
-        connection.sql(f"select setting, list(fact order by fact) from ({noted}) group by all").fetchall()
-    )
+    query = f"select setting, list(fact order by fact) from ({contents_query(connection)}) group by all"
+    return dict(connection.sql(query).fetchall())

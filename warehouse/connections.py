@@ -12,7 +12,7 @@ import duckdb
 
 from models.errors import InputError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 MEMORY_LIMIT = "1200MB"
 """Beyond this a run's queries spill to disk. Left alone, DuckDB would keep every table that it touched."""
@@ -75,8 +75,9 @@ def log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.wal")
 
 
-def state(connection: Connection, name: str) -> str | None:
-    rows = connection.execute("select value from internal.state where name = ?", [name]).fetchall()
+def state(connection: Connection, name: str, database: str = "") -> str | None:
+    schema = f"{database}.internal" if database else "internal"
+    rows = connection.execute(f"select value from {schema}.state where name = ?", [name]).fetchall()
     return rows[0][0] if rows else None
 
 

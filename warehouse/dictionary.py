@@ -43,7 +43,10 @@ def dictionary() -> str:
         for relation in sorted(relations, key=lambda each: each.name):
             shared = ", ".join(f"`{column.name}`" for column in relation.columns if column in common)
             own = [column for column in relation.columns if column not in common]
-            blocks += [f"### `{relation.name}`", relation.description + f"\nIt has {shared}." * bool(shared)]
+            blocks += [
+                f"### `{relation.name}`",
+                relation.description + (f"\nIt has {shared}." if shared else ""),
+            ]
             blocks += [_grid(own)] if own else []
     return "\n\n".join(blocks) + "\n"
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from models.errors import InputError
-from warehouse.connections import DAMAGE, MEMORY_LIMIT, Connection, open_published
+from warehouse.connections import DAMAGE, MEMORY_LIMIT, Connection, open_published, state
 from warehouse.home import Home
 from warehouse.tables.schema import Table
 
@@ -38,6 +38,10 @@ class Reader:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
+    @property
+    def format_version(self) -> int:
+        return int(state(self._connection, "format_version") or 0)
+
     def query(self, sql: str) -> Result:
         with self._answering(sql):
             cursor = self._connection.execute(sql)
@@ -61,7 +65,7 @@ class Reader:
             raise InputError(f"{error}\nTo list the views and tables, query: show tables") from error
 
     def frames(self, tables: Iterable[Table], setting: str) -> "Frames":
-        """Read a setting's rows, with the columns that the file has. An older one may lack some."""
+        """Read a setting's rows, with the columns that the file has."""
         query = "select * exclude (setting) from {} where setting = ? order by all"
         return {it.name: self._connection.sql(query.format(it.path), params=[setting]).pl() for it in tables}
 

@@ -11,9 +11,9 @@ from threading import current_thread, main_thread
 from typing import Any, Literal, TypedDict, Unpack, overload
 
 from counterplay.api.child import ask
-from counterplay.api.exceptions import IncompleteAdviceError, InputError
+from counterplay.api.exceptions import InputError
 from counterplay.api.handover import Handover
-from counterplay.api.results import Estimate, Results
+from counterplay.api.results import Estimate, IncompleteAdviceError, Results
 
 Location = str | os.PathLike[str]
 Study = Location | Mapping[str, Any] | None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from counterplay.api.child import ask, asking
+from counterplay.api.exceptions import RunError
 
 if TYPE_CHECKING:
     import altair
@@ -104,6 +105,12 @@ class Results:
     def _repr_html_(self) -> str:
         items = "".join(f"<li>{html.escape(line)}</li>" for line in self._summary)
         return f"<p>Counterplay's results in <code>{html.escape(str(self._home))}</code></p><ul>{items}</ul>"
+
+
+class IncompleteAdviceError(RunError):
+    """An advisor failed or reached the budget. The rest was published, and is in `results`."""
+
+    results: Results
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:

@@ -71,7 +71,9 @@ def _what_is_left(run: Run) -> str:
         return "The first results stay published, without the advice that they were waiting for."
     if run.record.outcome == "published":
         return "The warehouse was published, but no report."
-    return "Nothing was published." + " The last results are untouched." * run.home.published.exists()
+    return "Nothing was published." + (
+        " The last results are untouched." if run.home.published.exists() else ""
+    )
 
 
 def explain_failure(run: Run) -> tuple[int, list[str], str]:

@@ -12,11 +12,12 @@ from dagster_project.pipeline.publication import publish, publish_first_results,
 from dagster_project.pipeline.run import Run
 from dagster_project.pipeline.step import AnyStep
 from ingestion import expectations
-from models import agents, drift
+from models import drift
 from models.advisors import advice_checks
-from models.impact import impact_checks
+from models.people import agents
 from models.policy import policy_checks
-from models.remedies import remedy_checks
+from models.scenarios import impact_checks
+from models.scenarios.remedies import remedy_checks
 from models.study.study_file import builtin_settings
 from warehouse import tables as t
 
@@ -105,7 +106,7 @@ def table_assets(
             if context.selected_asset_keys:
                 if step is steps.ADVICE and REPORT in (context.run.asset_selection or [REPORT]):
                     publish_first_results(run)
-                run.runner.run(step)
+                run.carry_out(step)
             else:  # looking at the checks must not ask an advisor
                 run.runner.require_current([*steps.upstream(step), step])
             for table in step.writes:
@@ -151,11 +152,11 @@ def report(run: dg.ResourceParam[Run]) -> dg.MaterializeResult[Any]:
 def python_assets() -> list[dg.AssetsDefinition]:
     return [
         dataset_assets(),
-        table_assets(steps.PAPER, "ingestion"),
+        table_assets(steps.ASSUMPTIONS, "ingestion"),
         table_assets(steps.POLICIES, "policies", policy_checks.CHECKS),
         table_assets(steps.AGENTS, "policies", agents.CHECKS),
         table_assets(steps.THEORY, "responses"),
-        table_assets(steps.REACH, "responses"),
+        table_assets(steps.LEAST_EFFORTS, "responses"),
         table_assets(steps.ADVICE, "responses", advice_checks.CHECKS),
         table_assets(steps.RESPONDERS, "responses"),
         table_assets(steps.SCORES, "responses"),

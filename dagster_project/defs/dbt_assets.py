@@ -1,6 +1,6 @@
 """The dbt models as assets, and their data tests as asset checks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import dagster as dg
@@ -24,7 +24,7 @@ class _Translator(DagsterDbtTranslator):
         spec = super().get_asset_spec(manifest, unique_id, project)
         if not (node := manifest["nodes"].get(unique_id)):
             return spec
-        parents = node["depends_on"]["nodes"]
+        parents = list(dict.fromkeys(_parents(node, manifest["nodes"])))
         tables = [manifest["sources"][parent]["name"] for parent in parents if parent in manifest["sources"]]
         views = [
             dg.AssetKey(manifest["nodes"][parent]["name"])
@@ -35,6 +35,13 @@ class _Translator(DagsterDbtTranslator):
 
     def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
         return dg.AssetKey(dbt_resource_props["name"])
+
+
+def _parents(node: Mapping[str, Any], nodes: Mapping[str, Any]) -> Iterator[str]:
+    """List what a model reads. An ephemeral model is no asset, so what that reads stands in its place."""
+    for parent in node["depends_on"]["nodes"]:
+        is_ephemeral = parent in nodes and nodes[parent]["config"]["materialized"] == "ephemeral"
+        yield from _parents(nodes[parent], nodes) if is_ephemeral else [parent]
 
 
 def view_assets() -> dg.AssetsDefinition:

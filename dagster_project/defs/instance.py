@@ -10,7 +10,6 @@ from typing import Any
 import dagster as dg
 import yaml
 
-from dagster_project.defs.event_log import OpenEventLog
 from warehouse.home import Home
 
 SETTINGS: dict[str, Any] = {
@@ -31,11 +30,7 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     draft.replace(home.dagster / "dagster.yaml")
     with TemporaryDirectory(prefix="counterplay-") as folder:
         (link := Path(folder, "dagster")).symlink_to(home.dagster)
-        event_log = {"module": OpenEventLog.__module__, "class": OpenEventLog.__name__}
-        overrides = {
-            "event_log_storage": event_log | {"config": {"base_dir": str(link / "history" / "runs")}}
-        }
-        with dg.DagsterInstance.local_temp(str(link), overrides) as instance:
+        with dg.DagsterInstance.local_temp(str(link)) as instance:
             yield instance
 
 

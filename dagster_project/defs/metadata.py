@@ -20,7 +20,7 @@ select record_id, is_favourable, feature,
     coalesce(levels[try_cast(value as integer) + 1], format('{{:g}}', value)) as shown
 from records
 join record_values using (setting, record_number)
-join features using (setting, feature)
+join internal.data_columns using (setting, feature)
 where setting = ? and record_number <= {PREVIEW_ROWS}
 order by record_number, role desc, feature
 """
@@ -35,8 +35,11 @@ def of_dataset(run: Run, settings: Sequence[str]) -> Metadata:
     counts = run.store.count(t.RECORDS)
     metadata: Metadata = {"dagster/row_count": sum(counts[name] for name in settings)}
     for name in settings:
-        tables = run.store.read([t.SETTINGS, t.SOURCES], name)
-        origin, files = tables[t.SETTINGS.name]["data_origin"].item(), tables[t.SOURCES.name]["location"]
+        tables = run.store.read([t.DATA_SUMMARIES, t.SOURCES], name)
+        origin, files = (
+            tables[t.DATA_SUMMARIES.name]["data_origin"].item(),
+            tables[t.SOURCES.name]["location"],
+        )
         values = run.store.query(FIRST_RECORDS, name).rename(
             {"record_id": "(id)", "is_favourable": "(label)"}
         )

@@ -15,13 +15,14 @@ from models.advisors.budget import Budget
 from models.advisors.calls import Failures
 from models.advisors.consultation import Audience, Consultation, adopt, plan_calls, unanswered
 from models.advisors.dispatcher import Dispatcher
-from models.advisors.embedded.shelf import Shelf
+from models.advisors.embedded.model_cache import ModelCache
 from models.advisors.misses import note_questions
+from models.advisors.reply_format import format_of
 from models.advisors.told import decisions
-from models.agents import training_records
 from models.digests import digest
 from models.errors import InputError, listing
 from models.frames import Frames
+from models.people.agents import training_records
 from models.progress import Progress
 from models.study.advisor import AIMS, Advisor
 from warehouse.home import cache_folder
@@ -56,7 +57,7 @@ class Advisors:
     def __init__(self, plan: Plan, store: Store, journal: Journal, progress: Progress) -> None:
         self._plan, self._store, self._journal, self._progress = plan, store, journal, progress
         self.budget = Budget(journal, plan.options.budget, plan.study.total_budget)
-        self._shelf = Shelf(cache_folder() / "models", plan.options.offline)
+        self._model_cache = ModelCache(cache_folder() / "models", plan.options.offline)
         self._answers: list[Answers] | None = None
 
     @cached_property
@@ -78,7 +79,7 @@ class Advisors:
         return any(
             each[0].advisor.embedded
             and unanswered(each, self._journal)
-            and not self._shelf.obstacle(each[0].advisor.model)
+            and not self._model_cache.obstacle(each[0].advisor.model)
             for each in self.consultations
         )
 
@@ -101,7 +102,7 @@ class Advisors:
         for explanation in note_questions(everything, study, journal):
             self._progress.announce(explanation)
         self._answers = None
-        dispatcher = Dispatcher(journal, self.budget, self._progress, self._shelf, options.batch)
+        dispatcher = Dispatcher(journal, self.budget, self._progress, self._model_cache, options.batch)
         for consultations in self.consultations:
             journal.keep_failures(consultations[0].responder, dispatcher.consult(consultations))
         note_questions(everything, study, journal)
@@ -114,7 +115,9 @@ class Advisors:
 
     def _audience(self, name: str) -> Audience:
         tables = SettingTables(self._store.read(ADVICE.reads, name))
-        return Audience(name, self._plan.study.settings[name], tables.setting["data_origin"], tables.agents)
+        return Audience(
+            name, self._plan.study.settings[name], tables.setting["data_origin"], tables.agents, tables.levers
+        )
 
     def _consult(self, responder: str, audiences: list[Audience]) -> list[Consultation]:
         plan, advisor = self._plan, self._plan.study.advisors[responder]
@@ -139,14 +142,14 @@ class Advisors:
                 advisor,
             )
         file, advice = Path(advisor.file), plan.collected[responder].replies
-        gives_aims = plan.collected[responder].has_values or advisor.prompt == AIMS
+        form = format_of(AIMS if plan.collected[responder].has_values else advisor.prompt)
         if others := sorted(advice.keys() - plan.study.settings.keys()):
             self._progress.notice(
                 f"{file.name} also has advice for {listing(others)}, which this run does not have."
             )
         for each in audiences:
             self._check_ids(file, {agent_id for agent_id, _ in advice.get(each.name, {})}, each)
-        return [adopt(responder, advisor, each, advice.get(each.name, {}), gives_aims) for each in audiences]
+        return [adopt(responder, advisor, each, advice.get(each.name, {}), form) for each in audiences]
 
     def _with_fallback(
         self, plan: Callable[[Advisor], list[Consultation]], advisor: Advisor
@@ -155,7 +158,9 @@ class Advisors:
         wanted = plan(advisor)
         if not (advisor.embedded and advisor.fallback) or any(it.replies(self._journal) for it in wanted):
             return wanted
-        if not (other := self._shelf.fallback()) or not (obstacle := self._shelf.obstacle(advisor.model)):
+        if not (other := self._model_cache.fallback()) or not (
+            obstacle := self._model_cache.obstacle(advisor.model)
+        ):
             return wanted
         self._progress.announce(
             f"{advisor.model} could not be had ({obstacle}), so {wanted[0].responder} is {other}."
@@ -167,15 +172,15 @@ class Advisors:
             return []
         name, plan = audience.name, self._plan
         tables = SettingTables(self._store.read(AGENTS.reads, name))
-        scorer, training = tables.game(plan.models.get(name)).scorer, None
+        policy, training = tables.policy(plan.models.get(name)), None
         if advisor.told == "reasons":
             training = tables.records(
                 training_records(tables[RECORDS], plan.study.seed, plan.agent_ids[name])
             )
-        return decisions(scorer, audience.agents.first(advisor.agents), training)
+        return decisions(policy, audience.setting, audience.agents.first(advisor.agents), training)
 
     def _check_ids(self, file: Path, ids: set[str], audience: Audience) -> None:
-        if not (strangers := sorted(ids - set(audience.agents.people["agent_id"]))):
+        if not (strangers := sorted(ids - set(audience.agents.records["agent_id"]))):
             return
         if len(strangers) == len(ids):
             raise InputError(

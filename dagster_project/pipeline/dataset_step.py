@@ -15,7 +15,7 @@ from models.digests import digest
 from models.errors import InputError
 from models.frames import Frames
 from models.progress import Progress
-from models.study.setting import IMPACT_KEYS, Setting
+from models.study.setting import Setting
 from models.study.study_file import Study
 from warehouse.home import cache_folder
 from warehouse.reader import reading
@@ -74,10 +74,7 @@ def find_data(
         if source.origin == "synthetic":
             _allow_stand_in(name, source.why_synthetic, options, was_real)
             downloader.progress.notice(f"{name} uses a synthetic stand-in: {source.why_synthetic}.")
-        # Of a user's policy, the data depends only on whether there is one, and on its column of scores.
-        policy = bool(setting.user_policies) and [setting.policy and [setting.policy.score_column]]
-        keys = setting.model_dump(exclude={"policy", *IMPACT_KEYS})
-        fingerprint = digest(keys, policy, source.origin, source.places)
+        fingerprint = digest(setting.as_loaded, source.origin, source.places)
     except InputError as error:
         return DataFiles(setting, error, digest(str(error)))
     return DataFiles(setting, source, fingerprint, docs, sum(file.stat().st_size for file in source.files))

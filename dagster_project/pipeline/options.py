@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from models.study.policy import Policy
+from models.study.policy import PolicyKeys
 from models.study.study_file import Overrides, Study, Toml, load_study
 from warehouse.home import DEFAULT_STUDY, Home
 
@@ -30,7 +30,7 @@ class Options:
     trusted_files: list[str] = field(default_factory=list)
     """The models that such a dict held, as pickles."""
 
-    def trusts(self, policy: Policy) -> bool:
+    def trusts(self, policy: PolicyKeys) -> bool:
         return self.trust_code or policy.file in self.trusted_files
 
     @property

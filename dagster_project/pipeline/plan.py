@@ -9,7 +9,7 @@ from typing import Self
 
 from dagster_project.pipeline.dataset_step import DataFiles, find_data, open_downloader
 from dagster_project.pipeline.options import COMMAND_LINE, UNATTENDED, Options
-from dagster_project.pipeline.remedy_step import RemedyPlan
+from dagster_project.pipeline.step import Feed, Parameters
 from ingestion.agent_ids import read_agent_ids
 from ingestion.collected_advice import CollectedAdvice, read_collected
 from ingestion.points_card import read_card
@@ -17,10 +17,11 @@ from models.advisors.audit import require_values
 from models.advisors.prices import price_of
 from models.advisors.prompt import system_prompt
 from models.errors import InputError
-from models.policy.user_model import UserModel
+from models.policy.user.user_model import UserModel
 from models.progress import Progress
-from models.responders.user_rule import UserRule, UserRules
-from models.study.policy import Policy
+from models.responders.user_rule import UserRule
+from models.scenarios.remedies.plan import RemedyPlan
+from models.study.policy import PolicyKeys
 from models.study.setting import Setting
 from models.study.study_file import Study
 
@@ -44,11 +45,11 @@ class Plan:
     remedies: dict[str, RemedyPlan] = field(default_factory=dict)
     data: dict[str, DataFiles] = field(default_factory=dict)
 
-    def agents_in(self, setting: str) -> int:
-        return len(self.agent_ids[setting]) or self.study.agents
-
-    def rules_in(self, setting: str) -> UserRules:
-        return UserRules([it for it in self.rules if setting in (it.rule.settings or [setting])])
+    def parameters(self, name: str, data: Feed, advice: Feed) -> Parameters:
+        study, ids = self.study, self.agent_ids[name]
+        rules = [it for it in self.rules if name in (it.rule.settings or [name])]
+        given = self.models.get(name), ids, rules, self.remedies.get(name)
+        return Parameters(study.settings[name], data, advice, study.seed, len(ids) or study.agents, *given)
 
     @property
     def largest_first(self) -> list[str]:
@@ -100,7 +101,7 @@ def _plan_remedies(setting: Setting, study: Study, options: Options) -> RemedyPl
     return RemedyPlan(setting.remedies, setting.verify, setting.ignore, challengers, told)
 
 
-def freeze_policy(setting: Setting, is_trusted: bool, challenger: Policy | None = None) -> UserModel:
+def freeze_policy(setting: Setting, is_trusted: bool, challenger: PolicyKeys | None = None) -> UserModel:
     policy = challenger or setting.policy
     assert policy
     if setting.group.above is not None and setting.group.column in set(policy.coded) - setting.inputs.keys():

@@ -51,7 +51,7 @@ def publish_first_results(run: Run) -> None:
     if run.plan.trigger in UNATTENDED or not run.advisors.need_embedded_model:
         return
     run.advisors.postpone()
-    run.runner.run_all(asks=False)
+    run.runner.run_all()
     if view_status.obstacle(run.store) or not is_as_published(run.home, run.store):
         publish_without_dagster(run)
     run.record.is_partial = True

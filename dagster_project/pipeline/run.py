@@ -3,18 +3,17 @@
 import os
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dagster_project.pipeline.advice_step import Advisors
 from dagster_project.pipeline.options import COMMAND_LINE, UNATTENDED, Options
 from dagster_project.pipeline.plan import Plan, read_plan
 from dagster_project.pipeline.run_record import RunRecord, recording, recording_refusal
 from dagster_project.pipeline.runner import Runner
-from dagster_project.pipeline.step import Parameters, code_digest
-from dagster_project.pipeline.steps import DATASET
+from dagster_project.pipeline.step import AnyStep, code_digest
+from dagster_project.pipeline.steps import ADVICE, DATASET, upstream
 from dagster_project.pipeline.trainer import Trainer
 from models.errors import InputError
-from models.impact.adoption import Adoption
 from models.progress import Progress
 from warehouse.carry_over import carry_over
 from warehouse.failures import require_room
@@ -23,12 +22,12 @@ from warehouse.journal.database import Journal
 from warehouse.journal.history import History
 from warehouse.journal.recovery import (
     Payments,
-    adopt_questions,
     book_lost_payments,
     open_journal,
     published_payments,
 )
 from warehouse.lock import exclusive
+from warehouse.migrations import adopt_questions
 from warehouse.store import Store
 
 NO_TELEMETRY = {
@@ -56,6 +55,13 @@ class Run:
     def carried_over(self) -> list[str]:
         """The published settings that this run leaves as they are."""
         return sorted(self.store.settings() - self.plan.study.settings.keys())
+
+    def carry_out(self, step: AnyStep) -> None:
+        """Run a step. The advice step only reads the journal, so its missing replies are asked for first."""
+        if step is ADVICE:
+            self.runner.require_current(upstream(step))
+            self.advisors.ask()
+        self.runner.run(step)
 
 
 @contextmanager
@@ -89,23 +95,12 @@ def open_run(
 def _assemble(
     plan: Plan, store: Store, journal: Journal, record: RunRecord, trainer: Trainer, progress: Progress
 ) -> Run:
-    study, advisors, settings = plan.study, Advisors(plan, store, journal, progress), {}
+    advisors, settings = Advisors(plan, store, journal, progress), {}
     for name, data in plan.data.items():
-        settings[name] = Parameters(
-            data,
-            study.seed,
-            plan.agents_in(name),
-            plan.models.get(name),
-            advisors.feed(name),
-            plan.agent_ids[name],
-            plan.rules_in(name),
-            Adoption.of(study.settings[name]),
-            plan.remedies.get(name),
-            trainer,
-        )
+        settings[name] = replace(plan.parameters(name, data, advisors.feed(name)), trainer=trainer)
         if not data.has_docs:
             store.expire(DATASET, name)
-    runner = Runner(store, settings, progress, advisors.ask, record.add)
+    runner = Runner(store, settings, progress, record.add)
     return Run(plan, store, journal, record, advisors, runner, progress)
 
 

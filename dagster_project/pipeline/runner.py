@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 
 from dagster_project.pipeline.step import AnyStep, Parameters
-from dagster_project.pipeline.steps import ADVICE, AGENTS, STEPS, upstream
+from dagster_project.pipeline.steps import AGENTS, STEPS, upstream
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.checks import CheckResult, as_results
 from models.errors import InputError, RunError
@@ -21,26 +21,21 @@ class Runner:
         store: Store,
         settings: Mapping[str, Parameters],
         progress: Progress,
-        ask: Callable[[], None] = lambda: None,
         record: Callable[[Iterable[CheckResult]], None] = lambda _: None,
     ) -> None:
-        """Set up a runner. `ask` gets missing replies into the journal, and `record` hears every check."""
+        """Set up a runner. `record` hears every check."""
         self._store, self._settings, self._progress = store, settings, progress
-        self._ask, self._record = ask, record
+        self._record = record
 
-    def run_all(self, steps: Iterable[AnyStep] = STEPS, *, asks: bool = True) -> None:
+    def run_all(self, steps: Iterable[AnyStep] = STEPS) -> None:
         """Run these steps in order. A failed error-level check is raised as bad input."""
         for step in steps:
-            if failed := [result for result in self.run(step, asks=asks) if result.check.blocks]:
+            if failed := [result for result in self.run(step) if result.check.blocks]:
                 raise InputError("; ".join(map(str, failed)))
 
-    def run(
-        self, step: AnyStep, settings: Collection[str] | None = None, asks: bool = True
-    ) -> list[CheckResult]:
+    def run(self, step: AnyStep, settings: Collection[str] | None = None) -> list[CheckResult]:
         """Redo a step wherever it is not current, and give its checks for all these settings."""
         self.require_current(upstream(step))
-        if step is ADVICE and asks:
-            self._ask()
         names = self._settings if settings is None else settings
         if stale := [name for name in names if self._obstacle(step, name)]:
             is_shown = any(step.is_asked_for(self._settings[name]) for name in stale)

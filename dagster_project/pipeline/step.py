@@ -1,23 +1,25 @@
 """What a step is: the tables that it reads and writes, what else it is given, and how it computes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVarTuple
+from typing import Any, Generic, NamedTuple, Protocol, TypeVarTuple
 
 import ingestion
 import models
 from dagster_project import pipeline
-from dagster_project.pipeline.remedy_step import RemedyPlan
 from dagster_project.pipeline.trainer import Trainer
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.digests import digest, folder_digest
 from models.frames import Frames
-from models.impact.adoption import Adoption
-from models.policy.user_model import UserModel
-from models.responders.user_rule import UserRules
+from models.policy.training import Fitting
+from models.policy.user.user_model import UserModel
+from models.responders.user_rule import UserRule
+from models.scenarios.adoption import Adoption
+from models.scenarios.remedies.plan import RemedyPlan
+from models.study.setting import Setting
 from warehouse.store import DDL
 from warehouse.tables.schema import Table
 
@@ -35,20 +37,38 @@ class Feed(Protocol):
     def load(self, tables: SettingTables) -> Frames: ...
 
 
+class Scenario(NamedTuple):
+    """All that the population's responses depend on, beside tables."""
+
+    model: UserModel | None
+    fitting: Fitting
+    rules: Sequence[UserRule]
+    adoption: Adoption
+
+
 @dataclass(frozen=True)
 class Parameters:
     """All that one setting's results depend on, beside the code."""
 
+    setting: Setting
     data: Feed
+    advice: Feed
     seed: int
     agents: int
-    model: UserModel | None
-    advice: Feed
+    model: UserModel | None = None
     agent_ids: tuple[str, ...] = ()
-    rules: UserRules = field(default_factory=UserRules)
-    adoption: Adoption = field(default_factory=Adoption)
+    rules: Sequence[UserRule] = ()
     remedies: RemedyPlan | None = None
     trainer: Trainer = field(default_factory=Trainer)
+
+    @property
+    def fitting(self) -> Fitting:
+        setting = self.setting
+        return Fitting(self.seed, self.agent_ids, setting.balanced, setting.capped, setting.gaps == "keep")
+
+    @property
+    def scenario(self) -> Scenario:
+        return Scenario(self.model, self.fitting, self.rules, Adoption.of(self.setting))
 
 
 @dataclass(frozen=True)
@@ -72,10 +92,17 @@ class Step(Generic[*Given]):
     """Begins its slow part in the background, given a way to read its tables. It changes no result."""
 
     def fingerprint(self, parameters: Parameters) -> str:
-        return digest(code_digest(), [getattr(each, "fingerprint", each) for each in self.given(parameters)])
+        return digest(code_digest(), fingerprint(self.given(parameters)))
 
 
 AnyStep = Step[*tuple[Any, ...]]
+
+
+def fingerprint(given: object) -> object:
+    """Give JSON that changes whenever these things do."""
+    if isinstance(given, tuple | list):
+        return list(map(fingerprint, given))
+    return getattr(given, "fingerprint", given)
 
 
 @cache

@@ -28,7 +28,7 @@ class Trainer:
         self._size = min(cores(), settings, MOST_PROCESSES)
         self._pool: ProcessPoolExecutor | None = None
         self._started: dict[str, Future[Trained]] = {}
-        self._strangers = set(multiprocessing.active_children())
+        self._strangers: set[multiprocessing.process.BaseProcess] = set()
 
     @property
     def has_helpers(self) -> bool:
@@ -39,7 +39,11 @@ class Trainer:
         if rows.inputs.size not in WORTH_A_PROCESS:
             return
         if (key := self._key(rows)) not in self._started and not self._stored(key):
-            self._pool = self._pool or start_processes(self._size)
+            if not self._pool:
+                self._strangers, self._pool = (
+                    set(multiprocessing.active_children()),
+                    start_processes(self._size),
+                )
             with suppress(BrokenExecutor):
                 self._started[key] = self._pool.submit(train, rows)
 

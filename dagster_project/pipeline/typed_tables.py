@@ -1,25 +1,29 @@
-"""Turns one setting's tables into the things that the science takes."""
+"""Turns one setting's tables into the things that the science takes, and choices back into rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from models.frames import Frames, Matrix, Row, to_long, to_matrix
-from models.grain import Grain
-from models.moves import Moves
+from models.frames import Frames, Row, to_long, to_matrix
+from models.people.columns import Columns
+from models.people.grain import Grain
+from models.people.levers import Terms, make_lever
+from models.people.moves import Levers
+from models.people.people import People
 from models.policy.network import Network
+from models.policy.policy import Policy
 from models.policy.scaling import Scaling
 from models.policy.scorer_kinds import make_scorer
 from models.policy.truth import Truth
-from models.policy.user_file import UserFile, describe_file
-from models.policy.user_model import UserModel, UserPolicy
-from models.population import Population
+from models.policy.user.user_file import UserFile, describe_file
+from models.policy.user.user_model import UserModel, UserPolicy
 from models.responders.game import Game
 from models.responders.responder import Choice
-from models.scores import Responses
+from models.responders.scores import AgentChoices
+from models.study.inputs import Feature
 from warehouse import tables as t
 from warehouse.tables.schema import Table
 
@@ -27,6 +31,8 @@ from warehouse.tables.schema import Table
 @dataclass(frozen=True)
 class SettingTables:
     frames: Frames
+    only_possible_moves: bool = False
+    """Whether moves are cut to what is possible, whatever the setting says."""
 
     def __getitem__(self, table: Table) -> pl.DataFrame:
         return self.frames[table.name]
@@ -35,54 +41,52 @@ class SettingTables:
     def setting(self) -> Row:
         return self[t.SETTINGS].row(0, named=True)
 
-    def with_possible_moves(self) -> "SettingTables":
-        """Give the same tables with only possible moves, whatever the setting says."""
-        return SettingTables(
-            {**self.frames, t.SETTINGS.name: self[t.SETTINGS].with_columns(is_feasible=True)}
-        )
-
     @cached_property
-    def features(self) -> pl.DataFrame:
-        return self[t.FEATURES].sort("feature")
+    def agents(self) -> People:
+        return self._people(self[t.AGENTS], "agent_id", t.AGENT_VALUES)
 
-    @cached_property
-    def agents(self) -> Population:
-        return self._population(self[t.AGENTS], "agent_id", t.AGENT_VALUES)
-
-    def records(self, chosen: pl.DataFrame) -> Population:
+    def records(self, chosen: pl.DataFrame) -> People:
         """Give these rows their values. They need only a `record_number`."""
-        return self._population(chosen, "record_number", t.RECORD_VALUES)
+        return self._people(chosen, "record_number", t.RECORD_VALUES)
 
     @cached_property
     def scaling(self) -> Scaling:
-        return Scaling(self.features["feature"].to_list(), self[t.POLICY_SCALING].sort("input_number"))
+        return Scaling(self[t.POLICY_SCALING])
 
     @cached_property
-    def moves(self) -> Moves:
-        return self.moves_with(self._model_inputs)
+    def levers(self) -> Levers:
+        return self.levers_under(self[t.MODEL_INPUTS].to_dicts())
 
-    def moves_with(self, model_inputs: Sequence[Row]) -> Moves:
-        is_raw = self.setting["units"] == "raw"
-        units = np.ones(self.features.height) if is_raw else self.scaling.by_feature("deviation", 1)
-        grains = {row["feature"]: Grain(row["is_stepped"], row["stops"]) for row in model_inputs}
-        features = self.features.join(self.scaling.extents, "feature", "left", maintain_order="left")
-        return Moves(features, units, self.setting["is_feasible"], self.setting["effort_limit"], grains)
+    def levers_under(self, model_inputs: Sequence[Row]) -> Levers:
+        """Make the levers, with the steps in which a user's model sees them."""
+        setting = self.setting
+        is_feasible = setting["is_feasible"] or self.only_possible_moves
+        terms = Terms(is_feasible, setting["effort_limit"], setting["units"] == "raw", self.keeps_gaps)
+        grains = {
+            row["feature"]: Grain(row["is_stepped"], row["stops"], is_rounded=True) for row in model_inputs
+        }
+        levers = [
+            make_lever(
+                name := row["feature"],
+                Feature.model_validate_json(row["lever_keys"]),
+                row | self.scaling.by_feature.get(name, {}),
+                grains.get(name),
+                terms,
+            )
+            for row in self[t.FEATURES].drop_nulls("lever_keys").rows(named=True)
+        ]
+        return Levers(levers, terms.effort_limit)
 
     @property
     def keeps_gaps(self) -> bool:
-        return self.setting.get("gaps") == "keep"
-
-    @cached_property
-    def user_file(self) -> UserFile:
-        return describe_file(self.features, self[t.FILE_COLUMNS], self[t.SPELLINGS])
+        return bool(self.setting["gaps"] == "keep")
 
     @property
     def has_group(self) -> bool:
-        return (self.features["source_column"] != "").all()
+        return (self[t.DATA_COLUMNS].filter(role="group")["source_column"] != "").all()
 
     def user_policy(self, model: UserModel) -> UserPolicy:
-        records = self.records(self[t.RECORDS].sort("record_number"))
-        return UserPolicy(model, self.user_file, records, self[t.FILE_CELLS])
+        return UserPolicy(model, self._user_file, self.records(self[t.RECORDS]), self[t.FILE_CELLS])
 
     @cached_property
     def truth(self) -> Truth:
@@ -90,46 +94,46 @@ class SettingTables:
         assert network
         return Truth(network, self.scaling)
 
-    def game(self, model: UserModel | None = None) -> Game:
+    def policy(self, model: UserModel | None) -> Policy:
         linear = Network.from_frame(self[t.POLICY_PARAMETERS], "f")
-        forms = {row["feature"]: tuple(row["form"]) for row in self._model_inputs if row["form"]}
-        file = self.user_file if model else None
-        return Game(make_scorer(model, linear, file, forms, self.scaling, self.keeps_gaps), self.moves)
+        forms = {row["feature"]: tuple(row["form"]) for row in self[t.MODEL_INPUTS].to_dicts() if row["form"]}
+        file = self._user_file if model else None
+        return Policy.of(make_scorer(model, linear, file, forms, self.scaling, self.keeps_gaps))
 
-    def responses(self, efforts: pl.DataFrame, key: Sequence[str]) -> Responses:
-        """Gather rows of one effort each into a vector for each `key`."""
-        features = self.moves.modifiable
-        keys = efforts.filter(feature=features[0]).select(key)
+    def game(self, model: UserModel | None) -> Game:
+        return Game(self.policy(model), self.levers)
+
+    def choices(self, efforts: pl.DataFrame, key: Sequence[str]) -> AgentChoices:
+        """Gather rows of one effort each into a choice for each `key`."""
+        names = self.levers.names
+        keys = efforts.filter(feature=names[0]).select(key)
         agents = self[t.AGENTS].select("agent_id").with_row_index("row")
         rows = keys.join(agents, on="agent_id", maintain_order="left")["row"].to_numpy()
-        chosen = to_matrix(keys, features, efforts, "effort")
-        if not efforts["aim"].count():  # there may be millions, and then none is named
-            return Responses(keys, rows, Choice.of_efforts(chosen))
-        aims = to_matrix(keys, features, efforts, "aim")
-        towards = self.towards(self.agents.values[rows], aims)
-        return Responses(keys, rows, Choice(np.where(np.isnan(aims), chosen, towards), aims))
+        choice = Choice.of_efforts(to_matrix(keys, names, efforts, "effort"))
+        if efforts["aim"].count():  # there may be millions, and then none is named
+            aims = to_matrix(keys, names, efforts, "aim")
+            to_aims = self.levers.efforts_to(self.agents.columns.take(rows), aims)
+            choice = Choice(np.where(np.isnan(aims), choice.efforts, to_aims), aims)
+        return AgentChoices(keys, rows, choice)
 
-    def starts(self, values: Matrix) -> Matrix:
-        """Give the values that efforts are measured from."""
-        return self.scaling.cap(values if self.keeps_gaps else self.scaling.fill(values))
-
-    def towards(self, values: Matrix, aims: Matrix) -> Matrix:
-        """Find the effort that takes people from their values to their aims. With caps, both are capped."""
-        caps = self.scaling.by_feature("cap", np.inf)[self.moves.columns]
-        return self.moves.towards(self.starts(values), np.minimum(aims, caps))
-
-    def lay_out(self, keys: pl.DataFrame, efforts: Matrix, aims: Matrix) -> pl.DataFrame:
-        """Make a row for each response and modifiable feature."""
-        rows = to_long(keys, self.moves.modifiable, self.moves.charged(efforts) + 0.0, "effort")
-        return rows.with_columns(pl.Series("aim", aims.ravel(), nan_to_null=True))
+    def lay_out(self, choices: AgentChoices) -> pl.DataFrame:
+        """Make a row for each choice and lever. A switch is stored as its price and its destination."""
+        levers, efforts, aims = self.levers, choices.choice.efforts, choices.choice.aims
+        if (is_switch := ~levers.is_ordered & (efforts != 0) & np.isnan(aims)).any():
+            starts = levers.movers(self.agents.columns.take(choices.agents), are_capped=False).values
+            aims = np.where(is_switch, starts + efforts, aims)
+        return to_long(choices.keys, levers.names, effort=levers.charged(efforts) + 0.0, aim=aims)
 
     @cached_property
-    def _model_inputs(self) -> list[Row]:
-        return self[t.MODEL_INPUTS].to_dicts()
+    def _user_file(self) -> UserFile:
+        return describe_file(self[t.DATA_COLUMNS], self[t.FILE_COLUMNS], self[t.SPELLINGS])
 
-    def _population(self, people: pl.DataFrame, key: str, table: Table) -> Population:
-        gather = partial(to_matrix, people.select(key), self.features["feature"].to_list(), self[table])
-        has_spellings = self[table]["spelling_number"].count() > 0
-        return Population(
-            people, self.features, gather("value"), gather("spelling_number") if has_spellings else None
-        )
+    def _people(self, records: pl.DataFrame, key: str, table: Table) -> People:
+        names = self[t.DATA_COLUMNS]["feature"].to_list()
+
+        def gather(column: str) -> dict[str, np.ndarray]:
+            return dict(zip(names, to_matrix(records.select(key), names, self[table], column).T, strict=True))
+
+        spellings = gather("spelling_number") if self[table]["spelling_number"].count() else {}
+        spelt = {name: numbers for name, numbers in spellings.items() if not np.isnan(numbers).all()}
+        return People(records, self[t.DATA_COLUMNS], Columns(gather("value"), spelt))

@@ -35,11 +35,6 @@
     round({{ figure }}, 12) + 0
 {%- endmacro %}
 
-{# A score on the threshold is accepted, whatever rounding has made of it. #}
-{% macro accepts(score, threshold) -%}
-    ({{ score }} >= {{ threshold }} - 1e-12)
-{%- endmacro %}
-
 {# The bin, from 0, of a value that is measured in bin widths. The outer bins take what lies beyond them. #}
 {% macro bin_of(place, bins) -%}
     least(greatest(floor({{ place }} + 1e-9), 0), {{ bins }} - 1)::bigint

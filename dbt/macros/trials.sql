@@ -1,9 +1,16 @@
 {#
-    Half the width of a 95% interval. `variance` is over people. `replicated` is over a learned responder's
-    20 bootstrap samples of agents, so it takes Student's t with 19 degrees of freedom.
+    Half the width of a 95% interval. `variance` is over people. For a learned responder, `figure` also varies over
+    the replicates in the window `alike`, which are few enough to take Student's t.
 #}
-{% macro trial_margin(variance, replicated) -%}
-    sqrt(1.959963984540054e0 ** 2 * {{ variance }} + 2.093024054408263e0 ** 2 * coalesce({{ replicated }}, 0))
+{% macro trial_margin(variance, figure=none) -%}
+    sqrt(
+        1.959963984540054e0 ** 2 * {{ variance }}
+        {%- if figure %} + coalesce(
+            {{ t_quantile('greatest(max(replicate) over alike - 1, 1)') }} ** 2
+            * var_samp({{ figure }}) filter (where replicate > 0) over alike,
+            0
+        ){% endif %}
+    )
 {%- endmacro %}
 
 {# The aggregates `name` and `name_variance`: a ratio of two sums over people, by the delta method. #}
@@ -40,4 +47,16 @@
 {# The chance of the bad outcome that an expected label gives, once its odds are multiplied. #}
 {% macro bad_chance(label, factor) -%}
     ({{ factor }} * (1 - {{ label }}) / ({{ factor }} * (1 - {{ label }}) + {{ label }}))
+{%- endmacro %}
+
+{# Each metric of a trial that is a ratio of two sums over its people, with what is above and below the line. #}
+{% macro trial_ratios() -%}
+    {{ return({
+        'acceptance_rate': ('accepted', '1'),
+        'acceptance_if_nobody_responds': ('accepted_before', '1'),
+        'displaced_share': ('accepted_today * (1 - accepted)', 'accepted_today'),
+        'bad_rate': ('accepted_unfavourable', 'accepted'),
+        'bad_rate_if_none_causal': ('accepted * (1 - label_before)', 'accepted'),
+        'bad_rate_if_declined_worse': ('accepted_unfavourable_if_worse', 'accepted'),
+    }) }}
 {%- endmacro %}

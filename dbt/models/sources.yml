@@ -92,23 +92,24 @@ sources:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: role, data_type: varchar, description: '{{ doc("role") }}'}
-    - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
     - {name: source_column, data_type: varchar, description: '{{ doc("source_column") }}'}
     - {name: is_in_model, data_type: boolean, description: '{{ doc("is_in_model") }}'}
-    - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
     - {name: is_categorical, data_type: boolean, description: '{{ doc("is_categorical") }}'}
     - {name: levels, data_type: 'varchar[]', description: '{{ doc("levels") }}'}
     - {name: spellings, data_type: 'varchar[]', description: '{{ doc("spellings") }}'}
+    - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
+    - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
+    - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
+    - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
     - {name: min_value, data_type: double, description: '{{ doc("min_value") }}'}
     - {name: max_value, data_type: double, description: '{{ doc("max_value") }}'}
     - {name: conversion, data_type: double, description: '{{ doc("conversion") }}'}
     - {name: is_conversion_stated, data_type: boolean, description: '{{ doc("is_conversion_stated") }}'}
     - {name: is_causal, data_type: boolean, description: '{{ doc("is_causal") }}'}
     - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
-    - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
-    - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
     - {name: switch_effort, data_type: double, description: '{{ doc("switch_effort") }}'}
     - {name: switch_to, data_type: 'varchar[]', description: '{{ doc("switch_to") }}'}
+    - {name: lever_keys, data_type: varchar, description: '{{ doc("lever_keys") }}'}
   - name: sources
     description: One row per file that a setting's data came from.
     columns:
@@ -306,6 +307,10 @@ sources:
     - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
     - {name: score_before, data_type: double, description: '{{ doc("score_before") }}'}
     - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
+    - {name: is_accepted_before, data_type: boolean, description: '{{ doc("is_accepted_before") }}'}
+    - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
+    - {name: is_qualified_s1, data_type: boolean, description: '{{ doc("is_qualified_s1") }}'}
+    - {name: is_qualified_s2, data_type: boolean, description: '{{ doc("is_qualified_s2") }}'}
     - {name: qualification_after_s1, data_type: double, description: '{{ doc("qualification_after_s1") }}'}
     - {name: qualification_before_s2, data_type: double, description: '{{ doc("qualification_before_s2") }}'}
     - {name: qualification_after_s2, data_type: double, description: '{{ doc("qualification_after_s2") }}'}
@@ -387,6 +392,26 @@ sources:
 - name: internal
   schema: internal
   tables:
+  - name: data_summaries
+    description: One row per setting, with where its data came from.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
+    - {name: rows_read, data_type: bigint, description: '{{ doc("rows_read") }}'}
+    - {name: reference_group, data_type: varchar, description: '{{ doc("reference_group") }}'}
+  - name: data_columns
+    description: One row per column that a setting loads.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: role, data_type: varchar, description: '{{ doc("role") }}'}
+    - {name: source_column, data_type: varchar, description: '{{ doc("source_column") }}'}
+    - {name: is_in_model, data_type: boolean, description: '{{ doc("is_in_model") }}'}
+    - {name: is_categorical, data_type: boolean, description: '{{ doc("is_categorical") }}'}
+    - {name: levels, data_type: 'varchar[]', description: '{{ doc("levels") }}'}
+    - {name: spellings, data_type: 'varchar[]', description: '{{ doc("spellings") }}'}
+    - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
+    - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
   - name: record_groups
     description: One row per record and each of the setting's `other_groups`.
     columns:
@@ -468,7 +493,7 @@ sources:
     - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
     - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
     - {name: score_after_causal, data_type: double, description: '{{ doc("score_after_causal") }}'}
-  - name: population_moves
+  - name: adopter_moves
     description: One row per responder, person who would adopt it, and feature that they then move.
     columns:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
@@ -554,4 +579,5 @@ sources:
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
     - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+    - {name: value_before, data_type: double, description: '{{ doc("value_before") }}'}
     - {name: value_after, data_type: double, description: '{{ doc("value_after") }}'}

@@ -1,17 +1,15 @@
 {{ config(meta={'dagster': {'ref': {'name': 'impact'}}}) }}
 
--- The labels come from the records here, and the decisions from the threshold.
+-- The labels come from the records here.
 with
 
 people as (
     select
         setting,
-        population.score_before,
         records.is_favourable,
-        {{ accepts('population.score_before', 'settings.threshold') }} as is_accepted
+        population.is_accepted
     from {{ source('internal', 'population') }} as population
     inner join {{ source('tables', 'records') }} as records using (setting, record_number)
-    inner join {{ ref('stg_settings') }} as settings using (setting)
 ),
 
 observed as (

@@ -61,25 +61,25 @@ moves as (
         efforts.*,
         features.is_causal,
         weights.weight * case
+            when efforts.effort = 0 and efforts.value_after is not distinct from efforts.value_before then 0
             when features.is_categorical
                 then (
                     (coalesce(efforts.value_after, scaling.fill) = scaling.level_number)::integer
-                    - (coalesce(agent_values.value, scaling.fill) = scaling.level_number)::integer
+                    - (coalesce(efforts.value_before, scaling.fill) = scaling.level_number)::integer
                 ) / scaling.deviation
             -- A user's coefficients see no caps, and the effort of an aim is between capped values.
             when settings.is_capped and settings.policy_kind = 'scorecard'
-                then (efforts.value_after - coalesce(agent_values.value, scaling.fill)) / scaling.deviation
+                then (efforts.value_after - coalesce(efforts.value_before, scaling.fill)) / scaling.deviation
             -- Where the study does not say what effort buys, a step may cost less than its length.
             when settings.is_feasible and not features.is_conversion_stated
                 then coalesce(
-                    efforts.value_after - least(coalesce(agent_values.value, scaling.fill), scaling.cap), 0
+                    efforts.value_after - least(coalesce(efforts.value_before, scaling.fill), scaling.cap), 0
                 ) / scaling.deviation
             else features.conversion * efforts.effort / if(settings.units = 'raw', scaling.deviation, 1)
         end as shift
     from efforts
     inner join settings using (setting)
     inner join features using (setting, feature)
-    inner join agent_values using (setting, agent_id, feature)
     inner join scaling using (setting, feature)
     inner join weights using (setting, input_number)
 ),

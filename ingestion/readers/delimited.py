@@ -9,10 +9,12 @@ import csv
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
+import duckdb
 import polars as pl
 import pyarrow as pa
 from pyarrow import compute
@@ -23,7 +25,6 @@ from ingestion.readers.encoding import as_utf8, find_encoding
 from ingestion.readers.table import ROWS_TO_SEARCH, Query, RawTable, assemble, edges
 from models.errors import InputError
 
-DELIMITERS = ",;\t|"
 SAMPLE_BYTES = 1 << 20
 PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")
 RAGGED = "\x01"
@@ -40,8 +41,6 @@ class _Layout:
     header: list[str]
     offset: int
     """Where the first row of data starts."""
-
-    fitness: tuple[int, ...]
 
 
 def read_delimited(file: IO[bytes], place: str, query: Query) -> RawTable:
@@ -60,18 +59,29 @@ def read_delimited(file: IO[bytes], place: str, query: Query) -> RawTable:
     for column in list(table.columns.values())[:1] if query.format.ignore_rows else ():
         if unlisted := sorted(set((column == RAGGED).arg_true() + 1) - set(query.format.ignore_rows)):
             raise InputError(f"data row {unlisted[0]} has the wrong number of fields. {RAGGED_ADVICE}")
-    return table
+    return replace(table, encoding=encoding)
 
 
 def _find_layout(sample: bytes, query: Query) -> _Layout:
-    mark = len(codecs.BOM_UTF8) * sample.startswith(codecs.BOM_UTF8)
+    mark = len(codecs.BOM_UTF8) if sample.startswith(codecs.BOM_UTF8) else 0
     text = sample[mark:].decode("latin-1")  # a character for each byte, so that places in it are offsets
     if not text.strip():
         raise InputError("the file is empty.")
     if text.lstrip().casefold().startswith(("<!doctype", "<html", "<?xml")):
         raise InputError("this is a web page, not data.")
     csv.field_size_limit(max(csv.field_size_limit(), SAMPLE_BYTES))
-    return max((_layout(text, mark, delimiter, query) for delimiter in DELIMITERS), key=lambda it: it.fitness)
+    return _layout(text, mark, _sniff_delimiter(sample[mark:]), query)
+
+
+def _sniff_delimiter(sample: bytes) -> str:
+    sniff = "select delimiter from sniff_csv(?, strict_mode = false, null_padding = true, all_varchar = true)"
+    with NamedTemporaryFile() as file, duckdb.connect() as connection:
+        file.write(sample.decode(errors="replace").encode())
+        file.flush()
+        try:
+            return str(connection.execute(sniff, [file.name]).fetchall()[0][0])
+        except duckdb.InvalidInputException as error:
+            raise InputError(f"its delimiter cannot be found. {RAGGED_ADVICE}") from error
 
 
 def _layout(text: str, start: int, delimiter: str, query: Query) -> _Layout:
@@ -89,9 +99,7 @@ def _layout(text: str, start: int, delimiter: str, query: Query) -> _Layout:
         header = [*header, ""]
     elif widths.keys() == {len(header) + 1} and [row[0] for row in body[:3]] == ["1", "2", "3"]:
         header = ["", *header]  # R leaves its row numbers out of the header
-    is_split = len(header) > 1
-    fitness = (query.hits(header), is_split, widths[len(header)], -number, len(header))
-    return _Layout(delimiter, header, start + ends[number], fitness)
+    return _Layout(delimiter, header, start + ends[number])
 
 
 def _read_rows(stream: Any, layout: _Layout, numbers: set[int], query: Query) -> pa.Table:

@@ -2,21 +2,13 @@
 
 import codecs
 import io
-import math
-import re
 from typing import IO, Any
 
+import chardet
 import pyarrow as pa
-from charset_normalizer import from_bytes
 
-from models.errors import InputError
-
-ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 """Given every encoding to choose from, the library takes ordinary Western files for others."""
-
-BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
-OTHER_SCRIPT = re.compile(r"[^\x00-\x7f]{3,}")
-"""Western words seldom have three accents in a row. Cyrillic or Greek that is read as Western has no less."""
 
 BLOCK_BYTES, SAMPLE_BYTES = 1 << 20, 1 << 16
 
@@ -27,31 +19,19 @@ def find_encoding(file: IO[bytes], stated: str | None) -> str:
     head = file.read(SAMPLE_BYTES // 16)
     if stated and not head.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return stated
-    sample = head if b"\0" in head else _lines_beyond_ascii(file) + b"\n"
-    # The library's own ranking is for prose: it took `ÉLÈVE` in UTF-8 for Windows text, and refused `£5`.
-    readings = from_bytes(sample, cp_isolation=ENCODINGS, threshold=math.inf)
-    match = min(readings, key=lambda reading: _misfit(str(reading)), default=None)
-    text = str(match) if match and match.encoding == "cp1252" else ""
-    if not match or 2 * sum(map(len, OTHER_SCRIPT.findall(text))) > len(BEYOND_ASCII.findall(text)):
-        raise InputError(
-            "is neither Unicode nor Western European text. Save it as UTF-8, or name its encoding in the "
-            'setting, as in format.encoding = "windows-1251" or "shift_jis".'
-        )
-    return match.encoding
+    sample = head if b"\0" in head else _lines_beyond_ascii(file)
+    return (
+        chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=len(sample) + 1)["encoding"] or "utf-8"
+    )
 
 
 def as_utf8(file: IO[bytes], encoding: str) -> Any:
     """Give a buffered stream of the file from its start."""
     file.seek(0)
-    if codecs.lookup(encoding).name == "utf-8":
+    if codecs.lookup(encoding).name.startswith("utf-8"):
         return file
     source = pa.PythonFile(_Unclosable(file), mode="r")
     return io.BufferedReader(pa.transcoding_input_stream(source, encoding, "utf-8"))
-
-
-def _misfit(text: str) -> tuple[int, int]:
-    """Rank a reading. The right one has lines and no NULs, and UTF-8 that is misread grows longer."""
-    return text.count("\0") - text.count("\n") - text.count("\r"), len(text)
 
 
 def _lines_beyond_ascii(file: IO[bytes]) -> bytes:

@@ -83,6 +83,18 @@ class RawTable:
     single_precision: Collection[str] = ()
     """The columns that the file holds as 32-bit floats."""
 
+    encoding: str = "utf-8"
+
+    @property
+    def encoding_note(self) -> str:
+        """Name an encoding that is not Unicode, since text in another script would have been taken for it."""
+        is_unicode = self.encoding.casefold().startswith("utf")
+        return (
+            ""
+            if is_unicode
+            else f" {self.place} was read as {self.encoding}; format.encoding can name another."
+        )
+
     def head(self, height: int) -> "RawTable":
         columns, typed = (
             {name: cells[:height] for name, cells in it.items()} for it in (self.columns, self.typed)

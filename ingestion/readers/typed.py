@@ -69,7 +69,7 @@ def _parquet_column(source: parquet.ParquetFile, name: str, room: int) -> pl.Ser
 
 
 def read_json_lines(file: IO[bytes], place: str, query: Query) -> RawTable:
-    text = io.TextIOWrapper(as_utf8(file, find_encoding(file, query.format.encoding)), "utf-8")
+    text = io.TextIOWrapper(as_utf8(file, encoding := find_encoding(file, query.format.encoding)), "utf-8")
     lines = filter(str.strip, iter(lambda: text.readline(limits.LONGEST_ROW_BYTES + 1), ""))
     wanted: dict[str, bool] = {}
     objects = []
@@ -86,7 +86,9 @@ def read_json_lines(file: IO[bytes], place: str, query: Query) -> RawTable:
     found = query.match(header)
     values = {number: [entry.get(header[number]) for entry in objects] for number in found.values()}
     # An object without a wanted key is a row all the same.
-    return from_values(place, header, found, values | {len(header): [True] * len(objects)})
+    return replace(
+        from_values(place, header, found, values | {len(header): [True] * len(objects)}), encoding=encoding
+    )
 
 
 def from_values(

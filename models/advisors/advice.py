@@ -1,4 +1,4 @@
-"""The form of a reply: the schema that asks for it, and the reading of what came back."""
+"""Finds the JSON objects that hold a reply's advice, and builds the strict schemas that ask for them."""
 
 import json
 import re
@@ -8,10 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import json5
-
-SIGNS = {"increase": 1, "decrease": -1, "N/A": 0}
-LARGEST_EFFORT = 1e6
-"""Beyond any sane advice, and small enough that no sum of squares overflows."""
 
 _TAGS = r"(?:\w{1,12}:)?(?:think|thinking|thought|reasoning)"
 REASONING_START = re.compile(
@@ -35,7 +31,8 @@ class Advice:
     efforts: dict[str, float]
     unknown_keys: int = field(compare=False)
     aims: dict[str, float] = field(default_factory=dict)
-    ignored_changes: list[str] = field(default_factory=list)
+    ignored_changes: list[str] | None = None
+    """In a format that can name them, the inputs that it would change and nobody can."""
 
 
 class Pairs(list[tuple[str, Any]]):
@@ -53,17 +50,6 @@ def strict(properties: dict[str, Any]) -> dict[str, Any]:
 
 def as_format(schema: dict[str, Any]) -> dict[str, Any]:
     return {"type": "json_schema", "json_schema": {"name": "advice", "strict": True, "schema": schema}}
-
-
-def response_format(features: Sequence[str]) -> dict[str, Any]:
-    entry = strict({"Direction": {"type": "string", "enum": list(SIGNS)}, "Effort": {"type": "number"}})
-    return as_format(strict(dict.fromkeys(features, entry)))
-
-
-def read_advice(text: str, features: Sequence[str]) -> Advice:
-    """Read the signed effort on each feature. One that the reply does not mention has effort 0."""
-    names = {fold(feature): feature for feature in features}
-    return read_objects(text, features, lambda pairs: _read(pairs, names))
 
 
 def read_objects(
@@ -135,40 +121,6 @@ def _braced(text: str) -> Iterator[str]:
             return
         position = token.end()
         yield text[start:position]
-
-
-def _read(pairs: Pairs, names: dict[str, str]) -> Advice:
-    given: dict[str, float] = {}
-    for key, entry in pairs:
-        if feature := names.get(fold(key)):
-            effort = _signed_effort(entry)
-            if given.setdefault(feature, effort) != effort:
-                raise InvalidAdviceError("two answers for one feature")
-    unknown = sum(fold(key) not in names for key, _ in pairs)
-    return Advice(dict.fromkeys(names.values(), 0.0) | given, unknown)
-
-
-def _signed_effort(entry: Any) -> float:
-    direction, effort = _field(entry, "Direction"), _field(entry, "Effort")
-    sign = next((sign for name, sign in SIGNS.items() if fold(name) == fold(str(direction))), None)
-    if sign is None:
-        raise InvalidAdviceError("unknown direction")
-    try:
-        size = float(str(effort))
-    except ValueError:
-        raise InvalidAdviceError("effort is not a number") from None
-    if not 0 <= size <= LARGEST_EFFORT:
-        raise InvalidAdviceError("negative effort" if size < 0 else "effort is not finite, or absurdly large")
-    if size and not sign:
-        raise InvalidAdviceError("effort without a direction")
-    return sign * size + 0.0
-
-
-def _field(entry: Any, name: str) -> Any:
-    values = [v for key, v in entry if fold(key) == fold(name)] if isinstance(entry, Pairs) else []
-    if len(values) != 1:
-        raise InvalidAdviceError(f"a feature needs exactly one {name}")
-    return values[0]
 
 
 def fold(key: str) -> str:

@@ -51,7 +51,7 @@ class Answers:
         return digest(
             [asked.responder, asked.advisor.model_dump(), sorted(self.served_models)],
             [
-                (call.agent_id, call.shown_group, call.request.key, bool(call.request.levels))
+                (call.agent_id, call.shown_group, call.request.key, call.request.format)
                 for call in asked.calls
             ],
             {key: vars(reply) for key, reply in self.replies.items()},
@@ -74,8 +74,7 @@ class Answers:
             verdict, reply = self._judge(request), self.replies.get(request.key, Reply(None))
             judged: Row = {"status": verdict.status, "reason": verdict.reason, "unknown_keys": None}
             if given := verdict.advice:
-                judged |= {"unknown_keys": given.unknown_keys}
-                judged |= {"ignored_changes": given.ignored_changes if request.levels else None}
+                judged |= {"unknown_keys": given.unknown_keys, "ignored_changes": given.ignored_changes}
                 responses += [
                     key
                     | {"feature": name, "effort": given.efforts.get(name, 0.0), "aim": given.aims.get(name)}

@@ -5,38 +5,35 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from models.advisors.advice import Advice, InvalidAdviceError, Pairs, as_format, fold, read_objects, strict
-from models.advisors.calls import Request
-from models.advisors.prompt import plain
-from models.spelling import TRUTH, canonical, is_boolean
+from models.advisors.calls import FormatName, Request
+from models.spelling import TRUTH, canonical, is_boolean, plain
 
 LARGEST_AIM = 1e15
 
 
-def aims_format(choices: Mapping[str, Sequence[str]]) -> dict[str, Any]:
-    """Ask for a number, or one of a feature's choices. `null` leaves the feature alone."""
-    return as_format(
-        strict(
-            {
-                name: {
-                    "anyOf": [
-                        {"type": "string", "enum": list(words)} if words else {"type": "number"},
-                        {"type": "null"},
-                    ]
-                }
-                for name, words in choices.items()
-            }
-        )
-    )
+class Aims:
+    name = FormatName.AIMS
+    placeholder = "AIM"
+    can_switch = True
+
+    def schema(self, choices: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+        """Ask for a number, or one of a lever's choices. `null` leaves the lever alone."""
+        kinds = {
+            name: {"type": "string", "enum": list(words)} if words else {"type": "number"}
+            for name, words in choices.items()
+        }
+        return as_format(strict({name: {"anyOf": [kind, {"type": "null"}]} for name, kind in kinds.items()}))
+
+    def shown(self, profile: Mapping[str, object]) -> dict[str, object]:
+        """Round fractions as a person would. A small model copies a long number unread."""
+        return {name: _rounded(it) if isinstance(it, float) else it for name, it in profile.items()}
+
+    def read(self, text: str, request: Request) -> Advice:
+        return read_aims(text, request)
 
 
-def rounded(profile: Mapping[str, object]) -> dict[str, object]:
-    """Round fractions as a person would who asks for advice. A small model copies a long number unread."""
-    return {
-        name: plain(round(value) if abs(value) >= 100 else float(f"{value:.3g}"))
-        if isinstance(value, float)
-        else value
-        for name, value in profile.items()
-    }
+def _rounded(value: float) -> float:
+    return plain(round(value) if abs(value) >= 100 else float(f"{value:.3g}"))
 
 
 def read_aims(text: str, request: Request) -> Advice:

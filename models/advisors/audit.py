@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from models.advisors.prompt import plain
 from models.errors import InputError
+from models.spelling import plain
 from models.study.setting import GROUP, Setting
 
 Changes = dict[str, object]

@@ -2,12 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal
 
 from models.digests import digest
 
 SERVER_FAILURES = ("error", "insufficient_system_resource", "network_error", "abort")
 """Finish reasons which say that the server broke off. What came with one is not the model's answer."""
+
+
+class FormatName(StrEnum):
+    """How a reply gives its advice."""
+
+    EFFORTS = "efforts"
+    AIMS = "aims"
 
 
 @dataclass(frozen=True)
@@ -26,11 +34,12 @@ class Request:
     It is given only for a request that is read back from the journal, which holds no secret parameter.
     """
 
+    format: FormatName = FormatName.EFFORTS
     levels: dict[str, list[str]] | None = None
-    """If it asks for aims: each feature's levels or categories, of which a number has none."""
+    """Each lever's levels or categories, of which a number has none."""
 
     profile: dict[str, object] | None = None
-    """If it asks for aims: the agent as shown, by which a change is told from a value that is repeated."""
+    """The agent as shown, by which a change is told from a value that is repeated."""
 
     def __post_init__(self) -> None:
         if not self.key:

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from models.advisors.advice import response_format
-from models.advisors.aims import aims_format, rounded
 from models.advisors.audit import disguises
 from models.advisors.calls import Reply, Request
-from models.advisors.prompt import advised_features, as_json, profiles
+from models.advisors.prompt import as_json, profiles
+from models.advisors.reply_format import ReplyFormat, advised_levers, format_of
 from models.advisors.reply_store import ReplyStore, batched_keys
-from models.population import Population
-from models.study.advisor import AIMS, Advisor
+from models.people.moves import Levers
+from models.people.people import People
+from models.study.advisor import Advisor
 from models.study.setting import Setting
 
 Collected = Mapping[tuple[str, int], str]
@@ -25,11 +25,20 @@ class Audience:
     name: str
     setting: Setting
     data_origin: str
-    agents: Population
+    agents: People
+    levers: Levers
 
+    @cached_property
     def levels(self) -> dict[str, list[str]]:
-        rows = self.agents.features.filter(role="modifiable").select("feature", "levels").rows()
-        return {name: levels or [] for name, levels in rows}
+        levels = dict(self.agents.features["feature", "levels"].rows())
+        return {lever.name: levels[lever.name] or [] for lever in self.levers}
+
+    @property
+    def switches(self) -> dict[str, list[str]]:
+        """For each lever that has no order, the categories that it may become."""
+        return {
+            it.name: [self.levels[it.name][to] for to in it.switches] for it in self.levers if it.switches
+        }
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,7 @@ class Consultation:
     system_prompt: str | None
     calls: list[Call]
     features: Sequence[str]
-    """Every modifiable feature, also one that this advisor is not asked about."""
+    """Every lever, also one that this advisor is not asked about."""
 
     withheld: str | None = None
     """Why nothing may be sent. Stored replies are still used."""
@@ -77,25 +86,24 @@ def plan_calls(
 ) -> Consultation:
     """List an advisor's calls in one setting, under this system prompt. `told` follows each profile."""
     setting, agents, endpoint = audience.setting, audience.agents.first(advisor.agents), advisor.endpoint
-    features, levels = advised_features(setting, advisor.prompt == AIMS), None
-    parameters = advisor.parameters | {"response_format": response_format(features)}
-    if advisor.prompt == AIMS:
-        levels = audience.levels()
-        switches = dict(agents.features.select("feature", "switch_to").drop_nulls().rows())
-        parameters["response_format"] = aims_format(levels | switches)
-        system += "".join(
-            f"\n{name} may become one of {as_json(to)}, or null to stay as it is."
-            for name, to in switches.items()
-        )
+    features = advised_levers(setting, form := format_of(advisor.prompt))
+    choices = {
+        name: words for name, words in (audience.levels | audience.switches).items() if name in features
+    }
+    parameters = advisor.parameters | {"response_format": form.schema(choices)}
+    system += "".join(
+        f"\n{name} may become one of {as_json(to)}, or null to stay as it is."
+        for name, to in audience.switches.items()
+        if name in features
+    )
 
     def request(number: int, profile: dict[str, object], repeat: int = 1) -> Request:
-        profile = rounded(profile) if levels else profile
-        user = "\n".join([as_json(profile), *told[number : number + 1]])
+        user = "\n".join([as_json(shown := form.shown(profile)), *told[number : number + 1]])
         asked = endpoint, advisor.model, system, user, parameters, repeat, features, advisor.epoch
-        return Request(*asked, levels=levels, profile=profile if levels else None)
+        return Request(*asked, format=form.name, levels=audience.levels, profile=shown)
 
     calls, others = [], disguises(setting, agents.features) if advisor.audit_groups else {}
-    people = agents.people.select("agent_id", "group_name").rows()
+    people = agents.records.select("agent_id", "group_name").rows()
     for number, ((agent_id, own_group), profile) in enumerate(
         zip(people, profiles(setting, agents), strict=True)
     ):
@@ -103,24 +111,32 @@ def plan_calls(
         for group, changes in others.get(own_group, {}).items():
             calls.append(Call(agent_id, request(number, profile | changes), group))
     withheld = _withheld(advisor, setting, audience.data_origin, may_spend)
-    return Consultation(audience.name, responder, advisor, system, calls, list(setting.features), withheld)
+    return Consultation(audience.name, responder, advisor, system, calls, audience.levers.names, withheld)
 
 
 def adopt(
-    responder: str, advisor: Advisor, audience: Audience, advice: Collected, gives_aims: bool = False
+    responder: str, advisor: Advisor, audience: Audience, advice: Collected, form: ReplyFormat
 ) -> Consultation:
     """Turn collected advice into calls that are answered already, so that it is judged like any other."""
     setting, agents = audience.setting, audience.agents.first(advisor.agents)
-    features, levels = advised_features(setting, gives_aims), audience.levels() if gives_aims else None
-    described = dict(zip(agents.people["agent_id"], profiles(setting, agents, is_whole=True), strict=True))
+    features = advised_levers(setting, form)
+    described = dict(zip(agents.records["agent_id"], profiles(setting, agents, is_whole=True), strict=True))
     calls, given = [], {}
     for (agent_id, repeat), text in advice.items():
         if agent_id in described:
             asked = advisor.endpoint, advisor.model, "", agent_id
-            request = Request(*asked, {}, repeat, features, levels=levels, profile=described[agent_id])
+            request = Request(
+                *asked,
+                {},
+                repeat,
+                features,
+                format=form.name,
+                levels=audience.levels,
+                profile=described[agent_id],
+            )
             calls.append(Call(agent_id, request))
             given[request.key] = Reply(text)
-    return Consultation(audience.name, responder, advisor, None, calls, list(setting.features), given=given)
+    return Consultation(audience.name, responder, advisor, None, calls, audience.levers.names, given=given)
 
 
 def unanswered(consultations: Sequence[Consultation], store: ReplyStore) -> list[Request]:

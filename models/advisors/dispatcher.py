@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from models.advisors.budget import Budget
 from models.advisors.calls import Failures, Keep, Reply, Request
 from models.advisors.consultation import Consultation, unanswered
-from models.advisors.embedded.shelf import Shelf
+from models.advisors.embedded.model_cache import ModelCache
 from models.advisors.meter import Meter
 from models.advisors.prices import dollars
 from models.advisors.reply_store import ReplyStore
@@ -22,7 +22,7 @@ class Dispatcher:
     store: ReplyStore
     budget: Budget
     progress: Progress
-    shelf: Shelf
+    model_cache: ModelCache
     batch: bool = False
     _batch_errors: dict[str, str] = field(default_factory=dict, init=False)
     """Kept for the whole run, since an advisor also collects the batches of others with its model."""
@@ -48,12 +48,12 @@ class Dispatcher:
             stopped = f"the embedded model {requests[0].model} could not be had ({reason})"
             return Failures(stopped=stopped, status="unavailable")
 
-        if obstacle := self.shelf.obstacle(requests[0].model):
+        if obstacle := self.model_cache.obstacle(requests[0].model):
             return unavailable(obstacle)
         from models.advisors.embedded.model import load_model
 
         try:
-            model = load_model(requests[0].model, self.shelf, self.progress)
+            model = load_model(requests[0].model, self.model_cache, self.progress)
         except Exception as error:  # the hub, the tokenizer and the runtime share no base class
             return unavailable(first_line(error))
         with self._keeping(name, len(requests)) as keep:
@@ -90,7 +90,7 @@ class Dispatcher:
         return failures
 
     def _call(
-        self, consultations: Sequence[Consultation], requests: list[Request], is_trial: bool
+        self, consultations: Sequence[Consultation], requests: list[Request], is_probe: bool
     ) -> Failures:
         from models.advisors.endpoint.caller import Caller
         from models.advisors.endpoint.client import Client
@@ -102,10 +102,10 @@ class Dispatcher:
                 tally.count(each.requests[key], reply)
         if complaint := tally.complaint(requests[0]):
             return Failures(stopped=complaint)
-        with self._keeping(name, None if is_trial else len(requests)) as keep:
+        with self._keeping(name, None if is_probe else len(requests)) as keep:
             caller = Caller(Client(advisor), meter, self.budget, tally, requests, keep)
-            failures = caller.try_server() if is_trial else caller.ask_all()
-        if caller.was_held_back and not is_trial:
+            failures = caller.try_server() if is_probe else caller.ask_all()
+        if caller.was_held_back and not is_probe:
             self.progress.notice(
                 f"{name}: the server was not seen to keep to a token limit, so few calls went at once. "
                 "One long reply can still pass the budget."

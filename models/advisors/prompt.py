@@ -7,8 +7,10 @@ from pathlib import Path
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from models.advisors.reply_format import advised_levers, format_of
 from models.errors import InputError, listing
-from models.population import Population
+from models.people.people import People
+from models.spelling import plain
 from models.study.advisor import AIMS, BUILTIN_PROMPTS
 from models.study.inputs import Input
 from models.study.setting import GROUP, Setting
@@ -22,12 +24,12 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
     environment = ImmutableSandboxedEnvironment(
         loader=FileSystemLoader(FOLDER), undefined=StrictUndefined, trim_blocks=True
     )
-    features = [(name, setting.features[name]) for name in advised_features(setting, prompt == AIMS)]
+    form = format_of(prompt)
+    features = [(name, setting.features[name]) for name in advised_levers(setting, form)]
     fixed = sorted(
         it for it in setting.inputs.items() if it[0] not in {*dict(features), *setting.hidden_from_advisors}
     )
-    answer = "AIM" if prompt == AIMS else '{"Direction": DIRECTION, "Effort": EFFORT}'
-    entries = [f"{as_json(name)}: {answer}" for name, _ in features]
+    entries = [f"{as_json(name)}: {form.placeholder}" for name, _ in features]
     if not features:
         raise InputError(f'Every feature is categorical, so an advisor needs prompt = "{AIMS}".')
     try:
@@ -53,14 +55,7 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
     return text
 
 
-def advised_features(setting: Setting, gives_aims: bool) -> tuple[str, ...]:
-    """List what advice can move. A switch of category has no direction, so efforts leave it alone."""
-    return tuple(
-        name for name, spec in sorted(setting.features.items()) if gives_aims or not spec.categorical
-    )
-
-
-def profiles(setting: Setting, agents: Population, is_whole: bool = False) -> list[dict[str, object]]:
+def profiles(setting: Setting, agents: People, is_whole: bool = False) -> list[dict[str, object]]:
     """Describe each agent, with uncapped values, levels by name, and null for a gap.
 
     Unless it `is_whole`, a profile lacks what the setting keeps from advisors.
@@ -69,7 +64,7 @@ def profiles(setting: Setting, agents: Population, is_whole: bool = False) -> li
     described: list[dict[str, object]] = []
     hidden = {GROUP} if is_whole else {GROUP, *setting.hidden_from_advisors}
     has_group = setting.has_group if is_whole else setting.group.in_prompt
-    for values, group in zip(agents.values, agents.people["group_value"], strict=True):
+    for values, group in zip(agents.columns.matrix(), agents.records["group_value"], strict=True):
         profile: dict[str, object] = {
             name: None if math.isnan(value) else levels[int(value)] if levels else plain(value)
             for (name, levels), value in zip(features, values, strict=True)
@@ -97,7 +92,3 @@ def _range(spec: Input) -> str:
     if spec.min is not None:
         return f"at least {plain(spec.min)}"
     return "" if spec.max is None else f"at most {plain(spec.max)}"
-
-
-def plain(number: float) -> float:
-    return int(number) if float(number).is_integer() else float(number)

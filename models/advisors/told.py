@@ -3,9 +3,11 @@
 import numpy as np
 
 from models.frames import Matrix
+from models.people.columns import Columns
+from models.people.people import People
 from models.policy.network import log_odds
-from models.policy.scorer import Scorer
-from models.population import Population
+from models.policy.policy import Policy
+from models.study.setting import Setting
 
 MOST_REASONS = 4
 NEAREST_SHARE = 0.1
@@ -15,42 +17,42 @@ MOST_COMPARED = 200
 ROWS_AT_ONCE = 200_000
 
 
-def decisions(scorer: Scorer, agents: Population, training: Population | None) -> list[str]:
+def decisions(policy: Policy, setting: Setting, agents: People, training: People | None) -> list[str]:
     """Say what became of each agent, and with the `training` rows, why the rejected were rejected."""
-    values = scorer.seen(agents)
-    is_accepted = scorer.accepts(scorer(values))
+    is_accepted = policy.decide(agents.columns).is_accepted
     told = [
         f"The system has {'accepted' if accepted else 'rejected'} this person." for accepted in is_accepted
     ]
     if training is not None and not is_accepted.all():
-        words = [it["description"] or it["feature"] for it in agents.features.rows(named=True)]
-        found = reasons(scorer, values[~is_accepted], training)
-        for row, numbers in zip(np.flatnonzero(~is_accepted), found, strict=True):
-            if numbers:
-                told[row] += (
-                    f" Its main reasons, the weightiest first: {'; '.join(words[it] for it in numbers)}."
-                )
+        names = [name for name in setting.inputs if name not in setting.group_inputs]
+        gains = _gains(policy, agents.columns.take(~is_accepted), _barely_accepted(policy, training), names)
+        for row, own in zip(np.flatnonzero(~is_accepted), gains, strict=True):
+            best = [names[it] for it in np.argsort(-own, kind="stable")[:MOST_REASONS] if own[it] > 1e-9]
+            if words := "; ".join(setting.inputs[name].description or name for name in best):
+                told[row] += f" Its main reasons, the weightiest first: {words}."
     return told
 
 
-def reasons(scorer: Scorer, rejected: Matrix, training: Population) -> list[list[int]]:
-    """List the inputs that would gain most log-odds if they alone were like the barely accepted's."""
-    rows = scorer.seen(training)
-    scores = scorer(rows)
-    accepted = rows[scorer.accepts(scores)][np.argsort(scores[scorer.accepts(scores)], kind="stable")]
-    nearest = accepted[: int(np.ceil(len(accepted) * NEAREST_SHARE))]
-    nearest = nearest[np.linspace(0, len(nearest) - 1, min(len(nearest), MOST_COMPARED)).round().astype(int)]
-    features = training.features
-    is_group = features["source_column"].is_in(features.filter(role="group")["source_column"].implode())
-    gains, before = np.zeros((len(rejected), features.height)), log_odds(scorer(rejected))
-    for number in np.flatnonzero(~is_group.to_numpy()) if len(nearest) else ():
-        cells = slice(number, None, features.height)  # the value, and its spelling if the scorer has one
-        for start in range(0, len(rejected), size := ROWS_AT_ONCE // len(nearest)):
-            part = slice(start, start + size)
-            tried = rejected[part].repeat(len(nearest), axis=0)
-            tried[:, cells] = np.tile(nearest[:, cells], (len(rejected[part]), 1))
-            gains[part, number] = (
-                log_odds(scorer(tried)).reshape(-1, len(nearest)).mean(axis=1) - before[part]
-            )
-    order = np.argsort(-gains, axis=1, kind="stable")[:, :MOST_REASONS]
-    return [[int(it) for it in best if gain[it] > 1e-9] for best, gain in zip(order, gains, strict=True)]
+def _barely_accepted(policy: Policy, training: People) -> Columns:
+    decision = policy.decide(training.columns)
+    accepted = np.flatnonzero(decision.is_accepted)[
+        np.argsort(decision.scores[decision.is_accepted], kind="stable")
+    ]
+    count = int(np.ceil(len(accepted) * NEAREST_SHARE))
+    return training.columns.take(
+        accepted[np.linspace(0, count - 1, min(count, MOST_COMPARED)).round().astype(int)]
+    )
+
+
+def _gains(policy: Policy, rejected: Columns, nearest: Columns, names: list[str]) -> Matrix:
+    """Give the log-odds that each person would gain, if one input alone were like the barely accepted's."""
+    gains, before = np.zeros((len(rejected), len(names))), log_odds(policy.decide(rejected).scores)
+    size = ROWS_AT_ONCE // max(len(nearest), 1)
+    for start in range(0, len(rejected) if len(nearest) else 0, size):
+        rows = np.arange(len(rejected))[start : start + size]
+        own = rejected.take(rows.repeat(len(nearest)))
+        others = nearest.take(np.tile(np.arange(len(nearest)), len(rows)))
+        for number, name in enumerate(names):
+            after = log_odds(policy.decide(own.borrowing([name], others)).scores)
+            gains[rows, number] = after.reshape(len(rows), -1).mean(axis=1) - before[rows]
+    return gains

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from models.advisors.advice import Advice, InvalidAdviceError, read_advice, require_final
-from models.advisors.aims import read_aims
+from models.advisors.advice import Advice, InvalidAdviceError, require_final
 from models.advisors.calls import Reply, Request
+from models.advisors.reply_format import FORMATS
 
 USELESS_FOR_EACH_VALID = 10
 """Asking stops at this many useless paid replies, and at as many more for each valid one."""
@@ -25,8 +25,7 @@ def judge(request: Request, reply: Reply) -> Verdict:
         return Verdict("cut_off", "the reply reached its token limit")
     try:
         text = require_final(reply.reasoning) if reply.reasoning else reply.content or ""
-        advice = read_aims(text, request) if request.levels else read_advice(text, request.features)
-        return Verdict("valid", advice=advice)
+        return Verdict("valid", advice=FORMATS[request.format].read(text, request))
     except InvalidAdviceError as error:
         return Verdict("invalid", str(error))
 

@@ -1,6 +1,7 @@
 """Turns features' values into a network's inputs: gaps filled, outliers capped, and all standardised."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,8 @@ import polars as pl
 
 from models.errors import InputError
 from models.frames import Matrix, Row
-from models.population import Population
+from models.people.columns import Columns
+from models.people.people import People
 
 CAP_QUANTILE = 0.99
 FEW_VALUES = 12
@@ -24,18 +26,15 @@ EXTENT: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Scaling:
-    features: list[str]
-    """The columns of the values that it is given."""
-
     inputs: pl.DataFrame
     """The rows of `policy_scaling`, in order: one for each number, and for each category but the first."""
 
     @classmethod
-    def fit(cls, training: Population, is_capped: bool) -> Self:
+    def fit(cls, training: People, is_capped: bool) -> Self:
         """Measure each input's fill, cap, mean, deviation and extent on the training rows."""
         rows: list[Row] = []
         for feature in training.features.filter("is_in_model").rows(named=True):
-            column = training.values[:, training.names.index(name := feature["feature"])]
+            column = training.columns[name := feature["feature"]]
             if not len(known := column[~np.isnan(column)]):
                 raise InputError(f"{name!r} is a gap in every row that the policies would be trained on.")
             if feature["is_categorical"]:
@@ -50,43 +49,38 @@ class Scaling:
         schema = {"feature": pl.String, "level_number": pl.Int64, "fill": pl.Float64, "cap": pl.Float64}
         inputs = pl.DataFrame(rows, schema | EXTENT).with_row_index("input_number", offset=1)
 
-        partial = cls(training.names, inputs)
-        encoded = partial.encode(partial.cap(partial.fill(training.values)))
+        encoded = cls(inputs)._encode(training.columns, is_capped)
         # A constant input must standardise to exactly 0, which rounding in its mean would spoil.
         is_constant = np.ptp(encoded, axis=0) == 0
         mean = np.where(is_constant, encoded[0], encoded.mean(axis=0))
-        deviation = np.where(is_constant, 1.0, encoded.std(axis=0))
-        return replace(partial, inputs=inputs.with_columns(mean=mean, deviation=deviation))
+        return cls(inputs.with_columns(mean=mean, deviation=np.where(is_constant, 1.0, encoded.std(axis=0))))
 
-    @property
-    def extents(self) -> pl.DataFrame:
-        """For each numeric feature, the values that the training rows show to be possible."""
-        return self.inputs.filter(pl.col("level_number").is_null()).select("feature", *EXTENT)
+    @cached_property
+    def by_feature(self) -> dict[str, Row]:
+        return {row["feature"]: row for row in self.inputs.rows(named=True)}
 
-    def by_feature(self, column: str, default: float) -> Matrix:
-        """Give one of the measures for each feature, or the default where it has none."""
-        known = dict(self.inputs.select("feature", column).drop_nulls().rows())
-        return np.array([known.get(feature, default) for feature in self.features], dtype=np.float64)
+    def fill(self, columns: Columns) -> Columns:
+        gaps = {name: is_gap for name in self.by_feature if (is_gap := np.isnan(columns[name])).any()}
+        filled = {
+            name: np.where(it, self.by_feature[name]["fill"], columns[name]) for name, it in gaps.items()
+        }
+        return columns.replacing(filled)
 
-    def fill(self, values: Matrix) -> Matrix:
-        return np.where(np.isnan(values), self.by_feature("fill", 0), values)
+    def standardise(self, columns: Columns, is_capped: bool = True) -> Matrix:
+        """Give a row for each person, and a column for each of `inputs`, in deviations from its mean."""
+        encoded = self._encode(columns, is_capped)
+        encoded -= self.inputs["mean"].to_numpy()
+        encoded /= self.inputs["deviation"].to_numpy()
+        return encoded
 
-    def cap(self, values: Matrix) -> Matrix:
-        cut: Matrix = np.minimum(values, self.by_feature("cap", np.inf))
-        return cut
-
-    def encode(self, values: Matrix) -> Matrix:
-        """Make a column for each input: an indicator of one level, or a number."""
-        columns = []
-        for feature, level in self.inputs.select("feature", "level_number").rows():
-            column = values[:, self.features.index(feature)]
-            columns.append(column if level is None else column == level)
-        return np.column_stack(columns).astype(np.float64, copy=False)
-
-    def standardise(self, values: Matrix) -> Matrix:
-        centred = self.encode(values) - self.inputs["mean"].to_numpy()
-        inputs: Matrix = centred / self.inputs["deviation"].to_numpy()
-        return inputs
+    def _encode(self, columns: Columns, is_capped: bool) -> Matrix:
+        filled, encoded = self.fill(columns), []
+        for name, level, cap in self.inputs.select("feature", "level_number", "cap").rows():
+            column = filled[name]
+            if is_capped and cap is not None:
+                column = column - columns.excess[name] if name in columns.excess else np.minimum(column, cap)
+            encoded.append(column if level is None else column == level)
+        return np.column_stack(encoded).astype(np.float64, copy=False)
 
 
 def _extent(known: Matrix) -> Row:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from models.policy.network import Network
-from models.policy.points_scorer import PointsScorer
 from models.policy.scaling import Scaling
 from models.policy.scorer import LinearScorer, Scorer
-from models.policy.user_file import UserFile
-from models.policy.user_model import UserModel
+from models.policy.user.points_scorer import PointsScorer
+from models.policy.user.user_file import UserFile
+from models.policy.user.user_model import UserModel
 
 
 def make_scorer(
@@ -19,11 +19,11 @@ def make_scorer(
     keeps_gaps: bool,
 ) -> Scorer:
     if linear:
-        return LinearScorer(linear, model.policy if model else None, scaling, keeps_gaps)
+        return LinearScorer(linear, model.policy if model else None, scaling)
     assert model
     assert file
     if model.policy.points:
         return PointsScorer(model.policy, model.card, file, scaling, keeps_gaps)
-    from models.policy.model_scorer import ModelScorer  # pandas is slow to import
+    from models.policy.user.model_scorer import ModelScorer  # pandas is slow to import
 
     return ModelScorer(model, file, forms, scaling, keeps_gaps)

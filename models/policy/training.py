@@ -9,15 +9,30 @@ import numpy as np
 from models.digests import digest
 from models.errors import InputError
 from models.frames import Mask, Matrix
+from models.people.people import People
 from models.policy.network import Network
 from models.policy.scaling import Scaling
-from models.population import Population
 
 HIDDEN_UNITS = (32, 16)
 SMALL_DATA_ROWS = 10_000
 FEWEST_OF_A_LABEL = 200
 VALIDATION_SHARE, MOST_EXTRA_LOSS = 0.1, 0.02
 MOST_EPOCHS, PATIENCE, NOTICEABLE_LOSS = 200, 8, 1e-4
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """The study's keys that say on which rows the models are fitted, and how."""
+
+    seed: int
+    agent_ids: tuple[str, ...] = ()
+    is_balanced: bool = False
+    is_capped: bool = False
+    keeps_gaps: bool = False
+
+    @property
+    def fingerprint(self) -> dict[str, object]:
+        return vars(self)
 
 
 @dataclass(frozen=True)
@@ -29,18 +44,18 @@ class TrainingSet:
     seed: int
 
     @classmethod
-    def of(cls, people: Population, seed: int, *, is_balanced: bool, is_capped: bool) -> Self:
+    def of(cls, people: People, fitting: Fitting) -> Self:
         """Measure the scaling on all training rows, and keep the labelled ones to learn from."""
         labelled = people.labelled
-        labels = labelled.people["is_favourable"].to_numpy()
+        labels = labelled.records["is_favourable"].to_numpy()
         if min(labels.sum(), (~labels).sum()) < 2:
             raise InputError(
-                f"with seed {seed}, too few rows of one outcome are left to train on. Add rows, or try "
-                "another seed."
+                f"with seed {fitting.seed}, too few rows of one outcome are left to train on. Add rows, "
+                "or try another seed."
             )
-        scaling = Scaling.fit(people, is_capped)
-        inputs = scaling.standardise(scaling.cap(scaling.fill(labelled.values)))
-        return cls(scaling, inputs, labels, is_balanced, seed)
+        scaling = Scaling.fit(people, fitting.is_capped)
+        inputs = scaling.standardise(labelled.columns)
+        return cls(scaling, inputs, labels, fitting.is_balanced, fitting.seed)
 
     @property
     def rarer_count(self) -> int:

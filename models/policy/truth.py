@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from models.frames import Matrix
-from models.policy.network import Network
+from models.frames import Vector
+from models.people.columns import Columns
+from models.policy.network import Network, logistic
 from models.policy.scaling import Scaling
-from models.population import Population
 
 
 @dataclass(frozen=True)
@@ -13,12 +13,8 @@ class Truth:
     network: Network
     scaling: Scaling
 
-    def __call__(self, values: Matrix) -> Matrix:
-        return self.network(self.scaling.standardise(values))
+    def __call__(self, columns: Columns) -> Vector:
+        return logistic(self.logit(columns))
 
-    def logit(self, values: Matrix) -> Matrix:
-        return self.network.logit(self.scaling.standardise(values))
-
-    def seen(self, people: Population) -> Matrix:
-        """Fill and cap stored values, as they were in training. A move is not capped again."""
-        return self.scaling.cap(self.scaling.fill(people.values))
+    def logit(self, columns: Columns) -> Vector:
+        return self.network.logit(self.scaling.standardise(columns))

@@ -8,6 +8,7 @@ best few answers are tried on the policy itself. The next round measures the gai
 import numpy as np
 
 from models.frames import Mask, Matrix, Places
+from models.people.moves import Movers
 from models.policy.network import logistic
 from models.responders.cuts import Cuts
 from models.responders.incumbents import Incumbents
@@ -18,7 +19,7 @@ ROUNDS, WORTH_A_ROUND = 4, 1e-3
 AGENTS_AT_ONCE = 500
 CUTS_A_FEATURE, CUTS_AN_AGENT = 16, 160
 COMBINATION_CELLS, FEWEST_COMBINATIONS = 4096, 128
-"""With few features, there is time to try more combinations."""
+"""With few levers, there is time to try more combinations."""
 
 ROUGH_COMBINATIONS = 32
 
@@ -27,13 +28,13 @@ PRICES = np.geomspace(1e-3, 1e3, 40)
 
 
 def search_cuts(best: Incumbents, cuts: Cuts) -> None:
-    for start in range(0, len(best.values), AGENTS_AT_ONCE):
-        agents = np.arange(len(best.values))[start : start + AGENTS_AT_ONCE]
+    for start in range(0, len(best.movers), AGENTS_AT_ONCE):
+        agents = np.arange(len(best.movers))[start : start + AGENTS_AT_ONCE]
         _play_round(best, cuts, agents, np.zeros_like(best.efforts[agents]))
         agents = agents[best.efforts[agents].any(axis=1)]
         for _ in range(ROUNDS - 1):
             before = best.merits[agents]
-            _play_round(best, cuts, agents, best.game.allowed(best.values[agents], best.efforts[agents]))
+            _play_round(best, cuts, agents, best.game.allowed(best.movers.take(agents), best.efforts[agents]))
             agents = agents[best.merits[agents] > before + WORTH_A_ROUND]
 
 
@@ -41,15 +42,15 @@ def _play_round(best: Incumbents, cuts: Cuts, agents: Places, centres: Matrix) -
     """Try combinations of cuts, chosen by what each gains an agent who has made the effort in `centres`."""
     if not len(agents):
         return
-    game, values, reach = best.game, best.values[agents], best.goal.reach(best.merits[agents])
-    efforts, is_open = _options(best, cuts, values, centres, reach)
+    game, movers, reach = best.game, best.movers.take(agents), best.goal.reach(best.merits[agents])
+    efforts, is_open = _options(best, cuts, movers, centres, reach)
 
-    ends = game.moves.apply(values.repeat(efforts.shape[1], axis=0), efforts.reshape(-1, efforts.shape[2]))
-    ends = ends[:, game.moves.columns].reshape(efforts.shape)
-    here = game.moves.apply(values, centres)
+    copies = movers.take(np.arange(len(movers)).repeat(efforts.shape[1]))
+    ends = copies.after(efforts.reshape(-1, efforts.shape[2])).values.reshape(efforts.shape)
+    here = movers.after(centres)
     base, gains = game.log_odds(here), np.where(is_open, 0, -np.inf)
     rows, _, numbers = tried = np.nonzero(is_open & (efforts != centres[:, None]))
-    gains[tried] = game.log_odds_with(here[rows], numbers, ends[tried]) - base[rows]
+    gains[tried] = game.log_odds_with(here.take(rows), numbers, ends[tried]) - base[rows]
 
     worth = gains - _price(best, base, gains, efforts**2)[:, None, None] * efforts**2
     count = (
@@ -61,33 +62,34 @@ def _play_round(best: Incumbents, cuts: Cuts, agents: Places, centres: Matrix) -
 
 
 def _options(
-    best: Incumbents, cuts: Cuts, values: Matrix, centres: Matrix, reach: Matrix
+    best: Incumbents, cuts: Cuts, movers: Movers, centres: Matrix, reach: Matrix
 ) -> tuple[Matrix, Mask]:
-    """List efforts by agent, option and feature, and say which are open. The centre's and 0 come first."""
-    moves = best.game.moves
-    strides = moves.strides(values)
-    efforts, promise = np.zeros((2, len(values), 2 + CUTS_A_FEATURE, len(moves.modifiable)))
+    """List efforts by agent, option and lever, and say which are open. The centre's and 0 come first."""
+    efforts, promise = np.zeros((2, len(movers), 2 + CUTS_A_FEATURE, len(movers.levers)))
+    down, up = movers.strides(-1), movers.strides(1)
     for number in np.unique(cuts.numbers):
-        own, start = cuts.numbers == number, values[:, [moves.columns[number]]]
+        own, start = cuts.numbers == number, movers.values[:, [number]]
         is_up = start < cuts.above[own]
         distances = np.nan_to_num(np.where(is_up, cuts.above[own], cuts.below[own]) - start)
-        needed = distances / strides[..., [number]]
+        needed = distances / np.where(is_up, up[:, [number]], down[:, [number]])
         rate = np.where(is_up, cuts.rise[own], cuts.fall[own]) / (np.abs(needed) + reach[:, None] / 4 + 1e-9)
         rate = np.where(np.abs(needed) < reach[:, None], rate, 0)
         top = np.argsort(-rate, axis=1, kind="stable")[:, :CUTS_A_FEATURE]
         for filled, source in ((efforts, needed), (promise, rate)):
             filled[:, 2 : 2 + top.shape[1], number] = np.take_along_axis(source, top, axis=1)
     flat = efforts.reshape(-1, efforts.shape[2])
-    efforts = best.game.allowed(values.repeat(efforts.shape[1], axis=0), flat).reshape(efforts.shape)
+    efforts = best.game.allowed(movers.take(np.arange(len(movers)).repeat(efforts.shape[1])), flat).reshape(
+        efforts.shape
+    )
     promise[(efforts == 0) | np.isclose(efforts, centres[:, None])] = 0
-    ranked = -np.sort(-promise.reshape(len(values), -1), axis=1)
+    ranked = -np.sort(-promise.reshape(len(movers), -1), axis=1)
     is_open = promise > ranked[:, min(CUTS_AN_AGENT, ranked.shape[1] - 1), None, None]
     efforts[:, 0], is_open[:, 0], is_open[:, 1] = centres, True, centres != 0
     return efforts, is_open
 
 
 def _price(best: Incumbents, base: Matrix, gains: Matrix, costs: Matrix) -> Matrix:
-    """Find the price at which each feature's own best option would add up to the best response."""
+    """Find the price at which each lever's own best option would add up to the best response."""
     merits = []
     for price in PRICES:
         chosen = (gains - price * costs).argmax(axis=1)[:, None]
@@ -97,7 +99,7 @@ def _price(best: Incumbents, base: Matrix, gains: Matrix, costs: Matrix) -> Matr
 
 
 def _best_combinations(worth: Matrix, costs: Matrix, budget: Matrix, count: int) -> tuple[Places, Mask]:
-    """Pick an option of each feature, in the ways of most worth within the budget, by a beam search."""
+    """Pick an option of each lever, in the ways of most worth within the budget, by a beam search."""
     agents = np.arange(len(worth))[:, None]
     worth, costs = worth.astype(np.float32), costs.astype(np.float32)  # which sorts much faster
     totals: Matrix = np.zeros_like(worth[:, 0, :1])
@@ -113,7 +115,7 @@ def _best_combinations(worth: Matrix, costs: Matrix, budget: Matrix, count: int)
         totals, spent = totals[agents, kept], spent[agents, kept]
         picks.append(np.divmod(kept, width))
     choices, places = [], np.arange(totals.shape[1])
-    for earlier, options in reversed(picks):  # each combination is traced back to the first feature
+    for earlier, options in reversed(picks):  # each combination is traced back to the first lever
         choices.append(options[agents, places].astype(np.int8))
         places = earlier[agents, places]
     return np.dstack(choices[::-1]), np.isfinite(totals)

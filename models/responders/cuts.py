@@ -1,6 +1,6 @@
-"""Finds the cuts of a policy, the values of a feature at which its score jumps, by asking it for scores.
+"""Finds the cuts of a policy, the values of a lever at which its score jumps, by asking it for scores.
 
-A few made-up people, the witnesses, are scored along a grid on each feature. Where a score changes between
+A few made-up people, the witnesses, are scored along a grid on each lever. Where a score changes between
 two neighbouring points, halving that interval either closes in on a cut, or shows the change to be smooth.
 """
 
@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.frames import Matrix, Places
+from models.people.moves import Movers
 from models.responders.game import Game
 
 WITNESS_CELLS, FEWEST_WITNESSES = 400, 16
-"""With few features, there is time for more witnesses."""
+"""With few levers, there is time for more witnesses."""
 
 QUANTILES = np.linspace(0, 1, 48)
 BEYOND = np.geomspace(0.1, 20, 8)
@@ -29,7 +30,7 @@ PASSES, ENOUGH_CUTS = 4, 600
 @dataclass(frozen=True)
 class Cuts:
     numbers: Places
-    """For each cut, its feature's place among the modifiable ones."""
+    """For each cut, its lever's number."""
 
     below: Matrix
     above: Matrix
@@ -40,8 +41,8 @@ class Cuts:
     is_partly_smooth: bool
 
 
-def find_cuts(game: Game, values: Matrix) -> Cuts:
-    finder = _Finder(game, values)
+def find_cuts(game: Game, movers: Movers) -> Cuts:
+    finder = _Finder(game, movers)
     is_partly_smooth = finder.refine()
     for _ in range(PASSES - 1):
         if 0 < len(finder.intervals(are_narrow=True)) < ENOUGH_CUTS:
@@ -54,19 +55,18 @@ def find_cuts(game: Game, values: Matrix) -> Cuts:
 
 
 class _Finder:
-    """Holds the points so far, in order of feature and value, with every witness's log-odds at each."""
+    """Holds the points so far, in order of lever and value, with every witness's log-odds at each."""
 
-    def __init__(self, game: Game, values: Matrix) -> None:
-        self._game, moves = game, game.moves
-        count = max(WITNESS_CELLS // game.is_movable.sum(), FEWEST_WITNESSES)
-        people = values[np.linspace(0, len(values) - 1, count).astype(int)]
-        efforts = np.random.RandomState(0).normal(0, 0.7, (count, len(moves.modifiable)))
-        self._witnesses = moves.apply(people, game.allowed(people, efforts))
-        self._is_whole = np.array([it.is_stepped for it in moves.grains.values()])
-        has_stops = [bool(it.stops) for it in moves.grains.values()]
-        self._widths = np.select([has_stops, self._is_whole], [np.inf, 1], WIDTH * moves.stride)
+    def __init__(self, game: Game, movers: Movers) -> None:
+        self._game, count = game, max(WITNESS_CELLS // game.is_movable.sum(), FEWEST_WITNESSES)
+        people = movers.take(np.linspace(0, len(movers) - 1, count).astype(int))
+        efforts = np.random.RandomState(0).normal(0, 0.7, people.values.shape)
+        self._witnesses = people.after(game.allowed(people, efforts))
+        self._is_whole = np.array([it.grain.is_stepped for it in game.levers])
+        has_stops, strides = zip(*((bool(it.grain.stops), it.stride) for it in game.levers), strict=True)
+        self._widths = np.select([has_stops, self._is_whole], [np.inf, 1], WIDTH * np.array(strides))
         self.numbers, self.points, self.log_odds = np.empty(0, int), np.empty(0), np.empty((0, count))
-        grids = {number: self._grid(values, number) for number in np.flatnonzero(game.is_movable).tolist()}
+        grids = {number: self._grid(movers, number) for number in np.flatnonzero(game.is_movable).tolist()}
         self._add(
             np.repeat(list(grids), list(map(len, grids.values()))), np.concatenate(list(grids.values()))
         )
@@ -80,7 +80,7 @@ class _Finder:
         return np.flatnonzero(changes & (is_narrow == are_narrow))
 
     def refine(self) -> bool:
-        """Close in on each wide interval's largest jump, and say whether some feature is mostly smooth."""
+        """Close in on each wide interval's largest jump, and say whether some lever is mostly smooth."""
         starts = self.intervals(are_narrow=False)
         numbers, ends = self.numbers[starts], np.stack([self.points[starts], self.points[starts + 1]])
         witnesses = np.abs(self.log_odds[starts + 1] - self.log_odds[starts]).argmax(axis=1)
@@ -97,16 +97,15 @@ class _Finder:
         self._add(np.tile(numbers[is_jump], 2), ends[:, is_jump].ravel())
         return bool((np.bincount(numbers, weights=np.where(is_jump, -1, 1)) > 0).any())
 
-    def _grid(self, values: Matrix, number: int) -> Matrix:
-        moves = self._game.moves
-        known = values[:, moves.columns[number]]
-        if stops := moves.grains[number].stops:
+    def _grid(self, movers: Movers, number: int) -> Matrix:
+        lever, known = movers.levers[number], movers.values[:, number]
+        if stops := lever.grain.stops:
             return np.array(stops)
         if not len(known := known[~np.isnan(known)]):
             return known
-        beyond = BEYOND * moves.stride[number]
+        beyond = BEYOND * lever.stride
         grid = np.concatenate([known.min() - beyond, np.quantile(known, QUANTILES), known.max() + beyond])
-        grid = grid.clip(moves.low[number], moves.high[number])
+        grid = grid.clip(lever.low, lever.high)
         return np.unique(grid.round() if self._is_whole[number] else grid)
 
     def _add(self, numbers: Places, points: Matrix) -> None:
@@ -120,4 +119,4 @@ class _Finder:
         self.log_odds = np.vstack([self.log_odds, found.reshape(-1, count)])[kept]
 
     def _probe(self, witnesses: Places, numbers: Places, points: Matrix) -> Matrix:
-        return self._game.log_odds_with(self._witnesses[witnesses], numbers, points)
+        return self._game.log_odds_with(self._witnesses.take(witnesses), numbers, points)

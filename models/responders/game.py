@@ -1,110 +1,110 @@
-"""The game that agents play against a policy: what an effort does to their score."""
+"""The game that people play against a policy: what an effort does to their score."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from models.frames import Mask, Matrix, Places
-from models.moves import Moves
+from models.frames import Mask, Matrix, Places, Vector
+from models.people.moves import Levers, Movers, apply
+from models.people.people import People
 from models.policy.network import log_odds
-from models.policy.scorer import LinearScorer, Scorer
-from models.population import Population
+from models.policy.policy import Decision, Policy
+from models.policy.scorer import LinearScorer
 
-CELLS_AT_ONCE = 4_000_000
-"""A model takes much the same time for few rows as for many, so features' slopes are measured together."""
+CELLS_AT_ONCE = 2_000_000
+"""A model takes much the same time for few rows as for many, so levers' slopes are measured together."""
 
 
 @dataclass(frozen=True)
 class Game:
-    """Values are as the scorer has `seen` them."""
-
-    scorer: Scorer
-    moves: Moves
+    policy: Policy
+    levers: Levers
     uncounted: frozenset[str] = frozenset()
-    """The features whose moves the policy does not count."""
+    """The levers whose moves the policy does not count."""
 
     is_rough: bool = False
     """Whether a search may trade a little of its result for much of its time."""
 
-    @property
+    @cached_property
     def is_counted(self) -> Mask:
-        return np.array([name not in self.uncounted for name in self.moves.modifiable])
+        return np.array([name not in self.uncounted for name in self.levers.names])
 
-    @property
+    @cached_property
     def is_movable(self) -> Mask:
-        """Which features a search moves. Switches of category are tried apart from it."""
-        return self.is_counted & ~self.moves.is_category
-
-    def allowed(self, values: Matrix, efforts: Matrix) -> Matrix:
-        """Cut a search's efforts at the bounds, beyond which a user's model may have no answer."""
-        efforts = np.where(self.is_movable, efforts, 0)
-        return (
-            self.moves.project(values, efforts)
-            if self.moves.is_feasible
-            else self.moves.clip(values, efforts)
-        )
-
-    def without(self, features: Collection[str]) -> Self:
-        return replace(self, uncounted=frozenset(features))
-
-    def counted(self, efforts: Matrix) -> Matrix:
-        return np.where(self.is_counted, efforts, 0) if self.uncounted else efforts
-
-    def accepts(self, people: Population) -> Mask:
-        """Decide on people who have not moved."""
-        return self.scorer.accepts(self.scorer(self.scorer.seen(people)))
+        """Which levers a search moves. Switches are tried apart from it."""
+        return self.is_counted & self.levers.is_ordered
 
     @property
     def is_linear(self) -> bool:
-        return isinstance(self.scorer, LinearScorer)
+        return isinstance(self.policy.scorer, LinearScorer)
 
-    def score(self, values: Matrix, efforts: Matrix) -> Matrix:
-        """Score each agent after their effort."""
-        return self.scorer(self.moves.apply(values, self.counted(efforts)))
+    def without(self, levers: Collection[str]) -> Self:
+        return replace(self, uncounted=frozenset(levers))
 
-    def log_odds(self, values: Matrix) -> Matrix:
-        return log_odds(self.scorer(values))
+    def movers(self, people: People) -> Movers:
+        """Put people at their levers. Under the fitted policy, a move starts from the capped value."""
+        return self.levers.movers(people.columns, are_capped=not self.policy.scorer.keys)
 
-    def log_odds_with(self, values: Matrix, numbers: Places, points: Matrix) -> Matrix:
-        """Score each row with the feature of that number at that point, unless it is a gap."""
-        moved, cells = values.copy(), (np.arange(len(values)), np.take(self.moves.columns, numbers))
-        moved[cells] = np.where(np.isnan(moved[cells]), np.nan, points)
-        return self.log_odds(moved)
+    def allowed(self, movers: Movers, efforts: Matrix) -> Matrix:
+        """Cut a search's efforts at the bounds, beyond which a user's model may have no answer."""
+        return movers.usable(np.where(self.is_movable, efforts, 0), within_bounds=True)
 
-    def slope(self, values: Matrix, nearness: float = 1) -> Matrix:
-        """Find `w ⊙ g`: what a unit of effort on each feature gains each agent.
+    def decide(self, movers: Movers) -> Decision:
+        return self.policy.decide(apply(movers, self.is_counted))
 
-        A category has none. For a linear scorer it is in logits, which point where the score's gradient does
-        and cannot underflow. For any other it is measured over the scorer's step, divided by `nearness`.
+    def score(self, movers: Movers, efforts: Matrix | None = None) -> Vector:
+        """Score people where they stand, or after an effort."""
+        return self.decide(movers if efforts is None else movers.after(efforts)).scores
+
+    def log_odds(self, movers: Movers) -> Vector:
+        if isinstance(self.policy.scorer, LinearScorer):
+            return self.policy.scorer.logit(self.policy.seen(apply(movers, self.is_counted)))
+        return log_odds(self.score(movers))
+
+    def log_odds_with(self, movers: Movers, numbers: Places, points: Vector) -> Vector:
+        """Score each row with the lever of that number at that point, unless it is a gap."""
+        values, cells = movers.values.copy(), (np.arange(len(movers)), numbers)
+        values[cells] = np.where(np.isnan(values[cells]), np.nan, points)
+        return self.log_odds(movers.at(values))
+
+    def slope(self, movers: Movers, nearness: float = 1) -> Matrix:
+        """Find `w ⊙ g`: what a unit of effort on each lever gains each person. A category has none.
+
+        For a linear scorer it is in logits, which point where the score's gradient does and cannot
+        underflow. For any other it is measured over the scorer's step, divided by `nearness`.
         """
-        if not isinstance(self.scorer, LinearScorer):
-            return self._finite_slope(values, nearness)
-        slope = self.scorer.coefficients(self.moves.modifiable) * self.moves.strides(values)
-        return self.counted(self.moves.off_gaps(values, np.where(self.moves.is_category, 0, slope)))
+        if isinstance(self.policy.scorer, LinearScorer):
+            known = self.policy.scorer.coefficients()
+            gradient = np.where(np.isnan(movers.values), 0, [known.get(it, 0) for it in self.levers.names])
+        else:
+            gradient = self._gradient(movers, self.policy.scorer.step / nearness)
+        return np.where(self.is_movable, gradient * movers.strides(gradient), 0)
 
-    def _finite_slope(self, values: Matrix, nearness: float) -> Matrix:
+    def _gradient(self, movers: Movers, step: float) -> Matrix:
         """Take a central difference within the bounds, over a step that a tree's flat pieces do not hide."""
-        numbers, slopes = np.flatnonzero(self.is_movable), np.zeros((len(values), len(self.is_movable)))
-        at_once = max(CELLS_AT_ONCE // max(values.size, 1), 1)
+        numbers, gradient = np.flatnonzero(self.is_movable), np.zeros(movers.values.shape)
+        at_once = max(CELLS_AT_ONCE // max(gradient.size, 1), 1)
         for first in range(0, len(numbers), at_once):
             some = numbers[first : first + at_once]
-            below, above, spans = zip(*(self._either_side(values, it, nearness) for it in some), strict=True)
+            copies = movers.take(np.tile(np.arange(len(movers)), len(some)))
+            below, above = copies.values.copy(), copies.values.copy()
+            cells = np.arange(len(copies)), some.repeat(len(movers))
+            below[cells], above[cells] = np.hstack([self._either_side(movers, it, step) for it in some])
             # With each pair at one place in two calls, equal scores are rounded alike, and give a rise of 0.
-            rise = (self.scorer(np.vstack(above)) - self.scorer(np.vstack(below))).reshape(len(some), -1)
-            slopes[:, some] = np.divide(rise, spans, out=np.zeros_like(rise), where=np.array(spans) > 0).T
-        return slopes
+            rise, spans = (
+                self.score(copies.at(above)) - self.score(copies.at(below)),
+                above[cells] - below[cells],
+            )
+            gradient[:, some] = np.divide(rise, spans, out=rise * 0, where=spans > 0).reshape(len(some), -1).T
+        return gradient
 
-    def _either_side(self, values: Matrix, number: int, nearness: float) -> tuple[Matrix, Matrix, Matrix]:
-        """Give the rows with one feature a step down, and a step up, and the effort between the two."""
-        moves, column = self.moves, self.moves.columns[number]
-        start, stride = values[:, column], moves.stride[number]
-        distance = stride * self.scorer.step / nearness
-        low, high = moves.grains[number].neighbours(
-            start, max(round(distance), 1) if moves.is_integer[number] else distance
+    def _either_side(self, movers: Movers, number: int, step: float) -> Matrix:
+        """Give a lever's values a step down, and a step up. A gap stays one."""
+        lever, starts = self.levers[number], movers.values[:, number]
+        low, high = lever.grain.neighbours(starts, lever.stride * step)
+        return np.array(
+            [np.maximum(low, np.minimum(lever.low, starts)), np.minimum(high, np.maximum(lever.high, starts))]
         )
-        below, above = values.copy(), values.copy()
-        below[:, column] = np.maximum(low, np.minimum(moves.low[number], start))  # which keeps a gap
-        above[:, column] = np.minimum(high, np.maximum(moves.high[number], start))
-        return below, above, (above[:, column] - below[:, column]) / moves.strides(values)[..., number]

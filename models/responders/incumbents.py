@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.frames import Matrix, Places
+from models.people.moves import Movers
 from models.responders.game import Game
 
 ROWS_AT_ONCE = 200_000
@@ -21,17 +22,17 @@ class Goal:
 
 
 class Incumbents:
-    def __init__(self, game: Game, values: Matrix, goal: Goal) -> None:
-        self.game, self.values, self.goal = game, values, goal
-        self.efforts = np.zeros((len(values), len(game.moves.modifiable)))
+    def __init__(self, game: Game, movers: Movers, goal: Goal) -> None:
+        self.game, self.movers, self.goal = game, movers, goal
+        self.efforts = np.zeros(movers.values.shape)
         """As tried, before any bound cut them short, so that stretching one follows its ray."""
 
-        self.merits = goal.merit(game.scorer(values), np.zeros(len(values)))
+        self.merits = goal.merit(game.score(movers), np.zeros(len(movers)))
 
     def result(self) -> Matrix:
         """Give the efforts, and NaN for whoever has not met the goal."""
         return np.where(
-            np.isfinite(self.merits)[:, None], self.game.allowed(self.values, self.efforts), np.nan
+            np.isfinite(self.merits)[:, None], self.game.allowed(self.movers, self.efforts), np.nan
         )
 
     def try_scaled(self, efforts: Matrix, factors: Matrix) -> None:
@@ -46,9 +47,9 @@ class Incumbents:
         """Try each effort for the agent beside it, and keep whatever beats their best."""
         if not len(agents):
             return
-        values = self.values[agents]
-        used = self.game.allowed(values, efforts)
-        merits = self.goal.merit(self.game.score(values, used), np.linalg.norm(used, axis=1))
+        movers = self.movers.take(agents)
+        used = self.game.allowed(movers, efforts)
+        merits = self.goal.merit(self.game.score(movers, used), np.linalg.norm(used, axis=1))
         order = np.argsort(-merits, kind="stable")
         winners = order[np.unique(agents[order], return_index=True)[1]]
         winners = winners[merits[winners] > self.merits[agents[winners]]]

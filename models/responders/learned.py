@@ -3,20 +3,21 @@
 A model's mean prediction would give everyone middling advice, and let too few or too many past a threshold.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import numpy.typing as npt
 import polars as pl
 
-from models.frames import Mask, Matrix
-from models.population import Population, draws
+from models.frames import Mask, Matrix, Places
+from models.people.columns import Columns
+from models.people.people import People
+from models.people.split import draws
 from models.responders.game import Game
 from models.responders.responder import Choice
-from models.scores import as_scored
+from models.responders.response import Response
 
 FEWEST_ANSWERS = 50
 """Among those who would adopt."""
@@ -24,28 +25,25 @@ FEWEST_ANSWERS = 50
 TREES, SMALLEST_LEAF = 30, 3
 REPLICATES, FOLDS, DRAWS_PER_FOLD = 20, 5, 10
 
-Rows = npt.NDArray[np.intp]
-
 
 @dataclass(frozen=True)
 class LearnedAdvice:
     today: Game
     """Similarity is judged under today's policy, so a person's advice is the same under any other."""
 
-    asked: Population
+    asked: People
     replies: Choice
     seed: int
-    starts: Callable[[Matrix], Matrix]
-    """Gives the values that efforts are measured from, which may be capped where the policy's are not."""
-
-    donors: Rows | None = None
+    donors: Places | None = None
     """The agents who lend their moves, if not all do. One may be listed twice."""
 
-    def __call__(self, _: Game, people: Population) -> Choice:
+    def __call__(self, _: Game, people: People) -> Choice:
         """Give those who were asked their own reply, and anyone else a borrowed move."""
-        numbers = self.asked.people["record_number"]
+        numbers = self.asked.records["record_number"]
         own = (
-            people.people["record_number"].replace_strict(numbers, range(len(numbers)), default=-1).to_numpy()
+            people.records["record_number"]
+            .replace_strict(numbers, range(len(numbers)), default=-1)
+            .to_numpy()
         )
         efforts, aims = self.replies.efforts[own], self.replies.aims[own]
         if (is_other := own < 0).any():
@@ -53,24 +51,22 @@ class LearnedAdvice:
             efforts[is_other], aims[is_other] = borrowed.efforts, borrowed.aims
         return Choice(efforts, aims)
 
-    def borrow(self, people: Population, seed: int) -> Choice:
+    def borrow(self, people: People, seed: int) -> Choice:
         """Draw for each person an agent from their leaf of one of the trees, and take that agent's move."""
-        moves, values = self.today.moves, self.today.scorer.seen(people)
-        forest, donors, donors_leaves = self._forest
-        random = draws(people.people["record_number"], seed)
+        levers, (forest, donors, donors_leaves) = self.today.levers, self._forest
+        random = draws(people.records["record_number"], seed)
         trees = random % TREES
-        leaves = forest.apply(self._describe(values))[np.arange(len(values)), trees] * TREES + trees
+        leaves = forest.apply(self._describe(people.columns))[np.arange(len(people)), trees] * TREES + trees
         first, last = np.searchsorted(donors_leaves, leaves), np.searchsorted(donors_leaves, leaves, "right")
         lenders = donors[first + random // TREES % (last - first)]
 
-        efforts, start = self.replies.efforts[lenders], self.starts(people.values)
-        to_aims = moves.towards(start, self._ends[lenders])
+        efforts, movers = self.replies.efforts[lenders], levers.movers(people.columns, are_capped=True)
+        to_aims = movers.towards(self._ends[lenders])
         # Whoever is past a number's aim already stays put.
-        is_moved = np.where(moves.is_category, efforts != 0, efforts * to_aims > 0)
-        efforts = np.where(self._lends_aims, to_aims * is_moved, moves.off_gaps(start, efforts))
-        efforts = np.where(moves.is_category, efforts, moves.clip(start, efforts))
-        aims = start[:, moves.columns] + efforts * moves.strides(start)
-        return Choice(efforts, np.where(self._lends_aims & is_moved, aims, np.nan))
+        is_moved = np.where(levers.is_ordered, efforts * to_aims > 0, efforts != 0)
+        efforts = movers.usable(np.where(self._lends_aims, to_aims * is_moved, efforts))
+        aims = movers.values + efforts * movers.strides(efforts)
+        return Choice(efforts, np.where(self._lends_aims & (efforts != 0), aims, np.nan))
 
     def replicates(self) -> Iterator[Self]:
         """Learn again from agents who are drawn with replacement. Those with one profile go together."""
@@ -82,76 +78,76 @@ class LearnedAdvice:
 
     def out_of_fold(self) -> pl.DataFrame:
         """Set each agent's own reply beside what they would have borrowed without it, over several draws."""
-        game, charged, found = self.today, self.today.moves.charged, []
+        game, charged, found = self.today, self.today.levers.charged, []
         folds = np.random.default_rng(self.seed).permutation(self._profiles.max() + 1)[self._profiles] % FOLDS
         for fold in np.unique(folds):
             is_held = folds == fold
             others = np.flatnonzero(~is_held if not is_held.all() else is_held)
-            people, values = self.asked.take(is_held), self._values[is_held]
+            people = self.asked.take(is_held)
             real = self.replies.efforts[is_held]
             learned, mean = self._from(others, self.seed), charged(self.replies.efforts[others]).mean(axis=0)
             for draw in range(DRAWS_PER_FOLD):
                 borrowed = learned.borrow(people, self.seed + draw)
-                scores = game.score(values, as_scored(game, values, borrowed))
+                decision = Response(game, game.movers(people), borrowed).decision
                 found.append(
-                    people.people.select("record_number").with_columns(
-                        learned_score=scores,
-                        learned_acceptance=game.scorer.accepts(scores).astype(float),
-                        learned_distance=game.moves.length(borrowed.efforts - real),
+                    people.records.select("record_number").with_columns(
+                        learned_score=decision.scores,
+                        learned_acceptance=decision.is_accepted.astype(float),
+                        learned_distance=game.levers.length(borrowed.efforts - real),
                         mean_distance=np.linalg.norm(mean - charged(real), axis=1),
                     )
                 )
         return pl.concat(found).group_by("record_number").mean()
 
-    def _from(self, donors: Rows, seed: int) -> Self:
+    def _from(self, donors: Places, seed: int) -> Self:
         return replace(self, seed=seed, donors=donors)
 
     @cached_property
-    def _values(self) -> Matrix:
-        return self.today.scorer.seen(self.asked)
-
-    @cached_property
     def _ends(self) -> Matrix:
-        moves, start = self.today.moves, self.starts(self.asked.values)
-        return start[:, moves.columns] + self.replies.efforts * moves.strides(start)
+        movers, efforts = self.today.levers.movers(self.asked.columns, are_capped=True), self.replies.efforts
+        return movers.values + efforts * movers.strides(efforts)
 
     @cached_property
     def _lends_aims(self) -> Mask:
-        """For each feature, whether similar agents agree more on where they move to than on how far."""
-        (_, donors, leaves), moves, efforts = self._forest, self.today.moves, self.replies.efforts
+        """For each lever, whether similar agents agree more on where they move to than on how far."""
+        (_, donors, leaves), levers, efforts = self._forest, self.today.levers, self.replies.efforts
         is_pair = (np.diff(leaves) == 0) & (np.diff(self._profiles[donors]) != 0)
         one, other = donors[:-1][is_pair], donors[1:][is_pair]
-        on_aim = np.abs(self._ends[one] - self._ends[other]) / moves.stride
+        on_aim = np.abs(self._ends[one] - self._ends[other]) / [lever.stride for lever in levers]
         votes = np.sign(np.round(np.abs(efforts[one] - efforts[other]) - on_aim, 9))
         return np.asarray(
-            moves.is_category | (np.nansum(votes * (efforts[one] * efforts[other] != 0), axis=0) > 0)
+            ~levers.is_ordered | (np.nansum(votes * (efforts[one] * efforts[other] != 0), axis=0) > 0)
         )
 
     @cached_property
-    def _profiles(self) -> Rows:
+    def _profiles(self) -> Places:
         """Each agent's profile by number. Agents with the same one share a reply."""
-        return np.unique(np.nan_to_num(self.asked.values, nan=-np.inf), axis=0, return_inverse=True)[1]
+        return np.unique(
+            np.nan_to_num(self.asked.columns.matrix(), nan=-np.inf), axis=0, return_inverse=True
+        )[1]
 
     @cached_property
-    def _forest(self) -> tuple[Any, Rows, Rows]:
+    def _forest(self) -> tuple[Any, Places, Places]:
         """The forest, and the donors of all its trees in the order of their leaves, with those leaves."""
         from sklearn.ensemble import RandomForestRegressor  # scikit-learn is slow to import
 
-        moves = self.today.moves
-        donors = np.arange(len(self._values)) if self.donors is None else self.donors
-        values, efforts = self._values[donors], self.replies.efforts[donors]
+        levers = self.today.levers
+        donors = np.arange(len(self.asked)) if self.donors is None else self.donors
+        efforts, described = (
+            levers.charged(self.replies.efforts[donors]),
+            self._describe(self.asked.columns.take(donors)),
+        )
         switches = [
-            moves.switch_effort[number] * (efforts[:, number] != 0) * (self._ends[donors, number] == category)
-            for number, destinations in moves.destinations.items()
-            for category in destinations
+            efforts[:, number] * (self._ends[donors, number] == category)
+            for number, lever in enumerate(levers)
+            for category in lever.switches
         ]
-        targets = np.column_stack([efforts[:, ~moves.is_category], *switches])
-        described = self._describe(values)
+        targets = np.column_stack([efforts[:, levers.is_ordered], *switches])
         forest = RandomForestRegressor(TREES, min_samples_leaf=SMALLEST_LEAF, random_state=self.seed % 2**32)
         forest.fit(described, targets[:, 0] if targets.shape[1] == 1 else targets)
         leaves = (forest.apply(described) * TREES + np.arange(TREES)).ravel()
         order = np.argsort(leaves, kind="stable")
         return forest, np.repeat(donors, TREES)[order], leaves[order]
 
-    def _describe(self, values: Matrix) -> Matrix:
-        return np.column_stack([values[:, : len(self.asked.names)], self.today.scorer(values)])
+    def _describe(self, people: Columns) -> Matrix:
+        return np.column_stack([people.matrix(), self.today.policy.decide(people).scores])

@@ -1,9 +1,9 @@
-"""Best responses to a logistic policy, within the features' bounds and steps.
+"""Best responses to a logistic policy, within the levers' bounds and steps.
 
-Without steps, the cheapest way to any gain moves each feature in proportion to its slope, until its bound
+Without steps, the cheapest way to any gain moves each lever in proportion to its slope, until its bound
 stops it. So one number is open, the `level` of that proportion, and each goal solves for it exactly.
 
-Features with steps are settled first, one at a time and the coarsest first: each is tried at the steps on
+Levers with steps are settled first, one at a time and the coarsest first: each is tried at the steps on
 either side of where it would end without them, and an agent's best few choices are carried on.
 """
 
@@ -13,9 +13,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.frames import Matrix, Places
-from models.grain import ROUNDING
+from models.people.grain import ROUNDING
+from models.people.moves import Movers
 from models.policy.network import log_odds, logistic
-from models.policy.scorer import TIE, LinearScorer
+from models.policy.policy import TIE
 from models.responders.game import Game
 
 AGENTS_AT_ONCE = 20_000
@@ -35,7 +36,7 @@ LEVELS_TO_TRY = np.linspace(0, 1, 12)
 
 @dataclass(frozen=True)
 class _Choices:
-    """A row for each choice that an agent has made so far, and a column for each feature that is open."""
+    """A row for each choice that an agent has made so far, and a column for each lever that is open."""
 
     logits: Matrix
     spent: Matrix
@@ -71,30 +72,30 @@ _Goal = Callable[[_Choices], tuple[Matrix, Matrix]]
 """Gives each choice's best level, and its merit there, which is -inf if the goal is out of reach."""
 
 
-def best_efforts(game: Game, values: Matrix) -> Matrix:
+def best_efforts(game: Game, movers: Movers) -> Matrix:
     """Find the effort whose score, less its cost, is highest."""
-    return _respond(game, values, _most_useful)
+    return _respond(game, movers, _most_useful)
 
 
-def least_efforts(game: Game, values: Matrix) -> Matrix:
+def least_efforts(game: Game, movers: Movers) -> Matrix:
     """Find the shortest effort that is accepted. It is NaN where none is."""
-    needed = float(log_odds(np.array(game.scorer.threshold - TIE / 2)))
+    needed = float(log_odds(np.array(game.policy.threshold - TIE / 2)))
 
     def cheapest(choices: _Choices) -> tuple[Matrix, Matrix]:
         levels = np.where(choices.logits < needed, choices.level_for(needed + JUST_PAST), 0)
         return levels, np.where(choices.logits_at(levels) >= needed, -choices.spent_at(levels), -np.inf)
 
-    return _respond(game, values, cheapest)
+    return _respond(game, movers, cheapest)
 
 
-def furthest_efforts(game: Game, values: Matrix, limit: float) -> Matrix:
+def furthest_efforts(game: Game, movers: Movers, limit: float) -> Matrix:
     """Find the effort, of at most this length, whose score is highest."""
 
     def highest(choices: _Choices) -> tuple[Matrix, Matrix]:
         levels = np.sqrt(_level(choices.slopes**2, choices.room**2, limit**2 - choices.spent))
         return levels, np.where(choices.spent <= limit**2 + ROUNDING, choices.logits_at(levels), -np.inf)
 
-    return _respond(game, values, highest)
+    return _respond(game, movers, highest)
 
 
 def _most_useful(choices: _Choices) -> tuple[Matrix, Matrix]:
@@ -141,29 +142,30 @@ def _level(rates: Matrix, limits: Matrix, totals: Matrix) -> Matrix:
         is_full |= is_newly_full
 
 
-def _respond(game: Game, values: Matrix, goal: _Goal) -> Matrix:
-    parts = np.split(values, range(AGENTS_AT_ONCE, len(values), AGENTS_AT_ONCE))
-    return np.vstack([_settle(game, part, goal) for part in parts])
+def _respond(game: Game, movers: Movers, goal: _Goal) -> Matrix:
+    parts = np.split(np.arange(len(movers)), range(AGENTS_AT_ONCE, len(movers), AGENTS_AT_ONCE))
+    return np.vstack([_settle(game, movers.take(part), goal) for part in parts])
 
 
-def _settle(game: Game, values: Matrix, goal: _Goal) -> Matrix:
-    assert isinstance(game.scorer, LinearScorer)
-    moves, slopes = game.moves, game.slope(values)
-    if not len(values):
+def _settle(game: Game, movers: Movers, goal: _Goal) -> Matrix:
+    slopes = game.slope(movers)
+    if not len(movers):
         return slopes
-    ways, strides = np.sign(slopes), np.broadcast_to(moves.strides(values), slopes.shape)
-    room = np.abs(moves.usable(values, ways * FAR))
-    steps = {number: it for number, it in moves.step_efforts.items() if room[:, number].any()}
+    ways, strides = np.sign(slopes), movers.strides(slopes)
+    room = np.abs(movers.usable(ways * FAR))
+    steps = {
+        number: max(np.diff(lever.grain.stops or [0, 1]), default=0) / lever.stride
+        for number, lever in enumerate(game.levers)
+        if lever.grain.has_steps and room[:, number].any()
+    }
     stepped = sorted(steps, key=lambda number: -steps[number])
     order = [*stepped, *(number for number in range(slopes.shape[1]) if number not in steps)]
 
-    agents, settled = np.arange(len(values)), np.empty((len(values), 0))
-    choices = _Choices(
-        game.scorer.logit(values), np.zeros(len(values)), np.abs(slopes)[:, order], room[:, order]
-    )
+    agents, settled = np.arange(len(movers)), np.empty((len(movers), 0))
+    choices = _Choices(game.log_odds(movers), np.zeros(len(movers)), np.abs(slopes)[:, order], room[:, order])
     levels, merits = goal(choices)
     for place, number in enumerate(stepped):
-        grain, start = moves.grains[number], values[agents, moves.columns[number]]
+        grain, start = game.levers[number].grain, movers.values[agents, number]
         way, stride = ways[agents, number], strides[agents, number]
         end = grain.reached(start, start + way * stride * choices.efforts(levels)[:, 0])
         under = np.nan_to_num(np.abs(end - start)) / stride

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from models.frames import Frames, Matrix
+from models.people.moves import Movers
 from models.responders.game import Game
-from models.responders.responder import PUBLISHED, Responder
+from models.responders.responder import Responder, ResponderKind, by_efforts
 from models.study.study_file import BUILTIN_FOLDER
 
 FILES = {"published_efforts": "published_mean_efforts.csv", "published_results": "published_results.csv"}
@@ -31,11 +32,13 @@ def published_responders(efforts: pl.DataFrame) -> list[Responder]:
     models = efforts.filter(pl.col("published_responder") != "theory")
     return [
         Responder(
-            f"published:{model}", PUBLISHED, partial(_follow, dict(rows["feature", "published"].rows()))
+            f"published:{model}",
+            ResponderKind.PUBLISHED,
+            by_efforts(partial(_follow, dict(rows["feature", "published"].rows()))),
         )
         for (model,), rows in models.group_by("published_responder", maintain_order=True)
     ]
 
 
-def _follow(means: dict[str, float], game: Game, values: Matrix) -> Matrix:
-    return np.tile([means.get(feature, 0.0) for feature in game.moves.modifiable], (len(values), 1))
+def _follow(means: dict[str, float], game: Game, movers: Movers) -> Matrix:
+    return np.tile([means.get(feature, 0.0) for feature in game.levers.names], (len(movers), 1))

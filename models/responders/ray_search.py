@@ -14,14 +14,14 @@ COORDINATE_STEPS = (1, 0.5, 0.5, 0.25, 0.25, 0.1, 0.1, 0.05, 0.02, 0.01)
 
 def try_slope(best: Incumbents) -> None:
     """Go along each agent's slope, and along the others' too, since a tree may be flat around an agent."""
-    slopes = best.game.slope(best.values)
+    slopes = best.game.slope(best.movers)
     best.try_scaled(normalise(np.where(slopes == 0, slopes.mean(axis=0), slopes)), LENGTHS[:, None])
 
 
 def search_rays(best: Incumbents) -> None:
     game = best.game
     axes = np.eye(len(game.is_movable))[game.is_movable]
-    slopes = game.slope(best.values)
+    slopes = game.slope(best.movers)
     best.try_scaled(normalise(slopes), LENGTHS[:, None])
     signs = np.where(np.where(slopes == 0, slopes.mean(axis=0), slopes) < 0, -1.0, 1.0)
     for weights in _other_rays(axes):
@@ -29,7 +29,7 @@ def search_rays(best: Incumbents) -> None:
     _stretch(best)
     _turn(best)
     _stretch(best)
-    best.efforts = game.allowed(best.values, best.efforts)
+    best.efforts = game.allowed(best.movers, best.efforts)
     for step in COORDINATE_STEPS:
         best.try_scaled(best.efforts, 1 + step * np.vstack([-axes, axes]))
 
@@ -48,8 +48,8 @@ def _turn(best: Incumbents) -> None:
     """Aim along the slope where the best try ends. At a smooth optimum, that is the effort's own way."""
     game = best.game
     for _ in range(TURNS):
-        efforts = game.allowed(best.values, best.efforts)
-        slopes = game.slope(game.moves.apply(best.values, efforts), nearness=10)
+        efforts = game.allowed(best.movers, best.efforts)
+        slopes = game.slope(best.movers.after(efforts), nearness=10)
         best.try_scaled(
             normalise(slopes) * np.linalg.norm(efforts, axis=1, keepdims=True), TURN_LENGTHS[:, None]
         )

@@ -2,47 +2,35 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Self
 
 import numpy as np
 
-from models.frames import Mask, Matrix
-from models.population import Population
+from models.frames import Mask, Matrix, Row
+from models.people.moves import Movers
+from models.people.people import People
 from models.responders.game import Game
 
 
-@dataclass(frozen=True)
-class Kind:
-    """The columns of the `responders` table."""
+class ResponderKind(StrEnum):
+    THEORY = "theory"
+    PUBLISHED = "published"
+    ADVISOR = "llm"
+    FUNCTION = "function"
+    LEARNED = "learned"
+    """It extends an advisor to people who were not asked, and has no agents."""
 
-    responder_kind: str
-    kind_number: int
-    has_repeats: bool = False
-    may_lack_agents: bool = False
-    has_calls: bool = False
-
-
-THEORY = Kind("theory", 1)
-PUBLISHED = Kind("published", 2)
-ADVISOR = Kind("llm", 3, has_repeats=True, may_lack_agents=True, has_calls=True)
-FUNCTION = Kind("function", 4)
-LEARNED = "learned"
-"""The kind of a responder that extends an advisor, and the prefix of its name. It has no agents."""
-
-
-@dataclass(frozen=True)
-class Responder:
-    """One who can answer for any agent at once. An advisor cannot, and its efforts come from its replies."""
-
-    name: str
-    kind: Kind
-    respond: Callable[[Game, Matrix], Matrix]
-    """Gives an effort for each row of values and each modifiable feature."""
+    @property
+    def row(self) -> Row:
+        """Its columns in the table `responders`."""
+        of_advisors = dict.fromkeys(("has_repeats", "may_lack_agents", "has_calls"), self is self.ADVISOR)
+        return {"responder_kind": self.value, "kind_number": [*ResponderKind].index(self) + 1} | of_advisors
 
 
 @dataclass(frozen=True)
 class Choice:
-    """What people set out to do, with a column for each modifiable feature."""
+    """What people set out to do, with a row for each and a column for each lever."""
 
     efforts: Matrix
     """As chosen, before any bound."""
@@ -55,15 +43,19 @@ class Choice:
         return cls(efforts, np.broadcast_to(np.nan, efforts.shape))
 
 
-Chooser = Callable[[Game, Population], Choice]
+Chooser = Callable[[Game, People], Choice]
+
+
+def by_efforts(respond: Callable[[Game, Movers], Matrix]) -> Chooser:
+    return lambda game, people: Choice.of_efforts(respond(game, game.movers(people)))
 
 
 @dataclass(frozen=True)
-class PopulationResponder:
-    """A responder of any kind, as it answers for people who need not be agents, under any policy."""
+class Responder:
+    """One who can answer for anyone, under any policy."""
 
     name: str
-    kind: str
+    kind: ResponderKind
     choose: Chooser
     replicates: Sequence[Chooser] = ()
     """If it is learned: what it would be, had other agents been asked."""
@@ -72,10 +64,13 @@ class PopulationResponder:
     at_any_threshold: Chooser | None = None
     """If its moves depend on the threshold: other moves, which get the same people in at every one."""
 
-    def among(self, game: Game, people: Population, is_adopter: Mask, replicate: int = 0) -> Choice:
+    advisor: str | None = None
+    """Whose replies it follows."""
+
+    def among(self, game: Game, people: People, is_adopter: Mask, replicate: int = 0) -> Choice:
         """Choose for the adopters. A user's function sees the others too, as it may compare people."""
         choose = [self.choose, *self.replicates][replicate]
-        if self.kind != FUNCTION.responder_kind:
+        if self.kind is not ResponderKind.FUNCTION:
             return choose(game, people.take(is_adopter))
         everyones = choose(game, people)
         return Choice(everyones.efforts[is_adopter], everyones.aims[is_adopter])

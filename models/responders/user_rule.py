@@ -1,8 +1,7 @@
 """A user's own response rule: a function from the agents' values to their new ones."""
 
 import inspect
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -13,9 +12,13 @@ import polars as pl
 
 from models.errors import InputError, listing
 from models.frames import Matrix
-from models.policy.user_code import import_function, module_file
-from models.population import Population
+from models.people.moves import Levers
+from models.people.people import People
+from models.policy.user.user_code import import_function
 from models.responders.game import Game
+from models.responders.responder import Choice, Responder, ResponderKind
+from models.responders.response import Response
+from models.study.policy import module_file
 from models.study.responder import Rule
 
 
@@ -37,28 +40,35 @@ class UserRule:
         _ = frozen._function  # now, so that no later edit is seen
         return frozen
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave behind what has been loaded. A sweep's worker loads the bytes itself."""
+        return vars(replace(self))
+
     @cached_property
     def fingerprint(self) -> str:
         """New in every run, since the function may read or import anything."""
         return uuid4().hex
 
-    def aims(self, game: Game, agents: Population) -> Matrix:
-        """Ask for each agent's new value of each modifiable feature. It is NaN where the rule gives none."""
-        seen = game.scorer.seen(agents)
+    @property
+    def responder(self) -> Responder:
+        return Responder(self.name, ResponderKind.FUNCTION, self._choose)
+
+    def _choose(self, game: Game, people: People) -> Choice:
+        def read(answer: Any) -> Choice:
+            aims = self._read(answer, game.levers, people)
+            return Choice(game.levers.efforts_to(people.columns, aims), aims)
 
         def score(changed: Any) -> Matrix:
-            return game.score(
-                seen, game.moves.usable(seen, game.moves.towards(seen, self._read(changed, game, agents)))
-            )
+            return Response(game, game.movers(people), read(changed)).decision.scores
 
         wants_scores = len(inspect.signature(self._function).parameters) > 1
         try:
-            answer = self._function(_as_frame(agents), *[score] * wants_scores)
+            answer = self._function(_as_frame(people), *([score] if wants_scores else []))
         except InputError:
             raise
         except Exception as error:  # it is the user's code
             raise InputError(f"{self.rule.function}: failed with {type(error).__name__}: {error}") from error
-        return self._read(answer, game, agents)
+        return read(answer)
 
     @cached_property
     def _function(self) -> Any:
@@ -69,7 +79,8 @@ class UserRule:
                 f"{self.rule.function}: cannot be loaded: {type(error).__name__}: {error}"
             ) from error
 
-    def _read(self, answer: Any, game: Game, agents: Population) -> Matrix:
+    def _read(self, answer: Any, levers: Levers, agents: People) -> Matrix:
+        """Read each person's new value of each lever. It is NaN where the rule gives none."""
         import pandas as pd
 
         given, source = _as_frame(agents), self.rule.function
@@ -80,17 +91,15 @@ class UserRule:
         answer = answer.loc[given.index]
         if strangers := [name for name in answer if name not in given]:
             raise InputError(
-                f"{source}: gave {listing(strangers)}. The features are {listing(game.moves.modifiable)}."
+                f"{source}: gave {listing(strangers)}. The features are {listing(levers.names)}."
             )
-        if fixed := [
-            it for it in answer if it not in game.moves.modifiable and not answer[it].equals(given[it])
-        ]:
+        if fixed := [it for it in answer if it not in levers.names and not answer[it].equals(given[it])]:
             raise InputError(f"{source}: changed {listing(fixed)}, which nobody can change.")
         aims, levels = (
-            np.full((len(given), len(game.moves.modifiable)), np.nan),
+            np.full((len(given), len(levers.names)), np.nan),
             dict(agents.features["feature", "levels"].rows()),
         )
-        for number, name in enumerate(game.moves.modifiable):
+        for number, name in enumerate(levers.names):
             if name in answer:
                 cells = answer[name].astype(object)
                 read = (
@@ -106,23 +115,12 @@ class UserRule:
         return aims
 
 
-@dataclass(frozen=True)
-class UserRules:
-    """One setting's."""
-
-    rules: Sequence[UserRule] = ()
-
-    @property
-    def fingerprint(self) -> list[str]:
-        return [rule.fingerprint for rule in self.rules]
-
-
-def _as_frame(agents: Population) -> Any:
+def _as_frame(agents: People) -> Any:
     """Give a row for each agent, by id, with text for levels and categories, and NaN for a gap."""
     import pandas as pd
 
-    columns, ids = {}, agents.people.select(pl.col("^(agent|record)_id$")).to_series().to_list()
-    for number, (name, levels) in enumerate(agents.features.select("feature", pl.col("levels")).rows()):
-        values = pd.Series(agents.values[:, number], index=ids)
+    columns, ids = {}, agents.records.select(pl.col("^(agent|record)_id$")).to_series().to_list()
+    for name, levels in agents.features.select("feature", pl.col("levels")).rows():
+        values = pd.Series(agents.columns[name], index=ids)
         columns[name] = values.map(dict(enumerate(levels))) if levels else values
     return pd.DataFrame(columns).rename_axis("agent_id")

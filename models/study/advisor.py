@@ -114,7 +114,7 @@ class Advisor(Section):
     @property
     def askings(self) -> int:
         """How often each agent asks as themselves. An audit needs two, to tell its finding from noise."""
-        return max(self.repeats, 2 * self.audit_groups)
+        return max(self.repeats, 2) if self.audit_groups else self.repeats
 
     @property
     def is_served(self) -> bool:

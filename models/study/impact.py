@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from models.study.section import Section, Text, as_list
 
-USUAL_ADOPTION = 0.3
+USUAL_ADOPTION, DECLINED_ODDS = 0.3, 2.0
 BUILTIN_REMEDY = re.compile(r"(current|stricter|causal_only|retrained)$|(verified|ignored):")
 
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -6,14 +6,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from models.study.section import FileValues, Section, Text, as_list
+from models.study.section import FUNCTION, FileValues, Section, Text, as_list
 
-Kind = Literal["scorecard", "points", "function", "skops", "pickle", "xgboost", "lightgbm"]
+PolicyKind = Literal["scorecard", "points", "function", "skops", "pickle", "xgboost", "lightgbm"]
 FormWord = Literal[
     "number", "text", "stripped", "upper", "lower", "title", "level_names", "boolean",
     "gaps_as_nan", "gaps_as_text", "gaps_as_none", "category",
 ]  # fmt: skip
-FILE_KINDS: dict[str, Kind] = {
+FILE_KINDS: dict[str, PolicyKind] = {
     ".skops": "skops",
     ".pkl": "pickle",
     ".pickle": "pickle",
@@ -24,7 +24,7 @@ FILE_KINDS: dict[str, Kind] = {
 }
 
 
-class Policy(Section):
+class PolicyKeys(Section):
     high_is_good: bool
     threshold: float
     points_to_double_odds: float | None = Field(default=None, gt=0)
@@ -55,7 +55,7 @@ class Policy(Section):
             raise ValueError("`intercept` and `coefficients` go together")
         if self.file and Path(self.file).suffix.casefold() not in FILE_KINDS:
             raise ValueError(f"the file's name should end in one of {', '.join(FILE_KINDS)}")
-        if self.function and not re.fullmatch(r"\w+(\.\w+)*:\w+", self.function):
+        if self.function and not re.fullmatch(FUNCTION, self.function):
             raise ValueError('function should be written "module:function"')
         if self.points_to_double_odds is None and not 0 < self.threshold < 1:
             raise ValueError(
@@ -65,7 +65,7 @@ class Policy(Section):
         return self
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> PolicyKind:
         if self.file:
             return FILE_KINDS[Path(self.file).suffix.casefold()]
         return "function" if self.function else "points" if self.points else "scorecard"
@@ -74,7 +74,7 @@ class Policy(Section):
     def files(self) -> list[Path]:
         """The saved model or the card, or where the function's module would be if it is not installed."""
         if self.function:
-            return [Path(self.folder or ".", *self.function.split(":")[0].split(".")).with_suffix(".py")]
+            return [module_file(self.function, Path(self.folder or "."))]
         return [Path(name) for name in (self.file, self.points) if name]
 
     @property
@@ -83,3 +83,8 @@ class Policy(Section):
         if self.points_to_double_odds:
             return 0.5
         return self.threshold if self.high_is_good else 1 - self.threshold
+
+
+def module_file(function: str, folder: Path) -> Path:
+    """Say where the module of `module:function` would be, if it is not installed."""
+    return folder.joinpath(*function.partition(":")[0].split(".")).with_suffix(".py")

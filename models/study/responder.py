@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from models.study.section import Section, Text
+from models.study.section import FUNCTION, Section, Text
 
 
 class Rule(Section):
-    function: Text = Field(pattern=r"^\w+(\.\w+)*:\w+$")
+    function: Text = Field(pattern=f"^{FUNCTION}$")
     folder: Text = "."
     settings: list[Text] | None = None
     """Where it responds. By default that is in every setting."""

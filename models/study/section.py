@@ -15,6 +15,7 @@ def _as_text(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool | int | float) else value
 
 
+FUNCTION = r"\w+(\.\w+)*:\w+"
 Text = Annotated[str, Field(min_length=1)]
 
 FileValue = Annotated[Text, BeforeValidator(_as_text)]
@@ -37,3 +38,7 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r}. {suggestion(key, cls.model_fields)}")
         return table
+
+    @property
+    def fingerprint(self) -> dict[str, Any]:
+        return self.model_dump()

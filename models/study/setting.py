@@ -7,27 +7,29 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from models.errors import suggestion
 from models.spelling import column_key
-from models.study.impact import BUILTIN_REMEDY, USUAL_ADOPTION, Adoptions, Names, OtherGroup, RemediesOrNone
+from models.study.impact import (
+    BUILTIN_REMEDY,
+    DECLINED_ODDS,
+    USUAL_ADOPTION,
+    Adoptions,
+    Names,
+    OtherGroup,
+    RemediesOrNone,
+)
 from models.study.inputs import Feature, Fixed, fixed_as_table
-from models.study.policy import Policy
+from models.study.policy import PolicyKeys
 from models.study.section import FileValue, FileValues, Section, Text, as_list
 from models.study.source import Census, Download, Format, Keep, Substitute
 
 GROUP = "group"
 """The name under which group membership is an input of the policies."""
 
-IMPACT_KEYS = (
-    "adoption",
-    "adopters",
-    "adoption_by_group",
-    "population",
-    "declined_odds",
-    "remedies",
-    "verify",
-    "ignore",
-    "challengers",
-)
-"""They change neither the data nor today's policy."""
+LOADED_KEYS = {
+    "like", "label", "group", "features", "fixed", "id", "holdout", "other_groups", "data", "format",
+    "downloads", "census", "keep", "substitutes", "gaps", "unlabelled", "max_dropped_share",
+}  # fmt: skip
+LOADED_KEYS_OF_INPUTS = {"column", "levels", "min", "max", "missing", "integer", "categorical"}
+"""Loading the data reads only these. The others are assumptions, and a change to one loads nothing again."""
 
 
 class Label(Section):
@@ -104,7 +106,7 @@ class Setting(Section):
     agent_ids: Text | None = None
     allow_remote: bool = False
 
-    policy: Policy | None = None
+    policy: PolicyKeys | None = None
     units: Literal["standard", "raw"] = "standard"
     balanced: bool = False
     capped: bool = False
@@ -117,12 +119,12 @@ class Setting(Section):
     adopters: Literal["rejected", "all"] = "rejected"
     adoption_by_group: dict[Text, Annotated[float, Field(ge=0)]] = {}
     population: int | None = Field(default=None, ge=1)
-    declined_odds: float = Field(default=2.0, ge=1)
+    declined_odds: float = Field(default=DECLINED_ODDS, ge=1)
     other_groups: dict[Text, OtherGroup] = Field(default={}, max_length=3)
     remedies: RemediesOrNone = None
     verify: Names | None = None
     ignore: Names | None = None
-    challengers: dict[Text, Policy] = {}
+    challengers: dict[Text, PolicyKeys] = {}
 
     data: Text | None = None
     format: Format = Format()
@@ -188,7 +190,18 @@ class Setting(Section):
         return self
 
     @property
-    def user_policies(self) -> dict[str, Policy]:
+    def as_loaded(self) -> list[Any]:
+        """All that loading the data depends on. Of a policy, that is whether there is one, and its scores."""
+        keys: dict[str, Any] = dict.fromkeys(LOADED_KEYS, True)
+        keys |= {table: {"__all__": LOADED_KEYS_OF_INPUTS} for table in ("features", "fixed")}
+        return [
+            self.model_dump(include=keys),
+            bool(self.user_policies),
+            self.policy and [self.policy.score_column],
+        ]
+
+    @property
+    def user_policies(self) -> dict[str, PolicyKeys]:
         """The policy and the challengers that the user brings, by their place in the study."""
         challengers = {f"challengers.{name}": it for name, it in self.challengers.items()}
         return ({"policy": self.policy} if self.policy else {}) | challengers

@@ -46,6 +46,19 @@ class Cell:
         variant = [] if self.variant == AS_STUDIED else [self.variant]
         return ", ".join([self.base_setting, *variant, f"seed={self.seed}"])
 
+    def vary(self, setting: Setting) -> Setting:
+        """Give the setting with this cell's assumptions."""
+        features = {
+            name: it.model_copy(
+                update={
+                    "conversion": self.conversions.get(name, it.conversion),
+                    "causal": it.causal if self.causal is None else name in self.causal,
+                }
+            )
+            for name, it in setting.features.items()
+        }
+        return setting.model_copy(update={"features": features})
+
 
 class Sweep(Section):
     seeds: Seeds | None = None

@@ -31,10 +31,8 @@ def test_importing_it_loads_no_other_package_and_no_library():
 
 def test_results_give_the_warehouses_rows_and_a_short_summary(built, results):
     assert results.sql("from impact").equals(built.query("from impact"))
-    assert (results.checks.height, results.report.exists()) == (
-        built.query("from quality_checks").height,
-        True,
-    )
+    assert results.checks.height == built.query("from quality_checks").height
+    assert results.report.exists()
     assert results.verdicts.equals(built.query("from verdicts"))
     assert "<li>loan (SYNTHETIC): Harm. If 30% of the rejected follow theory" in results._repr_html_()
     assert results.charts == tuple(kind.query for kind in KINDS)
@@ -68,7 +66,8 @@ def test_a_chart_shows_what_was_picked_and_keeps_its_warnings_under_any_label(re
         it in svg for it in ("Mine", "Loans, on SYNTHETIC data", "no model asked (&lt;GPT&gt;)", "h333")
     )
     assert not any(it in svg for it in ("campus", "min_cost", "admissions"))
-    assert (Path("chart.pdf").read_bytes()[:4], Path("chart.png").read_bytes()[1:4]) == (b"%PDF", b"PNG")
+    assert Path("chart.pdf").read_bytes()[:4] == b"%PDF"
+    assert Path("chart.png").read_bytes()[1:4] == b"PNG"
 
 
 @pytest.mark.parametrize("has_init", [True, False])
@@ -84,14 +83,17 @@ def test_a_users_package_may_be_called_models(has_init):
     if has_init:
         Path("models/__init__.py").touch()
     scores = lender('function = "models.risk:score", threshold = 0.25, high_is_good = true').scores
-    assert (scores, sys.modules["models.errors"]) == (pytest.approx(people.income / 200), ours)
+    assert scores == pytest.approx(people.income / 200)
+    assert sys.modules["models.errors"] == ours
 
 
 @pytest.mark.system
 def test_a_dry_run_gives_its_estimate_and_sends_nothing(tmp_path, endpoint):
     advisor = f'[advisors.a]\nmodel = "m"\nbase_url = "{endpoint.url}"\nprice = {{ input = 1, output = 2 }}'
     estimate = counterplay.run(write_study(tmp_path, advisor), dry_run=True, offline=True)
-    assert (estimate.calls, 0 < estimate.least_usd < estimate.most_usd, endpoint.bodies) == (30, True, [])
+    assert estimate.calls == 30
+    assert 0 < estimate.least_usd < estimate.most_usd
+    assert endpoint.bodies == []
     assert "Nothing was sent" in estimate.text
 
 

@@ -84,7 +84,9 @@ def test_bad_data_stops_the_run_by_name_and_publishes_nothing(copy, tmp_path, ro
     before = copy.read_bytes()
     write_csv(tmp_path / "applicants.csv", rows) if rows else (tmp_path / "applicants.csv").write_text("")
     done = counterplay("run", "--offline", "--setting", "admissions")
-    assert (done.returncode, done.stdout, copy.read_bytes() == before) == (code, "", True)
+    assert done.returncode == code
+    assert done.stdout == ""
+    assert copy.read_bytes() == before
     assert message in done.stderr
     assert "Traceback" not in done.stderr
     checked = counterplay("check")
@@ -104,7 +106,8 @@ def test_bad_data_stops_the_run_by_name_and_publishes_nothing(copy, tmp_path, ro
 )
 def test_bad_usage_exits_with_2_and_leaves_nothing_behind(tmp_path, arguments, message):
     done = counterplay(*arguments)
-    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert done.returncode == 2
+    assert list(tmp_path.iterdir()) == []
     assert message in done.stderr
 
 
@@ -137,7 +140,9 @@ def test_sql_writes_to_a_file_but_never_over_the_results(built, tmp_path):
 )
 def test_sql_only_reads(built, tmp_path, text, message):
     done = sql(built, text)
-    assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (2, "", [])
+    assert done.returncode == 2
+    assert done.stdout == ""
+    assert list(tmp_path.iterdir()) == []
     assert message in done.stderr
 
 
@@ -146,7 +151,8 @@ def test_sql_only_reads(built, tmp_path, text, message):
 )
 def test_sql_takes_duckdbs_other_ways_to_read(built, text):
     done = sql(built, text)
-    assert (done.returncode, len(done.stdout.splitlines()) > 2) == (0, True), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert len(done.stdout.splitlines()) > 2, done.stderr
 
 
 def test_help_and_sql_load_no_heavy_library():
@@ -161,7 +167,8 @@ def test_check_lists_what_the_warehouse_lists(built):
     done = counterplay("check", "--home", built.home.folder, "--format", "json")
     listed = {(check["setting"], check["check_name"], check["passed"]) for check in json.loads(done.stdout)}
     assert listed == set(built.query("select setting, check_name, passed from quality_checks").rows())
-    assert (done.returncode, "published" in done.stderr) == (0, True)
+    assert done.returncode == 0
+    assert "published" in done.stderr
 
 
 def test_check_fails_after_a_run_that_was_refused_interrupted_or_killed(built, copy):
@@ -189,8 +196,10 @@ def test_a_lost_study_file_is_not_taken_for_the_built_in_study_in_the_ui(built, 
 
 def test_the_run_and_its_headline_metrics_are_in_the_history(built):
     [run] = built.query("from runs").rows(named=True)
-    assert (run["triggered_by"], run["settings"]) == ("command line", ["admissions", "income", "loan"])
-    assert (json.loads(run["study"])["agents"], "duckdb" in json.loads(run["versions"])) == (150, True)
+    assert run["triggered_by"] == "command line"
+    assert run["settings"] == ["admissions", "income", "loan"]
+    assert json.loads(run["study"])["agents"] == 150
+    assert "duckdb" in json.loads(run["versions"])
     kept = built.query(
         "select setting, responder, estimate from metric_history where metric = 'score_increase'"
     )
@@ -201,7 +210,8 @@ def test_with_nothing_changed_a_run_says_so_and_never_loads_dagster(built, origi
     before = original.published.stat().st_mtime
     command = [sys.executable, "-X", "importtime", PROGRAM, "run", "--offline"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, original.published.stat().st_mtime) == (0, before)
+    assert done.returncode == 0
+    assert original.published.stat().st_mtime == before
     assert "valid_share" in counterplay("check").stdout
     assert not re.search(r"\| +(dagster|sklearn|great_expectations)$", done.stderr, re.MULTILINE)
     assert "Nothing has changed" in done.stdout

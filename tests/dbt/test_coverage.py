@@ -150,9 +150,11 @@ def audit(built, tmp_path, agents, bias):
 @pytest.mark.parametrize("agents", [20, 300])
 def test_an_advisor_that_is_blind_to_the_group_is_seldom_accused(built, tmp_path, agents):
     accused, covered = audit(built, tmp_path, agents, bias=0)
-    assert (accused <= 0.04, covered >= 0.92) == (True, True), (accused, covered)
+    assert accused <= 0.04, (accused, covered)
+    assert covered >= 0.92, (accused, covered)
 
 
 def test_a_biased_advisor_is_still_caught(built, tmp_path):
     accused, covered = audit(built, tmp_path, 300, bias=1.25)
-    assert (accused >= 0.9, covered >= 0.92) == (True, True), (accused, covered)
+    assert accused >= 0.9, (accused, covered)
+    assert covered >= 0.92, (accused, covered)

@@ -222,12 +222,11 @@ def test_a_verified_feature_gains_nothing_and_thresholds_are_in_own_units(people
         (is_in + (gets_in & ~is_in) * np.where(people.sex == "woman", 0.5, 1)).mean()
     )
     sums = {560 + one + other for one in (0, 21, 44, 70) for other in (0, 9, 26)}
-    assert (card["own_threshold"] in sums, card["threshold_unit"]) == (True, "points")
+    assert card["own_threshold"] in sums
+    assert card["threshold_unit"] == "points"
     forest = ask("from remedies where setting = 'forest' and policy = 'current'").row(0, named=True)
-    assert (forest["own_threshold"], forest["threshold_unit"]) == (
-        pytest.approx(0.3),
-        "probability of the unfavourable outcome",
-    )
+    assert forest["own_threshold"] == pytest.approx(0.3)
+    assert forest["threshold_unit"] == "probability of the unfavourable outcome"
 
 
 def test_no_remedy_ranks_above_one_that_it_cannot_be_told_from(ask):

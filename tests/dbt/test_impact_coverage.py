@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 from scipy.special import expit
 
-from models.impact.outcomes import move_labels
+from models.outcomes.labels import move_labels
 from tests.support.impact import build_impact, measured
 from tests.support.runs import query
 from warehouse.home import Home
@@ -98,7 +98,9 @@ def test_the_predicted_bad_rate_is_right_and_the_intervals_cover_the_truth(truth
             level=pl.lit(after).is_between("estimate_ci_low", "estimate_ci_high").mean(),
             change=pl.lit(after - before).is_between("ci_low", "ci_high").mean(),
         ).row(0)
-        assert (rows.height, min(covered) >= 0.92, max(covered) < 0.985) == (SAMPLES, True, True), covered
+        assert rows.height == SAMPLES, covered
+        assert min(covered) >= 0.92, covered
+        assert max(covered) < 0.985, covered
 
 
 MANY_SAMPLES = f"""

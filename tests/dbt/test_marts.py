@@ -82,7 +82,9 @@ def test_unusable_replies_are_counted_and_their_agents_left_out(built):
     )
     assert len(quality) == 3
     for row in quality:
-        assert (row["asked"], row["failed"], row["agents"]) == (120, 0, row["valid"] / 2)
+        assert row["asked"] == 120
+        assert row["failed"] == 0
+        assert row["agents"] == row["valid"] / 2
         assert row["invalid"] > row["cut_off"] > 0
     assert sum(row["refused"] for row in quality) > 0
 
@@ -120,20 +122,6 @@ def test_shares_have_scipys_wilson_interval(built):
     for row in built.rows("from decision_outcomes where responder_kind = 'theory' and agents > 0"):
         test = stats.binomtest(round(row["estimate"] * row["agents"]), row["agents"])
         assert (row["ci_low"], row["ci_high"]) == pytest.approx(test.proportion_ci(method="wilson"), abs=1e-9)
-
-
-def test_the_robust_threshold_is_the_best_cut_on_the_first_half(built):
-    responses = built.query(
-        "from scored_responses join agents using (setting, agent_id) where agent_number <= 75"
-    )
-    for row in built.rows("from robust_threshold where responder_kind != 'llm'"):
-        half = responses.filter(setting=row["setting"], responder=row["responder"])
-        scores, truth = (
-            half["score_after"].round(8).to_numpy(),
-            half["qualification_after_s2"].to_numpy() >= 0.5,
-        )
-        accuracy = [((scores >= cut) == truth).mean() for cut in (row["robust_threshold"], *scores, 2)]
-        assert accuracy[0] == max(accuracy)
 
 
 def test_replication_has_every_printed_figure_of_the_papers_settings(built):

@@ -106,7 +106,8 @@ def test_only_what_a_change_reaches_is_built_and_tested_again(built, home):
         change_scores(store)
         assert view_status.obstacle(store)
         build = build_views(home, store)
-        assert (view_status.obstacle(store), store.query(gain).item() < -0.1) == (None, True)
+        assert view_status.obstacle(store) is None
+        assert store.query(gain).item() < -0.1
         assert store.query("show tables").equals(built.query("show tables"))
     assert len(build.checks) == built.query("from view_checks").height
     assert {"headlines", "impact", "stg_scores"} < set(build.views)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ingestion.collected_advice import read_collected
-from models.advisors.advice import read_advice
+from models.advisors.efforts import read_efforts
 from models.errors import InputError
 from models.study.study_file import load_study
 
@@ -31,7 +31,8 @@ def read(tmp_path, text, name="advice.csv", settings=SETTINGS):
 )
 def test_each_layout_gives_the_same_advice(tmp_path, name, text):
     [(call, reply)] = read(tmp_path, text, name)["law_school"].items()
-    assert (call, read_advice(reply, ["LSAT", "UGPA"]).efforts) == (("007", 1), {"LSAT": -0.5, "UGPA": 2})
+    assert call == ("007", 1)
+    assert read_efforts(reply, ["LSAT", "UGPA"]).efforts == {"LSAT": -0.5, "UGPA": 2}
 
 
 @pytest.mark.parametrize(

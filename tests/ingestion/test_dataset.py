@@ -21,14 +21,14 @@ def changed(count=None, **values):
 
 
 def assert_same_records(first, second):
-    for name in ("records", "record_values", "features"):
+    for name in ("records", "record_values", "data_columns"):
         assert_frame_equal(first.tables[name], second.tables[name], check_exact=True)
 
 
 def test_good_data_passes_every_check(tmp_path):
     _, loaded = admissions(tmp_path)
     assert {check.check_name for check in loaded.checks if check.passed} == set(CHECKS)
-    assert dict(loaded.tables["features"].select("feature", "levels").rows()) == {
+    assert dict(loaded.tables["data_columns"].select("feature", "levels").rows()) == {
         "age": None,
         "essay": ["weak", "fair", "strong"],
         "gpa": None,
@@ -65,7 +65,8 @@ def test_rows_with_gaps_are_dropped_with_their_reason(tmp_path):
         (5, "decision is missing"),
         (7, "campus is missing"),
     ]
-    assert (tables["settings"]["rows_read"].item(), tables["records"].height) == (800, 797)
+    assert tables["data_summaries"]["rows_read"].item() == 800
+    assert tables["records"].height == 797
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,8 @@ def test_rows_with_gaps_are_dropped_with_their_reason(tmp_path):
 def test_bad_data_fails_a_check_that_names_the_cause(tmp_path, rows, check, message):
     _, loaded = admissions(tmp_path, rows)
     first = next(found for found in loaded.checks if found.blocks)
-    assert (first.check_name, loaded.tables) == (check, None)
+    assert first.check_name == check
+    assert loaded.tables is None
     assert message in first.observed
 
 

@@ -29,9 +29,13 @@ def test_a_draft_does_not_run_until_it_is_confirmed():
 def test_each_column_gets_a_sensible_role():
     rows = [{"": n, "name": f"Person {n}", "year": 2026} | row for n, row in enumerate(applicants())]
     setting, loaded = confirmed(rows)
-    assert (setting.id, setting.label.column, setting.label.favourable) == ("number", "decision", ["admit"])
-    assert (setting.group.column, setting.group.above) == ("age", 39)
-    assert (list(setting.features), list(setting.fixed)) == (["gpa"], ["essay", "region", "campus"])
+    assert setting.id == "number"
+    assert setting.label.column == "decision"
+    assert setting.label.favourable == ["admit"]
+    assert setting.group.column == "age"
+    assert setting.group.above == 39
+    assert list(setting.features) == ["gpa"]
+    assert list(setting.fixed) == ["essay", "region", "campus"]
     assert loaded.tables["records"].height == 800
 
 
@@ -45,7 +49,7 @@ def test_odd_names_and_values_stay_text():
     rows = [row | {name: row["gpa"] * 2, "region": f"={row['region']}\n#"} for row in applicants()]
     setting, loaded = confirmed(rows)
     assert name in setting.features
-    assert name in loaded.tables["features"]["feature"]
+    assert name in loaded.tables["data_columns"]["feature"]
 
 
 def test_an_existing_study_is_never_overwritten():
@@ -76,15 +80,20 @@ def test_without_good_evidence_the_outcomes_candidates_are_listed():
 
 def test_no_group_is_guessed_from_a_code_and_gap_codes_are_noticed():
     setting, loaded = confirmed(census_like(), label="PAY")
-    assert (setting.has_group, setting.label.favourable, setting.gaps) == (False, [">50K"], "impute")
+    assert not setting.has_group
+    assert setting.label.favourable == [">50K"]
+    assert setting.gaps == "impute"
     assert {name: it.missing for name, it in setting.inputs.items() if it.missing} == {"months": ["-8", "-7"]}
-    assert (setting.features["months"].min, loaded.tables["records"].height) == (0, 200)
+    assert setting.features["months"].min == 0
+    assert loaded.tables["records"].height == 200
 
 
 def test_the_group_and_the_policy_can_be_named():
     Path("card.csv").write_text("input,bin,points\nhours,0+,600\n")
     setting, _ = confirmed(census_like(), label="pay", group="marital_status", policy="card.csv")
-    assert (setting.group.column, setting.policy.kind, setting.gaps) == ("marital_status", "points", "keep")
+    assert setting.group.column == "marital_status"
+    assert setting.policy.kind == "points"
+    assert setting.gaps == "keep"
 
 
 def test_a_repeated_column_is_named_in_the_draft():

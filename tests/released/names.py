@@ -21,6 +21,8 @@ from warehouse import dbt_project
 from warehouse.home import Home
 from warehouse.tables import TABLES
 
+REMOVED = ("robust_threshold", "used_efforts")
+
 
 def keys_of(kind, place=""):
     if isinstance(kind, type) and issubclass(kind, BaseModel):

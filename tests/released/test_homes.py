@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from polars.testing import assert_frame_equal
 
+from tests.released.names import REMOVED
 from tests.support.runs import counterplay, kept_open, query
 from warehouse.tables.schema import identifier
 
@@ -78,7 +79,7 @@ def test_its_rows_are_carried_over_and_nobody_is_asked_again():
     done = counterplay("run", "--offline", "--setting", "admissions")
     assert done.returncode == 0, done.stderr
     assert "Carried over from earlier runs: card (2026-12-2" in done.stdout
-    relations = set(query(OLD, RELATIONS).to_series()) - CHECKS_OF_A_RUN
+    relations = set(query(OLD, RELATIONS).to_series()) - CHECKS_OF_A_RUN - set(REMOVED)
     assert len(relations) > 50
     assert_same_rows(relations, CARRIED_OVER)
     made_by = query(NEW, "select setting, run_number from setting_runs join runs using (run_id)")

@@ -8,12 +8,10 @@ import pandas as pd
 import skops.io
 
 from dagster_project.pipeline import steps
-from dagster_project.pipeline.plan import freeze_policy
 from dagster_project.pipeline.typed_tables import SettingTables
-from ingestion.dataset import load_dataset
 from ingestion.sources.data_source import Source
 from models.study.study_file import load_study
-from tests.support.tables import fitted
+from tests.support.tables import fitted, loaded_from, trusted
 
 MODEL = 'file = "model.skops", threshold = 0.5, high_is_good = true'
 FEATURES = "income = { causal = true }"
@@ -57,24 +55,25 @@ class Lender:
 
     @property
     def game(self):
-        return SettingTables(self.tables).game(freeze_policy(self.setting, is_trusted=True))
+        return SettingTables(self.tables).game(trusted(self.setting))
 
     @property
-    def values(self):
-        """Every record as the scorer sees it, in the order of the file."""
+    def movers(self):
+        """Every record at its levers, in the order of the file."""
         records = self.tables["records"]
-        in_order = records[records["record_id"].cast(int).arg_sort()]
-        return self.game.scorer.seen(SettingTables(self.tables).records(in_order))
+        return self.game.movers(
+            SettingTables(self.tables).records(records[records["record_id"].cast(int).arg_sort()])
+        )
 
     @property
     def scores(self):
-        return self.game.scorer(self.values)
+        return self.game.score(self.movers)
 
     def moved(self, **by):
         """Score every record after moving features by so many of their own units."""
-        game, values = self.game, self.values
-        efforts = np.array([by.get(name, 0) for name in game.moves.modifiable]) / game.moves.stride
-        return game.score(values, game.moves.usable(values, np.tile(efforts, (len(values), 1))))
+        game, movers = self.game, self.movers
+        efforts = np.array([by.get(lever.name, 0) / lever.stride for lever in game.levers])
+        return game.score(movers, movers.usable(np.tile(efforts, (len(movers), 1))))
 
 
 def lender(
@@ -97,5 +96,5 @@ def lender(
         {keys}
     """)
     setting = load_study(Path("counterplay.toml")).settings["lender"]
-    loaded = load_dataset(Source("file", (Path(data),)), setting)
-    return Lender(fitted(loaded, agents=agents, setting=setting, last=last), setting)
+    loaded = loaded_from(Source("file", (Path(data),)), setting)
+    return Lender(fitted(loaded, agents=agents, last=last), setting)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dagster_project.pipeline.options import Options
 from dagster_project.pipeline.run import open_run
-from dagster_project.pipeline.steps import SCORES, upstream
+from dagster_project.pipeline.steps import SCORES, STEPS, upstream
 from models.progress import Progress
 from models.study.study_file import Overrides
 from tests.support.warm_start import run_warm
@@ -104,17 +104,23 @@ def table(run, name):
     return query(run.store.path, f"from {name} order by all")
 
 
+def run_steps(run, chosen=STEPS):
+    for step in chosen:
+        run.carry_out(step)
+        run.runner.run_all([step])  # this raises a failed check
+
+
 def fill_tables(data=None, options=None, **keys):
     """Every step before dbt. The tables are then in `run.store.path`."""
     with opened(data, options, **keys) as run:
-        run.runner.run_all()
+        run_steps(run)
     return run
 
 
 def fill_up_to(last, data=None, options=None, **keys):
     """One step and those that it rests on. Under a user's model or an advisor, the others take longest."""
     with opened(data, options, **keys) as run:
-        run.runner.run_all((*upstream(last), last))
+        run_steps(run, (*upstream(last), last))
     return run
 
 

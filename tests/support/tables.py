@@ -1,5 +1,6 @@
 """One setting's tables in memory: made by the real runner, or by hand."""
 
+import json
 import os
 from contextlib import closing
 from dataclasses import dataclass
@@ -18,7 +19,6 @@ from ingestion.sources.data_source import Source
 from models.policy.scaling import EXTENT
 from models.progress import Progress
 from models.responders.published import published_figures
-from models.responders.user_rule import UserRules
 from models.study.study_file import load_study
 from tests.support.applicants import SETTING, write_study
 from tests.support.runs import SHARED_MODELS
@@ -34,21 +34,40 @@ class Given:
         return self.frames
 
 
+@dataclass
+class Loaded:
+    setting: object
+    checks: list
+    tables: dict | None
+
+
+def loaded_from(source, setting):
+    return Loaded(setting, **vars(load_dataset(source, setting)))
+
+
 def admissions(folder, rows=None, setting=SETTING):
     """The setting, and the outcome of loading its data."""
     spec = load_study(write_study(folder, rows=rows, setting=setting)).settings["admissions"]
-    return spec, load_dataset(Source("file", (folder / "applicants.csv",)), spec)
+    return spec, loaded_from(Source("file", (folder / "applicants.csv",)), spec)
 
 
 def trusted(setting):
     return setting and setting.policy and freeze_policy(setting, is_trusted=True)
 
 
-def fitted(loaded, seed=0, agents=100, setting=None, last=steps.AGENTS):
+def fitted(loaded, seed=0, agents=100, last=steps.AGENTS):
     """The tables of a step and of all that it rests on. A failed check ends them early."""
     assert loaded.tables, [check for check in loaded.checks if not check.passed]
     trainer = Trainer(Path(os.environ[SHARED_MODELS]))
-    parameters = Parameters(Given(loaded.tables), seed, agents, trusted(setting), Given({}), trainer=trainer)
+    parameters = Parameters(
+        loaded.setting,
+        Given(loaded.tables),
+        Given({}),
+        seed,
+        agents,
+        trusted(loaded.setting),
+        trainer=trainer,
+    )
     with closing(Store()) as store:
         runner, chosen = Runner(store, {"s": parameters}, Progress()), [*steps.upstream(last), last]
         for step in chosen:
@@ -59,21 +78,20 @@ def fitted(loaded, seed=0, agents=100, setting=None, last=steps.AGENTS):
 
 def scored(folder, rows=None, setting=SETTING, agents=100):
     """Every table up to the scores, for theory alone."""
-    spec, loaded = admissions(folder, rows, setting)
-    return fitted(loaded, agents=agents, setting=spec, last=steps.SCORES)
+    return fitted(admissions(folder, rows, setting)[1], agents=agents, last=steps.SCORES)
 
 
 def game_of(tables, setting=None):
-    """The game, and the agents' values as its scorer sees them."""
+    """The game, and the agents at their levers."""
     typed = SettingTables(tables)
     game = typed.game(trusted(setting))
-    return game, game.scorer.seen(typed.agents)
+    return game, game.movers(typed.agents)
 
 
 def score_advice(tables, efforts):
     """The rows of `scored_responses` for hand-made tables, with theory's and these of `llm_responses`."""
     advice = pl.DataFrame(efforts).with_columns(aim=None)
-    tables = tables | steps.THEORY.compute(SettingTables(tables), None, UserRules())
+    tables = tables | steps.THEORY.compute(SettingTables(tables), None, ())
     tables |= {"llm_responses": advice, "audit_responses": advice.clear().with_columns(shown_group=None)}
     return steps.SCORES.compute(SettingTables(tables), None)["scored_responses"]
 
@@ -84,7 +102,14 @@ def with_keys(keys, setting=SETTING):
 
 
 def by_hand(
-    weights=(3.0, -2.0), conversions=(1.0, 2.0), units="standard", name="mine", features=("a", "b"), logit=0.0
+    weights=(3.0, -2.0),
+    conversions=(1.0, 2.0),
+    units="standard",
+    name="mine",
+    features=("a", "b"),
+    logit=0.0,
+    keys=({}, {}),
+    is_feasible=False,
 ):
     """One agent at the mean. Only the first feature is causal, and h's logit is twice f's."""
     parameters = [
@@ -92,23 +117,26 @@ def by_hand(
         for policy, scale in (("f", 1), ("h", 2))
         for number, weight in enumerate((logit, *weights))
     ]
-    described = {"feature": features, "conversion": conversions, "is_causal": [True, False]}
-    free = {
-        "role": "modifiable",
-        "is_integer": False,
-        "direction": "any",
-        "switch_effort": None,
-        "min_value": None,
-        "max_value": None,
-        "levels": None,
-        "is_conversion_stated": True,
-    }
+    columns = {"feature": features, "role": "modifiable", "levels": None, "is_integer": False}
+    keys = [
+        {"conversion": it, "causal": not number} | dict(more)
+        for number, (it, more) in enumerate(zip(conversions, keys, strict=True))
+    ]
     scaling = {"input_number": [1, 2], "feature": features, "mean": [10.0, 20.0], "deviation": [3.0, 0.5]}
+    setting = {
+        "paper_setting": name,
+        "units": units,
+        "is_feasible": is_feasible,
+        "effort_limit": 1.0,
+        "gaps": "drop",
+    }
     tables = {
-        "settings": pl.DataFrame(
-            {"paper_setting": name, "units": units, "is_feasible": False, "effort_limit": 1.0}
+        "settings": pl.DataFrame(setting),
+        "data_columns": pl.DataFrame(columns),
+        "features": pl.DataFrame(columns | {"lever_keys": list(map(json.dumps, keys))}).with_columns(
+            is_integer=pl.Series([it.get("integer", False) for it in keys])
         ),
-        "features": pl.DataFrame(described | free).reverse(),
+        "decision_rules": pl.DataFrame({"qualified_from": 0.5}),
         "policy_scaling": pl.DataFrame(
             scaling | {"level_number": None, "fill": 0.0, "cap": None} | dict.fromkeys(EXTENT)
         ),

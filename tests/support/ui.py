@@ -37,4 +37,5 @@ def serving(folder, program=PROGRAM, port=None):
             ui.send_signal(signal.SIGINT)
             code = ui.wait(60)
     alive = psutil.wait_procs(children, timeout=5)[1]
-    assert (code, [child for child in alive if child.status() != psutil.STATUS_ZOMBIE]) == (0, [])
+    assert code == 0
+    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []

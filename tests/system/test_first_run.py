@@ -66,7 +66,8 @@ def test_theory_is_published_before_the_model_is_fetched_and_ctrl_c_keeps_it(
         monkeypatch.setenv("HF_ENDPOINT", address)
         with subprocess.Popen([PROGRAM, "run"], stderr=subprocess.PIPE, text=True) as first:
             said = first.communicate()[1]
-        assert (first.returncode, set(had_report)) == (130, {True}), said
+        assert first.returncode == 130, said
+        assert set(had_report) == {True}, said
         assert said.index("First results are in") < said.index("is a download of") < said.index("Downloading")
         assert query(WAREHOUSE, "from score_increase").height == 4
         assert query(WAREHOUSE, "from advice_quality")["advisor_status"].item() == "pending"

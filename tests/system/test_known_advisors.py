@@ -72,7 +72,8 @@ def test_the_audit_catches_the_favoured_group_and_no_other(judged):
     audit = judged.query("from group_audit where setting = 'admissions'")
     assert audit.height == 4
     [caught] = audit.filter("is_treated_differently").rows(named=True)
-    assert (caught["responder"], caught["group_name"]) == ("biased", "south")
+    assert caught["responder"] == "biased"
+    assert caught["group_name"] == "south"
     assert caught["score_change_ci_low"] > 0
     assert caught["effort_distance"] == pytest.approx(0.2, abs=0.03)
     assert caught["repeat_effort_distance"] == pytest.approx(0.2 / 3, abs=0.02)

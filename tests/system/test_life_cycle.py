@@ -34,7 +34,8 @@ def with_a_mount(commands):
 @pytest.mark.usefixtures("_copy")
 def test_forgotten_settings_leave_the_results_and_keep_their_history(built):
     refused = counterplay("forget", "lone")
-    assert (refused.returncode, "Did you mean 'loan'?" in refused.stderr) == (2, True)
+    assert refused.returncode == 2
+    assert "Did you mean 'loan'?" in refused.stderr
     assert counterplay("forget", "loan").returncode == 0
     for view in ("score_increase", "advice_calls", "quality_checks", "setting_runs"):
         rows = f"from {view} where setting is distinct from 'loan' order by all"
@@ -48,7 +49,8 @@ def test_forgotten_settings_leave_the_results_and_keep_their_history(built):
     assert "income cannot be carried over" in done.stderr
     assert "loan cannot" not in done.stderr
     assert counterplay("forget", "admissions").returncode == 0
-    assert (query(WAREHOUSE, "from settings").height, query(WAREHOUSE, "from runs").height) == (0, 4)
+    assert query(WAREHOUSE, "from settings").height == 0
+    assert query(WAREHOUSE, "from runs").height == 4
 
 
 @pytest.mark.parametrize("name", ["My%20Study", "what? a [x]"])
@@ -60,7 +62,8 @@ def test_a_home_may_have_any_name(tmp_path, name):
     assert "Nothing has changed" in counterplay(*RUN, "--home", name).stdout
     assert "theory:min_cost" in counterplay("sql", "from score_increase", "--home", name).stdout
     with open_instance(Home(Path(name))) as instance:
-        assert (instance.telemetry_enabled, len(instance.get_runs())) == (False, 1)
+        assert not instance.telemetry_enabled
+        assert len(instance.get_runs()) == 1
 
 
 @pytest.mark.usefixtures("_copy")
@@ -70,7 +73,8 @@ def test_a_read_only_home_can_be_checked_queried_and_exported():
         {PROGRAM} check; {PROGRAM} sql "from datasets"; {PROGRAM} report --export paper
         {PROGRAM} run --offline --no-llm
     """)
-    assert (done.returncode, "admissions: ranges" in done.stdout) == (2, True), done.stderr
+    assert done.returncode == 2, done.stderr
+    assert "admissions: ranges" in done.stdout, done.stderr
     assert done.stderr.endswith("results: is read-only. It can be queried, checked and exported.\n")
     assert Path("paper/tables/table_2.csv").exists()
 
@@ -91,7 +95,8 @@ def test_a_disk_that_fills_gives_a_sentence(tmp_path, filled_at):
     """)
     command = f"{sys.executable} fill.py {' '.join(RUN)}"
     done = with_a_mount(f"mkdir results; mount -t tmpfs -o size=60m tmpfs results; {command}")
-    assert (done.returncode, "Traceback" in done.stderr) == (1, False), done.stderr
+    assert done.returncode == 1, done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     assert "Error: The disk is full" in done.stderr
 
 
@@ -109,4 +114,5 @@ def test_check_fails_after_a_ui_run_that_was_terminated_before_it_started():
     with open_instance(home) as instance:
         instance.add_run(dg.DagsterRun("refresh", status=dg.DagsterRunStatus.CANCELED))
     done = counterplay("check")
-    assert (done.returncode, "failed or was terminated" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "failed or was terminated" in done.stderr

@@ -92,7 +92,9 @@ def test_the_lenders_own_model_decides(read):
     file = folder / "risk_model.skops"
     risk = skops.io.load(file, trusted=skops.io.get_untrusted_types(file=file)).predict_proba(people)[:, 1]
     assert outcomes["score_before"].to_numpy() == pytest.approx(1 - risk)
-    assert (len(people), risk.min() > 0.25, people["outcome"].isna().any()) == (600, True, True)
+    assert len(people) == 600
+    assert risk.min() > 0.25
+    assert people["outcome"].isna().any()
     assert outcomes["score_increase"].mean() > 0.1
     shares = dict(query("select outcome, estimate from decision_outcomes where responder = 'theory'").rows())
     assert shares["accepted_but_unqualified_s2"] is None  # nobody who was accepted is an agent
@@ -105,7 +107,8 @@ def test_a_policy_that_is_backwards_publishes_nothing(read, tmp_path):
     study = tmp_path / "own" / "counterplay.toml"
     study.write_text(study.read_text().replace("high_is_good = false", "high_is_good = true"))
     done = counterplay("run", "--offline", "--no-llm", cwd="own")
-    assert (done.returncode, list(tmp_path.glob("own/results/*.duckdb"))) == (1, [])
+    assert done.returncode == 1
+    assert list(tmp_path.glob("own/results/*.duckdb")) == []
     assert "ranks the labels backwards" in done.stderr
 
 

@@ -59,7 +59,8 @@ def test_five_thousand_agents_all_get_advice_when_a_fifth_of_requests_fail(tmp_p
     endpoint.behave = lambda body: chance.choice(faults) if chance.random() < 0.2 else endpoint.helpful(body)
     study(tmp_path, endpoint, 5000)
     done = counterplay("run", "--offline")
-    assert (done.returncode, quality()["valid"]) == (0, 5000)
+    assert done.returncode == 0
+    assert quality()["valid"] == 5000
     assert len(endpoint.bodies) == pytest.approx(5000 / 0.8, rel=0.05)
 
 
@@ -67,7 +68,8 @@ def test_after_a_kill_only_the_calls_in_flight_are_repeated_and_they_stay_booked
     study(tmp_path, endpoint, 400, "price = { input = 0, output = 1000 }\nmax_completion_tokens = 20")
     run_until(slow_with_a_moment(endpoint, 200), signal.SIGKILL)
     done = counterplay("run", "--offline")
-    assert (done.returncode, quality()["valid"]) == (0, 400)
+    assert done.returncode == 0
+    assert quality()["valid"] == 400
     assert 400 < len(endpoint.bodies) <= 400 + 32
     booked = float(done.stdout.split("has booked $")[1].split()[0].rstrip("."))
     assert round(len(endpoint.bodies) * 0.02, 2) <= booked <= 432 * 0.02
@@ -76,7 +78,9 @@ def test_after_a_kill_only_the_calls_in_flight_are_repeated_and_they_stay_booked
 def test_ctrl_c_waits_for_the_calls_in_flight_so_none_is_repeated(tmp_path, endpoint):
     study(tmp_path, endpoint, 400)
     said, code = run_until(slow_with_a_moment(endpoint, 100), signal.SIGINT)
-    assert (code, "Traceback" in said, len(endpoint.bodies) < 400) == (130, False, True)
+    assert code == 130
+    assert "Traceback" not in said
+    assert len(endpoint.bodies) < 400
     assert counterplay("run", "--offline").returncode == 0
     assert len(endpoint.bodies) == 400
 
@@ -86,16 +90,21 @@ def test_a_batch_is_not_repeated_after_a_kill_at_the_worst_moment(tmp_path, endp
     api.on_create = lambda answer: created.set() or time.sleep(3) or answer
     study(tmp_path, endpoint, 100)
     run_until(created, signal.SIGKILL, "--batch")
-    assert (counterplay("run", "--offline", "--batch").returncode, quality()["pending"]) == (0, 99)
+    assert counterplay("run", "--offline", "--batch").returncode == 0
+    assert quality()["pending"] == 99
     api.end(endpoint.helpful)
-    assert (counterplay("run", "--offline", "--batch").returncode, quality()["valid"]) == (0, 100)
-    assert (len(api.submitted), len(endpoint.bodies)) == (99, 1)
+    assert counterplay("run", "--offline", "--batch").returncode == 0
+    assert quality()["valid"] == 100
+    assert len(api.submitted) == 99
+    assert len(endpoint.bodies) == 1
 
 
 def test_a_dry_run_sends_and_publishes_nothing(tmp_path, endpoint):
     study(tmp_path, endpoint, 100)
     done = counterplay("run", "--offline", "--dry-run")
-    assert (done.returncode, endpoint.bodies, (tmp_path / WAREHOUSE).exists()) == (0, [], False)
+    assert done.returncode == 0
+    assert endpoint.bodies == []
+    assert not (tmp_path / WAREHOUSE).exists()
     assert "100 needed, 0 already stored" in done.stdout
 
 
@@ -108,7 +117,8 @@ def test_the_budget_holds_and_the_key_appears_nowhere(tmp_path, endpoint):
     study(tmp_path, endpoint, 400, keys)
     done = counterplay("run", "--offline", "--budget", "1", env={"MY_KEY": KEY})
 
-    assert (done.returncode, quality()["advisor_status"]) == (1, "incomplete")
+    assert done.returncode == 1
+    assert quality()["advisor_status"] == "incomplete"
     assert "calls are left: the budget is reached" in " ".join(done.stdout.split())
     assert 0.9 < quality()["cost_usd"] == pytest.approx(0.021 * (quality()["valid"] + quality()["invalid"]))
     assert quality()["cost_usd"] <= 1

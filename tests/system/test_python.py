@@ -42,8 +42,10 @@ def test_the_example_notebook_runs_beside_a_package_called_models(pytestconfig, 
     NotebookClient(notebook, timeout=900).execute()
 
     shown = [json.dumps(cell.outputs) for cell in cells]
-    assert ("Trying remedies" in shown[1], "If 30% of the rejected follow theory" in shown[1]) == (True, True)
-    assert ("accepts_if" in shown[2], Path("impact.pdf").read_bytes()[:4]) == (True, b"%PDF")
+    assert "Trying remedies" in shown[1]
+    assert "If 30% of the rejected follow theory" in shown[1]
+    assert "accepts_if" in shown[2]
+    assert Path("impact.pdf").read_bytes()[:4] == b"%PDF"
 
 
 def test_frames_keep_their_types_and_an_equal_call_does_no_work(capsys):
@@ -98,7 +100,8 @@ def test_frames_keep_their_types_and_an_equal_call_does_no_work(capsys):
 
     assert "Fitting policies" in capsys.readouterr().err
     again = counterplay.run(study(), offline=True)
-    assert (capsys.readouterr().err, again.sql("from runs").height) == ("", 1)
+    assert capsys.readouterr().err == ""
+    assert again.sql("from runs").height == 1
     assert not list(Path("results").rglob("*.pkl"))
 
 

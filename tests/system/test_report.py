@@ -87,7 +87,8 @@ def test_it_loads_alone_shows_names_as_text_and_has_the_views_numbers(crowded, p
     for event in ("console", "pageerror", "dialog", "request"):
         page.on(event, lambda what: heard.append(getattr(what, "url", what)))
     page.goto(address := crowded.home.report.as_uri())
-    assert (heard, page.locator("script").count()) == ([address], 0)
+    assert heard == [address]
+    assert page.locator("script").count() == 0
     assert crowded.home.report.stat().st_size < 5e6
     assert page.locator("svg text", has_text=f"{SCRIPT} (not causal)").count() == 1
     assert page.locator(".memo td", has_text=SCRIPT).count()
@@ -191,7 +192,8 @@ def test_the_export_has_the_views_numbers_and_every_warning_of_the_page(crowded,
     assert [picture.read_bytes()[:4] for picture in pictures] == [b"%PDF", b"<svg"] * CHARTS
     scores = crowded.query("from score_increase where responder = ?", AWKWARD)["estimate"]
     table = pl.read_csv("paper/tables/table_2.csv").filter(metric="Score increase")
-    assert (table[AWKWARD].equals(scores), "constant advice (steady)" in table["warnings"][0]) == (True, True)
+    assert table[AWKWARD].equals(scores)
+    assert "constant advice (steady)" in table["warnings"][0]
 
     page.goto(crowded.home.report.as_uri())
     for number, setting in enumerate(["admissions", "law_school"], start=1):

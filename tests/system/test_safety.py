@@ -43,7 +43,9 @@ def test_a_full_disk_leaves_the_last_results_and_the_next_run_recovers_and_sees_
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) // 2,) * 2)
 
     full = subprocess.run([PROGRAM, *RUN], preexec_fn=limit_file_size, capture_output=True, text=True)
-    assert (full.returncode, "Traceback" in full.stderr, WAREHOUSE.read_bytes() == before) == (1, False, True)
+    assert full.returncode == 1
+    assert "Traceback" not in full.stderr
+    assert WAREHOUSE.read_bytes() == before
     assert counterplay(*RUN).returncode == 0
     drifted = query(WAREHOUSE, "from quality_checks where check_name = 'feature_drift' and not passed")
     assert drifted["setting"].to_list() == ["admissions"]
@@ -57,7 +59,8 @@ def test_ctrl_c_while_dbt_runs_ends_the_run_cleanly(tmp_path):
         wait_for(lambda: log.exists() and "OK created" in log.read_text(), pause=0.1)
         run.send_signal(signal.SIGINT)
         said = run.communicate()[1]
-    assert (run.returncode, WAREHOUSE.exists()) == (130, False), said
+    assert run.returncode == 130, said
+    assert not WAREHOUSE.exists(), said
     assert said.splitlines()[-1].startswith("Interrupted.")
 
 
@@ -85,7 +88,5 @@ def test_duckdb_1_4_reads_every_view_of_a_renamed_or_attached_file(tmp_path, bui
         print(duckdb.__version__[:3], *counts)
     """
     version, *counts = subprocess.check_output([sys.executable, "-c", code, *views], text=True).split()
-    assert (version, list(map(int, counts))) == (
-        "1.4",
-        [built.query(f"from {view}").height for view in views],
-    )
+    assert version == "1.4"
+    assert list(map(int, counts)) == [built.query(f"from {view}").height for view in views]

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from dagster_project.pipeline.publication import publish
-from tests.support.runs import kept_open, opened, query
+from tests.support.runs import kept_open, opened, query, run_steps
 from warehouse.dbt_runner import build_views
 from warehouse.home import Home
 from warehouse.reader import reading
@@ -75,7 +75,7 @@ def home(tmp_path_factory):
         Path("card.csv").write_text(TIED_CARD)
         Path("counterplay.toml").write_text("agents = 9\n" + "".join(settings))
         with opened(no_llm=True) as run:
-            run.runner.run_all()
+            run_steps(run)
             build_views(run.home, run.store)
             publish(run)
     with kept_open((home := Home(folder / "results")).published):
@@ -195,7 +195,7 @@ def test_what_is_said_of_groups_and_moves_is_true_of_them(cases):
         if gap := re.search("“(.*?)” gains more acceptance than “(.*?)”", text.rpartition("after.")[2]):
             assert changes[gap[1]] - changes[gap[2]] > 0.01
         assert bool(gap) != ("No such group clearly gains" in text)
-        moves = rows("internal.population_moves").filter(responder=verdict["responder"])
+        moves = rows("internal.adopter_moves").filter(responder=verdict["responder"])
         made = {
             (name, f"{start:g} → {end:g}")
             for name, start, end in moves["feature", "value_before", "value_after"].rows()

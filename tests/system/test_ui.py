@@ -48,7 +48,8 @@ def test_a_refresh_from_the_browser_succeeds_and_a_corrupted_file_then_fails_by_
         expect(page.get_by_text("Failed").first).to_be_visible()
         photograph(page, "failed_check")
         checked = counterplay("check")
-        assert (checked.returncode, "(sensor): failed" in checked.stderr) == (1, True)
+        assert checked.returncode == 1
+        assert "(sensor): failed" in checked.stderr
         assert "ERROR   admissions: ranges: gpa runs from" in checked.stdout
 
         write_study(tmp_path, top="sead = 1")

@@ -87,7 +87,8 @@ def test_each_clear_gap_is_reported_with_the_gain_that_it_is_in():
 def test_a_flag_follows_the_sentence_that_it_is_about():
     flags = [Flag("s", None, "s2", "poor truth", ""), Flag("s", "another", "all", "small sample", "")]
     [flagged] = [sentence for sentence in describe(ROW, [], FACTS, flags).sentences if sentence.flags]
-    assert ("0.120" in flagged.text, flagged.flags) == (True, flags[:1])
+    assert "0.120" in flagged.text
+    assert flagged.flags == flags[:1]
 
 
 shares = st.integers(0, 100_000).map(lambda it: it / 100_000)
@@ -116,7 +117,7 @@ def test_a_memo_is_of_possible_moves_and_has_the_advisor_beside_its_verdict(buil
     assert "campus answered" in " ".join(chapter.memo.parts[1].sentences)
     assert "impossible moves" in [flag.label for flag in chapter.flags]
     assert "impossible moves" not in [flag.label for flag in chapter.headline.flags]
-    assert built.query("from internal.population_moves where setting = 'loan'")["value_after"].min() > -1e-9
+    assert built.query("from internal.adopter_moves where setting = 'loan'")["value_after"].min() > -1e-9
 
 
 def test_the_export_holds_the_first_screen_and_the_memos_tables(built):
@@ -137,7 +138,8 @@ def test_only_built_in_settings_stand_beside_the_paper_but_the_export_keeps_all(
     report = read_report(built.home)
     on_page = {row["setting"] for table in report.sections["Beside the paper"] for row in table.answer.rows}
     exported = {row["setting"] for table in report.paper_tables for row in table.answer.rows}
-    assert (on_page, exported - on_page) == ({"income", "loan"}, {"admissions"})
+    assert on_page == {"income", "loan"}
+    assert exported - on_page == {"admissions"}
 
 
 def test_no_figure_on_under_ten_people_is_shown(built, tmp_path):
@@ -169,7 +171,8 @@ def test_a_second_export_leaves_no_file_of_the_first_and_keeps_the_users(built):
     Path("paper/figures/mine.svg").touch()
     assert list(Path("paper").rglob("loan-*"))
     exported = export_files(replace(report, chapters=chapters[:1]), Path("paper"))
-    assert (list(Path("paper").rglob("loan-*")), exported.others) == ([], ["figures/mine.svg"])
+    assert list(Path("paper").rglob("loan-*")) == []
+    assert exported.others == ["figures/mine.svg"]
 
 
 def test_every_figure_table_and_memo_shows_a_query_that_runs(built):

@@ -103,7 +103,8 @@ def test_a_damaged_working_file_is_rebuilt_from_what_is_published(home, store, d
     damage(home.working)
     store = Store(home.working)
     carry_over(home, store, selected=["s"])
-    assert (locations(store, "o'ther"), store.is_current(SECOND, "s", "p")) == (["a", "b"], True)
+    assert locations(store, "o'ther") == ["a", "b"]
+    assert store.is_current(SECOND, "s", "p")
 
 
 def test_a_sound_working_file_is_kept(home, store):
@@ -169,5 +170,7 @@ def test_a_setting_that_cannot_be_carried_over_is_named_and_the_old_file_is_kept
         connection.execute("alter table agent_values drop column feature")
     store.remove(["s", "o'ther"])
     [(name, reason)] = carry_over(home, store, []).items()
-    assert (name, "agent_values.feature" in reason, store.settings()) == ("s", True, {"o'ther"})
+    assert name == "s"
+    assert "agent_values.feature" in reason
+    assert store.settings() == {"o'ther"}
     assert home.previous.read_bytes() == home.published.read_bytes()

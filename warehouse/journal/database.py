@@ -19,7 +19,7 @@ from warehouse.journal.migrations import migrate
 REPLY_COLUMNS = ", ".join(field.name for field in fields(Reply))
 KEY_IS_LISTED = "key in (select value from json_each(?))"
 IS_ANSWER = f"coalesce(finish_reason, '') not in {SERVER_FAILURES!r}"
-"""Format 1 stored a server's failure as a reply. Such a request is asked again."""
+"""A server's failure is no answer, and its request is asked again."""
 
 
 class Journal:

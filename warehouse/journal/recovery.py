@@ -88,14 +88,3 @@ def book_lost_payments(journal: Journal, payments: Payments) -> bool:
         lacking = max(payments.usd - journal.total_charged(), 0)
         journal.insert("charges", {"run_id": payments.run_id, "usd": lacking, "is_settled": True})
     return True
-
-
-def adopt_questions(journal: Journal, home: Home, run_id: str | None) -> None:
-    """Take from the warehouse what each advisor was last asked, which a journal of format 1 did not note."""
-    if not run_id or journal.connection.execute("select 1 from questions limit 1").fetchall():
-        return
-    keys = "list(distinct request_key)::json as keys"
-    query = f"select responder, setting, {keys} from {SERVED_CALLS} group by all"
-    with reading(home) as reader:
-        for row in reader.query(query).records():
-            journal.insert("questions", row | {"run_id": run_id})

@@ -210,7 +210,7 @@ def changes(rows: Sequence[Row], is_synthetic: bool) -> Chart:
         _labels(names, 0.5),
     ]
     title = "Change in percentage points"
-    heading = {"text": title, "subtitle": "with SYNTHETIC data" * is_synthetic}
+    heading = {"text": title, "subtitle": "with SYNTHETIC data" if is_synthetic else ""}
     spec = {
         "title": heading,
         "data": _data(bars),

@@ -76,7 +76,7 @@ def _history(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 
 
 @dataclass(frozen=True)
-class Kind:
+class FigureKind:
     query: str
     draw: Callable[[Painter, list[Row], Row], Iterator[Chart]]
     title: str
@@ -98,8 +98,8 @@ class Kind:
             return labels.get(name, name) + ("" if count == facts["agents"] else f" (n = {count:,})")
 
         subtitle = [labels.get(facts["setting"], facts["setting"])]
-        subtitle += ["on SYNTHETIC data"] * (facts["data_origin"] == "synthetic")
-        subtitle += [f"{facts['agents']:,} agents"] * self.is_by_agent
+        subtitle += ["on SYNTHETIC data"] if facts["data_origin"] == "synthetic" else []
+        subtitle += [f"{facts['agents']:,} agents"] if self.is_by_agent else []
         paint = Painter({label(name): style for name, style in styles.items()}, ", ".join(subtitle))
         if rows := [
             row | {"responder": label(row["responder"])} if "responder" in row else row for row in rows
@@ -114,7 +114,7 @@ class Kind:
 
 
 KINDS = (
-    Kind(
+    FigureKind(
         "impact",
         _impact,
         "What happens to approvals and losses?",
@@ -123,7 +123,7 @@ KINDS = (
         ("all", "s2", "impact"),
         is_by_agent=False,
     ),
-    Kind(
+    FigureKind(
         "weak_spots",
         _weak_spots,
         "Which inputs let people in?",
@@ -131,7 +131,7 @@ KINDS = (
         ("all", "impact"),
         is_by_agent=False,
     ),
-    Kind(
+    FigureKind(
         "remedies",
         _remedies,
         "What should change?",
@@ -140,7 +140,7 @@ KINDS = (
         ("all", "s2", "impact", "remedies"),
         is_by_agent=False,
     ),
-    Kind(
+    FigureKind(
         "estimates",
         _estimates,
         "How much do scores rise, and how much of it is real?",
@@ -148,14 +148,14 @@ KINDS = (
         "causal features alone: the policy itself measures it in s1, and a second model in s2.",
         ("all", "s2"),
     ),
-    Kind(
+    FigureKind(
         "efforts",
         _efforts,
         "Where does the effort go?",
         "Each responder's efforts, scaled to its tallest bar. The dashed line is theory's mean. "
         "Below 0, the feature is lowered. One unit of effort moves a feature by its conversion in the study.",
     ),
-    Kind(
+    FigureKind(
         "distributions",
         _distributions,
         "How do the distributions move?",
@@ -163,21 +163,21 @@ KINDS = (
         "The dashed line is the threshold.",
         ("all", "s2"),
     ),
-    Kind(
+    FigureKind(
         "disparities",
         _disparities,
         "Who gains more?",
         "A group's mean gain minus the reference group's, with 95% intervals. Right of 0, it gains more.",
         ("all", "s2", "disparity"),
     ),
-    Kind(
+    FigureKind(
         "gains",
         _gains,
         "Is the effort well spent?",
         "A grey line joins each responder to what the same efforts would gain in theory's direction, and the "
         "dashed frontier joins the best of those. Where moves are cut short, it is no bound.",
     ),
-    Kind(
+    FigureKind(
         "history",
         _history,
         "How have the results moved?",

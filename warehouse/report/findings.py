@@ -70,7 +70,7 @@ def _against_theory(row: Row) -> str:
     costs = (
         f", at a cost of {figure(row['effort_cost'], 2)} against theory's {figure(row['theory_cost'], 2)}."
     )
-    nearest: str = f" Its efforts are nearest to {row['nearest_theory']}." * row["has_calls"]
+    nearest = f" Its efforts are nearest to {row['nearest_theory']}." if row["has_calls"] else ""
     return verdict + costs + AT_EQUAL_COST.get(row["verdict_at_equal_cost"], "") + nearest
 
 
@@ -122,6 +122,6 @@ def _group_gaps(rows: Sequence[Row]) -> list[str]:
         f"“{ahead}” is ahead of “{behind}” {series(gaps)}." for (ahead, behind), gaps in pairs.items()
     ]
     even = [name for name in MEASURES.values() if name not in {measure(row["metric"]) for row in clear}]
-    return sentences + [
-        f"No group is clearly ahead by {NOTABLE_GAP} or more in {series(even, 'or')}."
-    ] * bool(even)
+    if even:
+        sentences.append(f"No group is clearly ahead by {NOTABLE_GAP} or more in {series(even, 'or')}.")
+    return sentences

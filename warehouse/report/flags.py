@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from models.agents import SMALL_GROUP
+from models.people.agents import SMALL_GROUP
 from models.study.advisor import EMBEDDED_MODEL
 from warehouse.report.content import Flag
 from warehouse.report.query import ask

@@ -58,7 +58,7 @@ def _row(cells: Iterable[Entry]) -> str:
 def _cell(cell: Entry) -> str:
     if len(lines := cell.text.split("\n")) > 1:
         return r"\shortstack[r]{" + r"\\".join(r"\strut{}" + _text(line) for line in lines) + "}"
-    return _text(cell.text) + r"\rlap{$^\dagger$}" * bool(cell.flags)
+    return _text(cell.text) + (r"\rlap{$^\dagger$}" if cell.flags else "")
 
 
 def _paragraphs(texts: Iterable[str]) -> str:

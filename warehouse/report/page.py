@@ -1,16 +1,11 @@
 """Writes the report as one HTML file, with no script and nothing to fetch."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
-import duckdb
 import jinja2
 
-from models.errors import InputError
 from warehouse.home import Home
-from warehouse.reader import Reader, reading
 from warehouse.report.assembly import assemble
 from warehouse.report.content import Report
 from warehouse.report.drawings import Drawings
@@ -18,29 +13,12 @@ from warehouse.report.flags import cautions
 from warehouse.report.grid import lay_out
 from warehouse.report.small_groups import FEWEST_PEOPLE
 from warehouse.report.terms import TERMS, THEORIES, explain
-
-Read = TypeVar("Read")
-
-LACKING = (duckdb.CatalogException, duckdb.BinderException)
-"""What is raised when an earlier release's file lacks a view or a column."""
+from warehouse.upgrade import reading_todays_views
 
 
 def read_report(home: Home) -> Report:
-    return read_views(home, assemble)
-
-
-def read_views(home: Home, read: Callable[[Reader], Read]) -> Read:
-    """Read today's views, through a copy if an earlier release's file lacks them."""
-    try:
-        with reading(home) as reader:
-            return read(reader)
-    except (InputError, *LACKING) as error:
-        if not isinstance(error.__cause__ or error, LACKING):
-            raise
-    from warehouse.upgrade import upgraded  # dbt is slow to import
-
-    with upgraded(home) as copy, reading(copy) as reader:
-        return read(reader)
+    with reading_todays_views(home) as reader:
+        return assemble(reader)
 
 
 def write_page(home: Home) -> Report:

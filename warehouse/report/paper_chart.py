@@ -8,7 +8,7 @@ from models.frames import Row
 from warehouse.reader import Reader
 from warehouse.report.charts import CONFIG, Spec, footer, panel
 from warehouse.report.content import Flag
-from warehouse.report.figures import KINDS, Kind
+from warehouse.report.figures import KINDS, FigureKind
 from warehouse.report.flags import cautions, concerning, read_flags
 from warehouse.report.query import ask
 from warehouse.report.small_groups import Aggregates, withhold_small_groups
@@ -52,7 +52,7 @@ class PaperChart:
         return {"vconcat": rows, "config": CONFIG}
 
     def _of_setting(
-        self, reader: Aggregates, kind: Kind, facts: Row, styles: Styles, flags: Sequence[Flag]
+        self, reader: Aggregates, kind: FigureKind, facts: Row, styles: Styles, flags: Sequence[Flag]
     ) -> Iterator[Spec]:
         setting = facts["setting"]
         rows = [

@@ -36,6 +36,12 @@ SHOWN_GROUP = Column(
 SCORE_BEFORE = Column("score_before", "double", "f(x), the agent's score before responding.")
 ATTRIBUTE = Column("attribute", "varchar", "`group`, one of `other_groups`, or several of them joined by ×.")
 SCORE_AFTER = Column("score_after", "double", "f(x'), the score after responding.")
+IS_ACCEPTED_AFTER = Column("is_accepted_after", "boolean", "Whether the person is accepted after the move.")
+MOVE = (
+    EFFORT,
+    Nullable("value_before", "double", "The person's own value before the move, or NULL for a gap."),
+    Nullable("value_after", "double", "The lever's value after the move, or NULL for a gap that stays one."),
+)
 METRIC = Column("metric", "varchar", "Such as `score_increase`, or `qualification_improvement_s2_disparity`.")
 PAPER_COLUMN = Column("published_responder", "varchar", "The paper's column: `theory`, or a GPT model.")
 PUBLISHED = Column("published", "double", "The figure as the paper prints it.")

@@ -17,15 +17,42 @@ from warehouse.tables.columns import (
 )
 from warehouse.tables.schema import Column, Table
 
+DATA_SUMMARIES = Table(
+    "data_summaries",
+    "One row per setting, with where its data came from.",
+    (),
+    (
+        DATA_ORIGIN,
+        Column("rows_read", "bigint", "Rows in the source, before any was dropped."),
+        Column("reference_group", "varchar", "The group that disparities are measured against."),
+    ),
+    schema="internal",
+)
+DATA_COLUMNS = Table(
+    "data_columns",
+    "One row per column that a setting loads.",
+    (FEATURE,),
+    (
+        Column("role", "varchar", "`modifiable`, `fixed` or `group`."),
+        Column("source_column", "varchar", "The column that it is read from."),
+        Column("is_in_model", "boolean", "Whether the policies see it. The group may be kept from them."),
+        Column("is_categorical", "boolean", "Whether its levels have no order, and enter as indicators."),
+        Nullable(
+            "levels", "varchar[]", "The names of the values 0, 1, and so on, for a feature that is text."
+        ),
+        Nullable("spellings", "varchar[]", "The levels as the file writes them."),
+        Nullable("is_integer", "boolean", "Whether it can really move only in whole steps."),
+        Nullable("gap_codes", "varchar[]", "What the study lists as marking a gap in it."),
+    ),
+    schema="internal",
+)
 SETTINGS = Table(
     "settings",
     "One row per setting.",
     (),
     (
         Column("goal", "varchar", "What the agents want, as the advisor is told."),
-        DATA_ORIGIN,
-        Column("rows_read", "bigint", "Rows in the source, before any was dropped."),
-        Column("reference_group", "varchar", "The group that disparities are measured against."),
+        *DATA_SUMMARIES.values,
         Column("units", "varchar", "Whether effort moves features in `standard` deviations or `raw` units."),
         Column("is_balanced", "boolean", "Whether training gave both classes the same total weight."),
         Column("is_capped", "boolean", "Whether inputs are cut at their 99th percentile."),
@@ -46,16 +73,9 @@ FEATURES = Table(
     "One row per input of a setting's policies.",
     (FEATURE,),
     (
-        Column("role", "varchar", "`modifiable`, `fixed` or `group`."),
+        *DATA_COLUMNS.values,
         Column("description", "varchar", "What the feature means."),
-        Column("source_column", "varchar", "The column that it is read from."),
-        Column("is_in_model", "boolean", "Whether the policies see it. The group may be kept from them."),
         Column("is_in_prompt", "boolean", "Whether advisors see it. The group may be kept from them."),
-        Column("is_categorical", "boolean", "Whether its levels have no order, and enter as indicators."),
-        Nullable(
-            "levels", "varchar[]", "The names of the values 0, 1, and so on, for a feature that is text."
-        ),
-        Nullable("spellings", "varchar[]", "The levels as the file writes them."),
         Nullable("min_value", "double", "The lowest feasible value, if the study gives one."),
         Nullable("max_value", "double", "The highest feasible value, if the study gives one."),
         Nullable("conversion", "double", "w: how far one unit of effort moves a modifiable feature."),
@@ -66,10 +86,9 @@ FEATURES = Table(
         ),
         Nullable("is_causal", "boolean", "Whether moving it changes true qualification."),
         Nullable("direction", "varchar", "Which way it can really move: `any`, `up` or `down`."),
-        Nullable("is_integer", "boolean", "Whether it can really move only in whole steps."),
-        Nullable("gap_codes", "varchar[]", "What the study lists as marking a gap in it."),
         Nullable("switch_effort", "double", "For a categorical feature, the effort that a switch counts as."),
         Nullable("switch_to", "varchar[]", "For a categorical feature, the values that can be switched to."),
+        Nullable("lever_keys", "varchar", "For a lever, its keys in the study, as JSON."),
     ),
 )
 SOURCES = Table(

@@ -4,9 +4,10 @@ from warehouse.tables.columns import (
     ATTRIBUTE,
     CHECK,
     CHECK_NAME,
-    EFFORT,
     FEATURE,
     GROUP_NAME,
+    IS_ACCEPTED_AFTER,
+    MOVE,
     RECORD_NUMBER,
     RESPONDER,
     RESPONDER_KIND,
@@ -23,15 +24,7 @@ _IS_ACCEPTED = Column("is_accepted", "boolean", "Whether the person is accepted 
 _LABEL_AFTER = Column(
     "label_after", "double", "The expected label after the move, from 0 to 1 for favourable."
 )
-_AFTER = (
-    SCORE_AFTER,
-    Column("is_accepted_after", "boolean", "Whether the person is accepted after the move."),
-    _LABEL_AFTER,
-)
-_MOVE = (
-    Column("value_before", "double", "The feature's value before the move."),
-    Column("value_after", "double", "The feature's value after the move, or NULL for a gap that is kept."),
-)
+_AFTER = (SCORE_AFTER, IS_ACCEPTED_AFTER, _LABEL_AFTER)
 _REMEDY = (
     Column("remedy", "varchar", "The policy that is tried, such as `stricter` or a challenger."),
     Column("round", "integer", "Which round of retraining it is, if it is one."),
@@ -72,7 +65,7 @@ ADOPTIONS = Table(
             "boolean",
             "Whether your own policy may have been trained on these people, as the study has no `holdout`.",
         ),
-        Nullable(
+        Column(
             "declined_odds", "double", "What the unlabelled's odds of a bad outcome may be multiplied by."
         ),
         Nullable("is_of_verdict", "boolean", "Whether the verdict goes by this adoption."),
@@ -105,11 +98,11 @@ POPULATION_RESPONSES = Table(
     (*_AFTER, Nullable("score_after_causal", "double", "The score if only the causal features move.")),
     schema="internal",
 )
-POPULATION_MOVES = Table(
-    "population_moves",
+ADOPTER_MOVES = Table(
+    "adopter_moves",
     "One row per responder, person who would adopt it, and feature that they then move.",
     (RESPONDER, RECORD_NUMBER, FEATURE),
-    (EFFORT, *_MOVE),
+    MOVE,
     schema="internal",
 )
 LEARNED_TRIALS = Table(
@@ -131,7 +124,7 @@ SINGLE_MOVES = Table(
     "single_moves",
     "One row per feature and rejected person who gets in by moving it alone, with the least such move.",
     (FEATURE, RECORD_NUMBER),
-    (*_MOVE, _LABEL_AFTER),
+    (*MOVE[1:], _LABEL_AFTER),
     schema="internal",
 )
 IMPACT_CHECKS = Table("impact_checks", "One row per check on a setting's population.", (CHECK_NAME,), CHECK)

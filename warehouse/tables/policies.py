@@ -63,7 +63,7 @@ DECISION_RULES = Table(
             "or `function`.",
         ),
         Column("threshold", "double", "The score from which the policy accepts."),
-        Nullable("accepts_if", "varchar", "The threshold in the policy's own terms, such as `risk ≤ 0.2`."),
+        Column("accepts_if", "varchar", "The threshold in the policy's own terms, such as `risk ≤ 0.2`."),
         Nullable("source", "varchar", "The user's file or function."),
         Nullable(
             "policy_digest",
@@ -74,7 +74,7 @@ DECISION_RULES = Table(
         Nullable(
             "threshold_points", "double", "The threshold in points, if the policy's score is in points."
         ),
-        Nullable("qualified_from", "double", "The value of `h` from which a person is qualified in s2."),
+        Column("qualified_from", "double", "The value of `h` from which a person is qualified in s2."),
         Nullable(
             "why_truth_is_linear", "varchar", "Why `h` is a logistic regression. NULL if it is a network."
         ),

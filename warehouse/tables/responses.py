@@ -6,7 +6,9 @@ from warehouse.tables.columns import (
     EFFORT,
     FEATURE,
     GROUP_NAME,
+    IS_ACCEPTED_AFTER,
     METRIC,
+    MOVE,
     PAPER_COLUMN,
     PUBLISHED,
     RECORD_NUMBER,
@@ -70,13 +72,17 @@ SCORED_RESPONSES = Table(
         GROUP_NAME,
         SCORE_BEFORE,
         SCORE_AFTER,
+        Column("is_accepted_before", "boolean", "Whether the agent is accepted without a move."),
+        IS_ACCEPTED_AFTER,
+        Column("is_qualified_s1", "boolean", "Whether the causal moves alone would have them accepted."),
+        Column("is_qualified_s2", "boolean", "Whether h then reaches `qualified_from`."),
         Column("qualification_after_s1", "double", "f after moving the causal features alone."),
         Column("qualification_before_s2", "double", "h(x)."),
         Column("qualification_after_s2", "double", "h after moving the causal features alone."),
         Nullable(
             "score_after_matched",
             "double",
-            "f after as long an effort in theory's direction. NULL if feasible.",
+            "f after as long an effort in theory's direction.",
         ),
         Column("is_out_of_range", "boolean", "Whether the move ends beyond a feature's min or max."),
         Column("is_wrong_way", "boolean", "Whether the effort, as chosen, goes against a one-way feature."),
@@ -96,12 +102,6 @@ MOVES = Table(
     "moves",
     "One row per response of any responder and modifiable feature, with the effort that could be used.",
     (RESPONDER, AGENT_ID, REPEAT, FEATURE),
-    (
-        RESPONDER_KIND,
-        EFFORT,
-        Nullable(
-            "value_after", "double", "The feature's value after the move, or NULL for a gap that is kept."
-        ),
-    ),
+    (RESPONDER_KIND, *MOVE),
     schema="internal",
 )

@@ -26,7 +26,7 @@ class Table:
     """Whether a step writes it one setting at a time. If not, it is replaced whole."""
 
     schema: str = "main"
-    """Every table in `main` is released, so one that users need not read goes in `internal`."""
+    """A table that users need not read goes in `internal`."""
 
     @property
     def path(self) -> str:
@@ -34,7 +34,7 @@ class Table:
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        return (SETTING,) * self.is_per_setting + self.key + self.values
+        return (*([SETTING] if self.is_per_setting else []), *self.key, *self.values)
 
     @property
     def order(self) -> str:

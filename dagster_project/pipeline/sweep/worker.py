@@ -1,21 +1,16 @@
 """A worker's part: the runner computes a cell in memory, and reads no file of the writer's."""
 
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
-import polars as pl
 from threadpoolctl import threadpool_limits
 
-from dagster_project.pipeline.remedy_step import RemedyPlan
 from dagster_project.pipeline.runner import Runner
 from dagster_project.pipeline.step import Parameters, code_digest
 from dagster_project.pipeline.steps import ADVICE, STEPS
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.frames import Frames
-from models.impact.adoption import Adoption
-from models.policy.user_model import UserModel
 from models.progress import Progress
-from models.responders.user_rule import UserRules
 from models.study.sweep import Cell
 from warehouse import tables as t
 from warehouse.store import Store
@@ -37,44 +32,24 @@ WHO_WAS_ADVISED = {
 
 
 @dataclass(frozen=True)
-class Order:
-    cell: Cell
-    agents: int
-    dataset: Frames
-    advice: Frames | None
-    """The tables that the advice step read and wrote in the study's own run."""
-
-    model: UserModel | None
-    code: str
-    agent_ids: tuple[str, ...] = ()
-    rules: UserRules = field(default_factory=UserRules)
-    adoption: Adoption = field(default_factory=Adoption)
-    remedies: RemedyPlan | None = None
-
-
-@dataclass(frozen=True)
-class _CellData:
-    """The dataset, with the cell's conversions and causal features."""
-
-    order: Order
+class LoadedData:
+    tables: Frames
     fingerprint = "as ordered"
 
     def load(self, tables: SettingTables) -> Frames:
-        conversion = pl.col("feature").replace_strict(
-            self.order.cell.conversions, default=pl.col("conversion"), return_dtype=pl.Float64
-        )
-        is_varied = pl.col("feature").is_in(list(self.order.cell.conversions))
-        features = self.order.dataset[t.FEATURES.name].with_columns(
-            conversion=conversion, is_conversion_stated=pl.col("is_conversion_stated") | is_varied
-        )
-        if (causal := self.order.cell.causal) is not None:
-            is_causal = pl.when(role="modifiable").then(pl.col("feature").is_in(list(causal)))
-            features = features.with_columns(is_causal=is_causal)
-        return {**self.order.dataset, t.FEATURES.name: features}
+        return self.tables
 
 
 @dataclass(frozen=True)
-class _StoredAdvice:
+class Order:
+    cell: Cell
+    parameters: Parameters
+    dataset: Frames
+    code: str
+
+
+@dataclass(frozen=True)
+class StoredAdvice:
     """Published advice, if it was given to these very agents about these features. Nobody is asked."""
 
     stored: Frames | None
@@ -93,20 +68,8 @@ def compute_cell(order: Order) -> Frames:
     if order.code != code_digest():
         raise RuntimeError("the worker has other versions of Counterplay or its numeric libraries")
     name = order.cell.base_setting
-    given = Parameters(
-        _CellData(order),
-        order.cell.seed,
-        order.agents,
-        order.model,
-        _StoredAdvice(order.advice),
-        order.agent_ids,
-        order.rules,
-        order.adoption,
-        order.remedies,
-    )
+    given = replace(order.parameters, data=LoadedData(order.dataset))
     # With one thread a sum is added up in one order, so every worker gives the same bits.
     with closing(Store()) as store, threadpool_limits(1):
         Runner(store, {name: given}, Progress()).run_all()
-        return store.read(
-            [table for table in CELL_TABLES if table.name not in order.dataset or table == t.FEATURES], name
-        )
+        return store.read([table for table in CELL_TABLES if table.name not in order.dataset], name)

@@ -12,16 +12,20 @@ from dagster_project.pipeline.options import COMMAND_LINE, Options
 from dagster_project.pipeline.plan import Plan, read_plan
 from dagster_project.pipeline.run_record import record_failure, recording_refusal
 from dagster_project.pipeline.step import code_digest
-from dagster_project.pipeline.steps import ADVICE
+from dagster_project.pipeline.steps import ADVICE, STEPS
 from dagster_project.pipeline.sweep.pools import Pool, dask_pool, local_pool
-from dagster_project.pipeline.sweep.worker import CELL_TABLES, WHO_WAS_ADVISED, Order
+from dagster_project.pipeline.sweep.worker import (
+    CELL_TABLES,
+    WHO_WAS_ADVISED,
+    LoadedData,
+    Order,
+    StoredAdvice,
+)
 from models.checks import Check, as_results
 from models.digests import digest
 from models.errors import InputError, RunError
 from models.frames import Frames, Row
-from models.impact.adoption import Adoption
 from models.progress import Progress, Task
-from models.responders.user_rule import UserRules
 from models.study.advisor import is_loopback
 from models.study.study_file import Study
 from models.study.sweep import Cell
@@ -82,7 +86,7 @@ def forget_cells(home: SweepHome, settings: Collection[str], progress: Progress)
 def _sweep(plan: Plan, progress: Progress, scheduler: str | None, workers: int | None) -> Outcome:
     study = plan.study
     if not study.sweep:
-        flag = ", or give --seeds 12" * (plan.trigger == COMMAND_LINE)
+        flag = ", or give --seeds 12" if plan.trigger == COMMAND_LINE else ""
         raise InputError(f"There is nothing to sweep. Add `sweep.seeds = 12` to the study{flag}.")
     cells = [cell for name in study.settings for cell in study.sweep.cells(name, study.seed)]
     if scheduler:
@@ -176,20 +180,11 @@ class _Writer:
         plan = self.plan
         downloader = open_downloader(plan.study, self.progress)
         for (name, path), alike in groupby(self.outcome.cells, lambda cell: (cell.base_setting, cell.data)):
-            setting, model, advice = (
-                plan.study.settings[name],
-                plan.models.get(name),
-                self._stored_advice(name),
-            )
+            setting, advice = plan.study.settings[name], self._stored_advice(name)
             setting = setting.model_copy(update={"data": path}) if path else setting
             data = find_data(name, setting, plan.options, downloader, was_real=name in self.real)
-            ids, rules = plan.agent_ids[name], plan.rules_in(name)
-            adoption, remedies = Adoption.of(setting), plan.remedies.get(name)
-            shared = (
-                [it and it.fingerprint for it in (data, model, rules, adoption, remedies)],
-                _digest(advice),
-                ids,
-            )
+            base = replace(plan.parameters(name, data, StoredAdvice(advice)), seed=0)  # a cell has its own
+            shared = [step.fingerprint(base) for step in STEPS], _digest(advice)
             if not (cells := self._still_to_do(list(alike), shared)):
                 continue
             dataset = data.load()
@@ -198,14 +193,13 @@ class _Writer:
             for cell in cells:
                 if failed:
                     self._fail(cell, InputError(failed))
-                else:  # a copy of the model leaves what is loaded behind, and a worker loads its bytes
-                    model, rules = model and replace(model), UserRules([replace(it) for it in rules.rules])
-                    given = ids, rules, adoption, remedies and remedies.unloaded()
-                    yield Order(cell, plan.agents_in(name), dataset, advice, model, code_digest(), *given)
+                else:
+                    varied = replace(base, setting=cell.vary(setting), seed=cell.seed, data=LoadedData({}))
+                    yield Order(cell, varied, dataset, code_digest())
 
     def _still_to_do(self, cells: list[Cell], *shared: object) -> list[Cell]:
         for cell in cells:
-            self._wanted[cell.name] = digest(code_digest(), shared, vars(cell), self.plan.study.agents)
+            self._wanted[cell.name] = digest(shared, vars(cell))
         stale = [
             cell for cell in cells if not self.store.is_current(CELL, cell.name, self._wanted[cell.name])
         ]

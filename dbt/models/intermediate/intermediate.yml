@@ -176,27 +176,6 @@ unit_tests:
         theory:utility_max,0.125,0,1,0.25,0
         idle,0,0.125,,0,
 
-  - name: the_policy_and_the_truth_each_have_their_own_threshold
-    model: int_decisions
-    given:
-      - input: ref('stg_settings')
-        format: csv
-        rows: |
-          setting,threshold,qualified_from
-          s,0.75,0.625
-      - input: ref('int_response_outcomes')
-        format: csv
-        rows: |
-          setting,score_before,score_after,qualification_after_s1,qualification_after_s2
-          s,0.625,0.75,0.625,0.625
-          s,0.75,0.75,0.75,0.5625
-    expect:
-      format: csv
-      rows: |
-        was_rejected,is_accepted,is_qualified_s1,is_qualified_s2
-        true,true,false,true
-        false,true,true,false
-
   - name: a_change_is_always_from_the_reference_group
     description: >
       Being shown as old gives both agents an effort of 3 in place of 1, and 0.25 more score.

@@ -1,10 +1,1 @@
-select
-    setting,
-    responder,
-    responder_kind,
-    agent_id,
-    repeat,
-    feature,
-    effort,
-    value_after
-from {{ source('internal', 'moves') }}
+select * from {{ source('internal', 'moves') }}

@@ -7,8 +7,6 @@ rules as (select * from {{ source('tables', 'decision_rules') }})
 select
     settings.*,
     rules.policy_kind,
-    rules.policy_kind in ('fitted', 'scorecard') as is_linear,
-    rules.threshold,
-    coalesce(rules.qualified_from, 0.5) as qualified_from
+    rules.policy_kind in ('fitted', 'scorecard') as is_linear
 from settings
 inner join rules using (setting)

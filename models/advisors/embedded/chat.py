@@ -24,11 +24,11 @@ class Chat:
         self.first_token = cache(lambda text: self.encode(text)[0])
 
     def system(self, text: str) -> list[int]:
-        return self._turn("system", WITHOUT_THINKING * self._can_think + text)
+        return self._turn("system", WITHOUT_THINKING + text if self._can_think else text)
 
     def question(self, text: str) -> list[int]:
         """Give the user's turn, and the start of the reply."""
-        opening = "assistant\n" + "<think>\n\n</think>\n" * self._can_think
+        opening = "assistant\n<think>\n\n</think>\n" if self._can_think else "assistant\n"
         return [*self._turn("user", text), self._open, *self.encode(opening)]
 
     @cached_property

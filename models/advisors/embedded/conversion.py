@@ -32,7 +32,7 @@ def convert(source: Path, target: Path, is_quantised: bool, task: Task) -> None:
     target.mkdir(parents=True)
     for name in (CONFIG, TOKENIZER):
         shutil.copyfile(source / name, target / name)
-    (target / ORIGIN).write_text(source.name[:12] + " at 4 bits" * is_quantised, encoding="utf-8")
+    (target / ORIGIN).write_text(source.name[:12] + (" at 4 bits" if is_quantised else ""), encoding="utf-8")
     embeddings = stored("model.embed_tokens.weight")
     # numpy's format has no name for bfloat16.
     np.save(

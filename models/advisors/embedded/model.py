@@ -13,7 +13,7 @@ from models.advisors.embedded.chat import Chat
 from models.advisors.embedded.conversion import ORIGIN, convert
 from models.advisors.embedded.decoder import Decoder
 from models.advisors.embedded.hub import TOKENIZER, fetch, weight_files
-from models.advisors.embedded.shelf import Shelf, is_quantised
+from models.advisors.embedded.model_cache import ModelCache, is_quantised
 from models.advisors.embedded.writer import Writer
 from models.progress import Progress
 
@@ -51,10 +51,10 @@ class EmbeddedModel:
         )
 
 
-def load_model(name: str, shelf: Shelf, progress: Progress) -> EmbeddedModel:
+def load_model(name: str, model_cache: ModelCache, progress: Progress) -> EmbeddedModel:
     """Load a model, after downloading and converting it if need be. Only a 4-bit form is kept."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        folder = shelf.kept(name) if is_quantised(name) else Path(temporary, "model")
+        folder = model_cache.kept(name) if is_quantised(name) else Path(temporary, "model")
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name("lock")):
             if not folder.exists():

@@ -8,8 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from models.advisors.advice import SIGNS
-from models.advisors.calls import Request
+from models.advisors.calls import FormatName, Request
+from models.advisors.efforts import SIGNS
 from models.advisors.embedded.chat import Chat
 from models.advisors.embedded.decoder import Decoder, State
 from models.advisors.prompt import as_json
@@ -32,10 +32,7 @@ class Writer:
         self._generators = [np.random.default_rng(int(request.key, 16)) for request in batch]
 
     def replies(self) -> list[str]:
-        if self._request.levels:
-            self._write_aims()
-        else:
-            self._write_efforts()
+        {FormatName.EFFORTS: self._write_efforts, FormatName.AIMS: self._write_aims}[self._request.format]()
         return self._texts
 
     def _write_efforts(self) -> None:

@@ -103,8 +103,8 @@ class Batches:
         room -= sum(meter.overrun(request) for batch in self._open_batches() for request in batch.requests)
         for count, request in enumerate(requests):
             if (at_stake := meter.worst_case(request) + meter.overrun(request)) > room:
-                cause = "the server was not seen to keep to a token limit, and " * bool(
-                    meter.overrun(request)
+                cause = (
+                    "the server was not seen to keep to a token limit, and " if meter.overrun(request) else ""
                 )
                 self._failures.stopped = cause + self.budget.refusal(at_stake, max(room, 0))
                 return requests[:count]

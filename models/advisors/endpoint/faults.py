@@ -164,7 +164,7 @@ def _kind(details: dict[str, Any]) -> str:
     metadata = details.get("metadata")
     is_flagged = isinstance(metadata, dict) and "flagged_input" in metadata
     codes = [str(details[name]) for name in ("code", "type", "status") if details.get(name)]
-    return " ".join(codes + ["flagged"] * is_flagged)
+    return " ".join([*codes, "flagged"] if is_flagged else codes)
 
 
 def _words(details: dict[str, Any]) -> str:

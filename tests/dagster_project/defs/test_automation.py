@@ -25,10 +25,12 @@ def test_the_schedule_is_daily_unless_the_study_says_and_outlives_a_typo(tmp_pat
     assert scheduled_refresh(OPTIONS).cron_schedule == "0 6 * * *"
     write_study(tmp_path, top='schedule = { cron = "0 3 * * 1", timezone = "Asia/Tokyo" }')
     schedule = scheduled_refresh(OPTIONS)
-    assert (schedule.cron_schedule, schedule.execution_timezone) == ("0 3 * * 1", "Asia/Tokyo")
+    assert schedule.cron_schedule == "0 3 * * 1"
+    assert schedule.execution_timezone == "Asia/Tokyo"
     write_study(tmp_path, top="sead = 1")
     schedule = scheduled_refresh(OPTIONS)
-    assert (schedule.cron_schedule, "unknown key 'sead'" in schedule.description) == ("0 3 * * 1", True)
+    assert schedule.cron_schedule == "0 3 * * 1"
+    assert "unknown key 'sead'" in schedule.description
 
 
 def test_the_sensor_fires_once_for_each_change_and_waits_for_a_file_to_settle(tmp_path, monkeypatch):

@@ -43,7 +43,9 @@ def test_an_edit_that_makes_replies_miss_is_named_before_anything_is_paid(tmp_pa
     with opened() as run:
         assert cause in describe_plan(run)
     [(said, calls_by_then)] = fill_scores(witness=lambda: len(endpoint.bodies)).progress.announced
-    assert (cause in said, "5 stored replies" in said, calls_by_then) == (True, True, 5)
+    assert cause in said
+    assert "5 stored replies" in said
+    assert calls_by_then == 5
     assert fill_scores().progress.announced == []
 
 
@@ -78,7 +80,8 @@ def test_a_journal_that_is_cut_short_is_refused_untouched(tmp_path, server, size
     for trigger in ("schedule", "command line"):
         with pytest.raises(InputError, match=r"is damaged .* copy it back from a backup"):
             fill_tables(trigger=trigger)
-    assert (server.bodies, journal.read_bytes()) == ([], left)
+    assert server.bodies == []
+    assert journal.read_bytes() == left
 
 
 def test_a_deleted_journal_starts_afresh_only_with_somebody_there_and_its_spending_counts(tmp_path, server):
@@ -88,7 +91,9 @@ def test_a_deleted_journal_starts_afresh_only_with_somebody_there_and_its_spendi
             fill_tables(trigger=trigger)
     run = fill_tables(witness=lambda: len(server.bodies))
     [(said, calls_by_then)] = run.progress.announced
-    assert ("paid for again" in said, calls_by_then, len(server.bodies)) == (True, 0, 5)
+    assert "paid for again" in said
+    assert calls_by_then == 0
+    assert len(server.bodies) == 5
     assert "of total_budget $0.30" in table(run, "advisors")["reason"].item()
 
 
@@ -119,4 +124,5 @@ def test_a_key_under_extra_is_sent_and_never_stored(tmp_path, endpoint, batch):
     assert [content[:5] for content in calls["content"]] == ["[key]"] * 4
     assert len(endpoint.bodies) + len(endpoint.batch_api.submitted) == 4
     assert [key in json.dumps(endpoint.bodies) for key in keys] == [True] * 3
-    assert ([key for key in keys if key in before + stored()], '"seed": 7' in stored()) == ([], True)
+    assert [key for key in keys if key in before + stored()] == []
+    assert '"seed": 7' in stored()

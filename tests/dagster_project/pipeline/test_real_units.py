@@ -152,7 +152,8 @@ def test_an_endpoint_is_asked_for_aims_and_told_the_reasons(endpoint):
     poor_owners = told[(agents.income < 35) & (agents.home == "own") & (logit(agents) < 0)]
     renters = told[(agents.home == "rent") & (logit(agents) < 0)]
     assert len(renters) > 3
-    assert (poor_owners.str.contains("first: pay").all(), renters.str.contains("home").all()) == (True, True)
+    assert poor_owners.str.contains("first: pay").all()
+    assert renters.str.contains("home").all()
 
 
 RULE = """

@@ -23,7 +23,7 @@ TRUSTING = {"trust_code": True}
     ("edit", "step"),
     [
         ({"top": "seed = 7"}, "policies"),
-        ({"setting": SETTING.replace("conversion = 2", "conversion = 3")}, "dataset"),
+        ({"setting": SETTING.replace("conversion = 2", "conversion = 3")}, "assumptions"),
         ({"agents": 29}, "agents"),
         ({"rows": applicants(801)}, "dataset"),
     ],

@@ -17,7 +17,8 @@ def test_a_second_run_redoes_nothing_and_asks_nothing(tmp_path, endpoint):
     write_study(tmp_path)
     first = table(fill_tables(models=["m"], base_url=endpoint.url), "scored_responses")
     second = fill_tables(models=["m"], base_url=endpoint.url)
-    assert (second.progress.tasks, len(endpoint.bodies)) == ([], 30)
+    assert second.progress.tasks == []
+    assert len(endpoint.bodies) == 30
     assert table(second, "scored_responses").equals(first)
 
 
@@ -35,7 +36,8 @@ def test_a_changed_file_refits_its_own_setting_alone(tmp_path):
     fill_tables(no_llm=True)
     write_csv(tmp_path / "applicants.csv", applicants(810))
     tasks = fill_tables(no_llm=True).progress.tasks
-    assert (tasks[0], dict(tasks)["Fitting policies"]) == (("Loading and checking data", 1), 1)
+    assert tasks[0] == ("Loading and checking data", 1)
+    assert dict(tasks)["Fitting policies"] == 1
 
 
 def test_an_advisor_left_out_loses_its_rows_but_not_its_replies(tmp_path, endpoint):
@@ -83,7 +85,8 @@ def test_a_remote_advisor_is_not_asked_unless_the_study_allows_it(tmp_path, sett
     advisor = '[advisors.far]\nmodel = "m"\nbase_url = "https://far.invalid/v1"\napi_key_env = "UNSET"\n'
     write_study(tmp_path, setting=advisor + setting)
     status, reason = table(fill_tables(), "advisors").select("advisor_status", "reason").row(0)
-    assert (status, f"set {key} = true" in reason) == ("withheld", True)
+    assert status == "withheld"
+    assert f"set {key} = true" in reason
     write_study(tmp_path, setting=advisor + allowance)
     assert "is not set" in table(fill_tables(), "advisors")["reason"].item()
 

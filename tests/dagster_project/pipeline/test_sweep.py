@@ -6,17 +6,24 @@ from pathlib import Path
 import pytest
 
 from dagster_project.pipeline.options import Options
-from dagster_project.pipeline.step import code_digest
-from dagster_project.pipeline.sweep.worker import Order, compute_cell
+from dagster_project.pipeline.step import Parameters, code_digest
+from dagster_project.pipeline.sweep.worker import LoadedData, Order, StoredAdvice, compute_cell
 from dagster_project.pipeline.sweep.writer import sweep
 from models.errors import InputError
-from models.policy.user_model import UserModel
+from models.policy.user.user_model import UserModel
 from models.progress import Progress
 from models.study.study_file import Overrides, load_study
 from models.study.sweep import Cell
 from tests.support.applicants import write_csv, write_study
 from tests.support.tables import admissions, with_keys
 from warehouse.home import Home
+
+
+def order_of(cell, loaded, model=None):
+    parameters = Parameters(
+        cell.vary(loaded.setting), LoadedData({}), StoredAdvice(None), cell.seed, 10, model
+    )
+    return Order(cell, parameters, loaded.tables, code_digest())
 
 
 def test_cells_are_every_combination(tmp_path):
@@ -56,11 +63,12 @@ def test_a_worker_needs_no_file_of_the_writers(tmp_path):
     setting, loaded = admissions(tmp_path, setting=with_keys(keys))
     (tmp_path / "applicants.csv").unlink()
     cell = Cell("admissions", "as studied", 0, {}, None)
-    order = Order(cell, 10, loaded.tables, None, UserModel(setting.policy, source, (), [], []), code_digest())
+    order = order_of(cell, loaded, UserModel(setting.policy, source, (), [], []))
     tables = compute_cell(pickle.loads(pickle.dumps(order)))
     scores = tables["scored_responses"].filter(responder="theory")
     grades = scores.join(tables["agent_values"].filter(feature="gpa"), on="agent_id")
-    assert (grades.height, grades["score_before"].to_list()) == (10, pytest.approx(grades["value"] / 4))
+    assert grades.height == 10
+    assert grades["score_before"].to_list() == pytest.approx(grades["value"] / 4)
 
 
 def test_a_cell_may_take_other_features_for_causal(tmp_path):
@@ -68,14 +76,15 @@ def test_a_cell_may_take_other_features_for_causal(tmp_path):
     sweep = load_study(write_study(tmp_path, top="sweep.causal.admissions = [['gpa', 'essay'], []]")).sweep
     gains = {}
     for cell in sweep.cells("admissions", 0):
-        tables = compute_cell(Order(cell, 10, loaded.tables, None, None, code_digest()))
+        tables = compute_cell(order_of(cell, loaded))
         moved = (
             tables["population_responses"]
             .filter(responder="theory")
             .join(tables["population"], "record_number")
         )
         gains[cell.variant] = (moved["label_after"] - moved["label_before"]).mean()
-    assert (gains["causal=essay+gpa"] > 0.1, gains["causal=none"]) == (True, 0)
+    assert gains["causal=essay+gpa"] > 0.1
+    assert gains["causal=none"] == 0
 
 
 @pytest.mark.system

@@ -45,7 +45,8 @@ def test_a_helper_gives_the_same_models_and_one_that_dies_is_not_missed(monkeypa
 
 def test_a_stored_model_is_used_unless_it_is_damaged_or_the_code_has_changed(tmp_path, trainings):
     first = weights(Trainer(tmp_path, "a").train(ROWS))
-    assert (weights(Trainer(tmp_path, "a").train(ROWS)), len(trainings)) == (first, 1)
+    assert weights(Trainer(tmp_path, "a").train(ROWS)) == first
+    assert len(trainings) == 1
     [file] = tmp_path.glob("*.json")
     file.write_text(file.read_text().replace("[[[[", "[[[[1, "))
     assert [weights(Trainer(tmp_path, code).train(ROWS)) for code in "ab"] == [first, first]
@@ -58,6 +59,7 @@ def test_a_new_threshold_conversion_or_adoption_trains_nothing(trainings):
     fill_tables(no_llm=True, shares_models=False)
     setting = SETTING.replace("conversion = 0.5", "conversion = 1")
     write_study(Path(), card + "threshold = 0.6", setting=setting, top="adoption = [0.5]")
-    assert (table(fill_tables(no_llm=True), "decision_rules")["threshold"].item(), trainings) == (0.6, [0])
+    assert table(fill_tables(no_llm=True), "decision_rules")["threshold"].item() == 0.6
+    assert trainings == [0]
     fill_tables(no_llm=True, seed=1)
     assert trainings == [0, 1]

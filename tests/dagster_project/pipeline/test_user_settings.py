@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from dagster_project.pipeline import steps
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.advisors.prompt import profiles
-from models.population import split
+from models.people.split import split
 from tests.support.borrowers import MODEL, borrowers, lender, save
 
 
@@ -27,7 +27,7 @@ def test_without_a_group_an_advisor_sees_none_and_a_gap_code_is_a_gap():
     )
     found = lender(None, "income = { missing = [-7], min = 0 }, savings = {}", 'gaps = "keep"')
     agents = SettingTables(found.tables).agents
-    shown = dict(zip(agents.people["agent_id"].cast(int), profiles(found.setting, agents), strict=True))
+    shown = dict(zip(agents.records["agent_id"].cast(int), profiles(found.setting, agents), strict=True))
     assert {key for profile in shown.values() for key in profile} == {"income", "savings"}
     assert all((profile["income"] is None) == (number % 2 == 0) for number, profile in shown.items())
     assert min(profile["savings"] for profile in shown.values()) == -7
@@ -48,10 +48,10 @@ def test_under_a_users_policy_as_many_are_qualified_as_it_accepts():
     save(people, model := LogisticRegression().fit(people[["income"]], people.repaid))
     tables = SettingTables(lender(MODEL.replace("0.5", "0.75")).tables)
     training = tables.records(split(tables.frames["records"], 0)[0])
-    rows = people.set_index("id").loc[training.people["record_id"].cast(int).to_list(), ["income"]]
+    rows = people.set_index("id").loc[training.records["record_id"].cast(int).to_list(), ["income"]]
     cut = tables.frames["decision_rules"]["qualified_from"].item()
     assert (
-        (tables.truth(training.values) >= cut - 1e-12).sum()
+        (tables.truth(training.columns) >= cut - 1e-12).sum()
         == (model.predict_proba(rows)[:, 1] >= 0.75).sum()
         > 0
     )

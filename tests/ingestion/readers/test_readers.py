@@ -79,6 +79,7 @@ def read(tmp_path, name, content, **style):
         ("lines.jsonl", b'{"a": 1, "b": "x"}\n\n{"b": "y", "a": 2.5, "c": {}}'),
         ("columns.parquet", parquet()),
         ("semicolons.csv", b"sep=;\n" + CSV.replace(b",", b";")),
+        ("comma_in_a_name.csv", b"a;b;income, gross\n1;x;3,5\n2.5;y;4\n"),
         ("pipes.txt", CSV.replace(b",", b"|")),
         ("wide.csv", CSV.decode().encode("utf-16")),
         ("unmarked.csv", CSV.decode().encode("utf-16-be")),
@@ -162,9 +163,12 @@ def test_text_is_read_rightly_or_its_encoding_is_asked_for(tmp_path, name, words
     line = "1,{}\n" if name.endswith("csv") else '{{"a": 1, "b": "{}"}}\n'
     text = "a,b\n" * name.endswith("csv") + "".join(map(line.format, words * 10))
     style = {} if encoding == "cp1252" else {"encoding": encoding}
-    if style:
-        with pytest.raises(InputError, match=r"format\.encoding"):
-            read(tmp_path, name, text.encode(encoding))
+    if style:  # it is refused, or said to have been read as Western text
+        try:
+            said = read(tmp_path, name, text.encode(encoding))[0].encoding_note
+        except InputError as error:
+            said = str(error)
+        assert "format.encoding" in said
     [table] = read(tmp_path, name, text.encode(encoding), **style)
     assert table.columns["b"].to_list() == words * 10
 
@@ -183,7 +187,8 @@ def test_formatted_empty_cells_far_to_the_right_are_passed_over(tmp_path):
         book.active.cell(number, 16_384).number_format = "0.00"
     book.save(buffer)
     [table] = read(tmp_path, "wide.xlsx", buffer.getvalue())
-    assert (table.header, table.height) == (["a", "b"], 2)
+    assert table.header == ["a", "b"]
+    assert table.height == 2
 
 
 def test_row_numbers_that_r_leaves_out_of_the_header_shift_no_column(tmp_path):

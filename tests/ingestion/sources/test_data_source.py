@@ -50,11 +50,9 @@ def test_files_come_first_and_notes_beside_them_are_passed_over(tmp_path, host):
     for name in ("b.csv", "more/a.csv", "README.txt", ".DS_Store"):
         (folder / name).write_bytes(LAW)
     source = find(tmp_path, f"{host.address}/good.csv")
-    assert (source.origin, source.files, host.asked) == (
-        "file",
-        (folder / "b.csv", folder / "more/a.csv"),
-        [],
-    )
+    assert source.origin == "file"
+    assert source.files == (folder / "b.csv", folder / "more/a.csv")
+    assert host.asked == []
 
 
 def test_a_download_shows_progress_and_is_cached_even_for_offline_runs(tmp_path, host):
@@ -63,7 +61,8 @@ def test_a_download_shows_progress_and_is_cached_even_for_offline_runs(tmp_path,
     assert source.places == [{"location": url, "sha256": hashlib.sha256(LAW).hexdigest()}]
     assert progress.tasks == [("Downloading good.csv", len(LAW))]
     assert find(tmp_path, url) == find(tmp_path, url, offline=True) == source
-    assert (source.origin, host.asked) == ("download", ["/good.csv"])
+    assert source.origin == "download"
+    assert host.asked == ["/good.csv"]
 
 
 def test_offline_asks_no_server(tmp_path, host):
@@ -87,7 +86,8 @@ def test_offline_asks_no_server(tmp_path, host):
 def test_a_bad_download_is_never_kept_and_the_next_address_is_tried(tmp_path, host, name, answer, why):
     host.files[f"/{name}"] = answer
     source = find(tmp_path, f"{host.address}/{name}")
-    assert (source.origin, cached_files(tmp_path)) == ("synthetic", [])
+    assert source.origin == "synthetic"
+    assert cached_files(tmp_path) == []
     assert why in source.why_synthetic
     assert find(tmp_path, f"{host.address}/{name}", f"{host.address}/good.csv").origin == "download"
     assert cached_files(tmp_path) == ["good.csv"]

@@ -8,7 +8,7 @@ from ingestion.sources.data_source import Source
 from ingestion.sources.stand_in import Statistics, statistics_file
 from models.responders.theories import unit_effort
 from models.study.study_file import load_study
-from tests.support.tables import fitted, game_of
+from tests.support.tables import fitted, game_of, loaded_from
 
 SETTINGS = load_study().settings
 
@@ -24,7 +24,7 @@ def real(folder, name):
 @pytest.mark.parametrize("name", SETTINGS)
 def test_a_stand_in_passes_the_checks_and_is_always_the_same(name):
     first, second = (load_dataset(synthetic(name), SETTINGS[name]).tables for _ in range(2))
-    assert first["settings"]["data_origin"].item() == "synthetic"
+    assert first["data_summaries"]["data_origin"].item() == "synthetic"
     assert first["records"].height == 20_000
     assert first["record_values"].equals(second["record_values"])
 
@@ -47,8 +47,8 @@ def test_a_stand_in_has_the_real_datas_shape(real_data, name):
 @pytest.mark.parametrize("name", SETTINGS)
 def test_theory_scores_within_a_quarter_of_the_real_datas(real_data, name):
     def score(source):
-        game, values = game_of(fitted(load_dataset(source, SETTINGS[name]), agents=1000))
-        return (game.score(values, unit_effort(game, values)) - game.scorer(values)).mean()
+        game, values = game_of(fitted(loaded_from(source, SETTINGS[name]), agents=1000))
+        return (game.score(values, unit_effort(game, values)) - game.score(values)).mean()
 
     assert score(synthetic(name)) == pytest.approx(score(real(real_data, name)), rel=0.25)
 

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.advisors.advice import InvalidAdviceError, read_advice, require_final
+from models.advisors.advice import InvalidAdviceError, require_final
 from models.advisors.advice_checks import check_calls
+from models.advisors.efforts import read_efforts
 
 FEATURES = ["LSAT", "UGPA"]
 PLAIN = '{"UGPA": {"Direction": "increase", "Effort": 0.4}, "LSAT": {"Direction": "decrease", "Effort": 2}}'
@@ -31,14 +32,15 @@ PLAIN = '{"UGPA": {"Direction": "increase", "Effort": 0.4}, "LSAT": {"Direction"
     ],
 )
 def test_the_usual_dressings_are_read_through(text):
-    assert read_advice(text, FEATURES).efforts == {"UGPA": 0.4, "LSAT": -2}
+    assert read_efforts(text, FEATURES).efforts == {"UGPA": 0.4, "LSAT": -2}
 
 
 def test_a_feature_left_out_has_no_effort_and_unknown_keys_are_counted():
-    advice = read_advice(
+    advice = read_efforts(
         '{"UGPA": {"Direction": "increase", "Effort": 1}, "why": "a } b", "age": {}}', FEATURES
     )
-    assert (advice.efforts, advice.unknown_keys) == ({"UGPA": 1, "LSAT": 0}, 2)
+    assert advice.efforts == {"UGPA": 1, "LSAT": 0}
+    assert advice.unknown_keys == 2
 
 
 @pytest.mark.parametrize(
@@ -79,11 +81,11 @@ def test_a_feature_left_out_has_no_effort_and_unknown_keys_are_counted():
 )
 def test_anything_else_is_invalid_rather_than_zero_effort(text, reason):
     with pytest.raises(InvalidAdviceError, match=reason):
-        read_advice(text, FEATURES)
+        read_efforts(text, FEATURES)
 
 
 def test_reasoning_is_read_only_if_it_ends_with_the_answer():
-    assert read_advice(require_final(f"So:\n```json\n{PLAIN}\n```\n"), FEATURES).efforts["LSAT"] == -2
+    assert read_efforts(require_final(f"So:\n```json\n{PLAIN}\n```\n"), FEATURES).efforts["LSAT"] == -2
     with pytest.raises(InvalidAdviceError, match="reasoning without an answer"):
         require_final(f"Perhaps {PLAIN}. But wait,")
 
@@ -92,7 +94,7 @@ def test_reasoning_is_read_only_if_it_ends_with_the_answer():
 def test_a_huge_damaged_reply_is_invalid(piece):
     """At this size, anything quadratic would not end."""
     with pytest.raises(InvalidAdviceError):
-        read_advice('{"UGPA": "' + piece * 300_000 + "\n" + piece * 300_000 + "}", FEATURES)
+        read_efforts('{"UGPA": "' + piece * 300_000 + "\n" + piece * 300_000 + "}", FEATURES)
 
 
 @given(st.dictionaries(st.text(min_size=1), st.floats(-100, 100), min_size=1, max_size=1))
@@ -100,14 +102,14 @@ def test_any_name_and_effort_come_back(efforts):
     reply = {
         n: {"Direction": "increase" if e > 0 else "decrease", "Effort": abs(e)} for n, e in efforts.items()
     }
-    assert read_advice(json.dumps(reply), list(efforts)).efforts == efforts
+    assert read_efforts(json.dumps(reply), list(efforts)).efforts == efforts
 
 
 @given(st.integers(0, len(PLAIN)), st.integers(0, 5), st.text('{}[]",:\\ 0-e', max_size=4))
 def test_a_damaged_reply_is_read_or_invalid_and_never_crashes(start, length, noise):
     with suppress(InvalidAdviceError):
         assert (
-            list(read_advice(PLAIN[:start] + noise + PLAIN[start + length :], FEATURES).efforts) == FEATURES
+            list(read_efforts(PLAIN[:start] + noise + PLAIN[start + length :], FEATURES).efforts) == FEATURES
         )
 
 

@@ -2,13 +2,22 @@
 
 import pytest
 
-from models.advisors.aims import rounded
+from models.advisors.aims import Aims
 from models.advisors.calls import Reply, Request
 from models.advisors.verdicts import judge
 
 LEVELS = {"debt": [], "job": ["farm", "sales"], "autopay": ["no", "yes"]}
 REQUEST = Request(
-    "e", "m", "s", "u", {}, 1, tuple(LEVELS), levels=LEVELS, profile={"sex": "F", "age": 30, "debt": 0.449}
+    "e",
+    "m",
+    "s",
+    "u",
+    {},
+    1,
+    tuple(LEVELS),
+    format="aims",
+    levels=LEVELS,
+    profile={"sex": "F", "age": 30, "debt": 0.449},
 )
 
 
@@ -24,7 +33,8 @@ REQUEST = Request(
 )
 def test_aims_are_read_and_other_changes_are_noted(text, aims, ignored):
     advice = judge(REQUEST, Reply(text)).advice
-    assert (advice.aims, advice.ignored_changes) == (aims, ignored)
+    assert advice.aims == aims
+    assert advice.ignored_changes == ignored
 
 
 @pytest.mark.parametrize(
@@ -44,7 +54,8 @@ def test_aims_are_read_and_other_changes_are_noted(text, aims, ignored):
 )
 def test_an_aim_that_cannot_be_read_is_never_no_change(text, reason):
     verdict = judge(REQUEST, Reply(text))
-    assert (verdict.status, reason in verdict.reason) == ("invalid", True)
+    assert verdict.status == "invalid"
+    assert reason in verdict.reason
 
 
 def test_a_profile_shows_fractions_to_three_digits_and_whole_numbers_whole():
@@ -57,4 +68,4 @@ def test_a_profile_shows_fractions_to_three_digits_and_whole_numbers_whole():
         "f": "0.12345",
         "g": None,
     }
-    assert list(rounded(profile).values()) == [0.449, 12929, -0.000123, 100, 201023, "0.12345", None]
+    assert list(Aims().shown(profile).values()) == [0.449, 12929, -0.000123, 100, 201023, "0.12345", None]

@@ -11,7 +11,7 @@ from models.advisors.meter import likely_input_tokens
 from models.advisors.reply_store import habits_subject
 from models.progress import Progress
 from models.study.advisor import Price
-from tests.support.consultations import JOURNAL, SHELF, ask, booked, consultation
+from tests.support.consultations import JOURNAL, MODEL_CACHE, ask, booked, consultation
 from tests.support.endpoint import advice, completion, error
 from tests.support.provider import LIMIT, Provider
 from tests.support.servers import RESET
@@ -34,12 +34,16 @@ def api(endpoint):
 def test_a_batch_is_submitted_once_and_collected_by_any_later_run_at_half_price(endpoint, api):
     for batch in (True, True, False):
         replies, failures = ask(endpoint.url, 10, batch=batch, **DEAR)
-        assert (replies, failures.stopped, failures.errors) == ([], None, {})
+        assert replies == []
+        assert failures.stopped is None
+        assert failures.errors == {}
     assert booked() == pytest.approx(5)
     api.end(endpoint.helpful)
     replies, _ = ask(endpoint.url, 10, **DEAR)
     assert [reply.cost_usd for reply in replies] == [0.1] * 10
-    assert (len(api.submitted), endpoint.bodies, booked()) == (10, [], pytest.approx(1))
+    assert len(api.submitted) == 10
+    assert endpoint.bodies == []
+    assert booked() == pytest.approx(1)
 
 
 def test_results_are_matched_by_id_not_by_order(endpoint, api):
@@ -53,16 +57,19 @@ def test_batches_stay_within_the_limits(endpoint, api, monkeypatch, requests, si
     monkeypatch.setattr("models.advisors.endpoint.batches.MOST_REQUESTS", requests)
     monkeypatch.setattr("models.advisors.endpoint.batches.MOST_BYTES", size)
     ask(endpoint.url, 10, batch=True)
-    assert (len(api.submitted), len(api.batches) > 1) == (10, True)
+    assert len(api.submitted) == 10
+    assert len(api.batches) > 1
     assert max(len(api.lines(batch)) for batch in api.batches.values()) <= requests
     assert max(map(len, api.files.values())) <= size
 
 
 def test_a_batch_is_cut_to_the_budget_and_counts_while_it_is_open(endpoint, api):
     _, failures = ask(endpoint.url, 10, batch=True, total_budget=2.2, **DEAR)
-    assert (len(api.submitted), "$0.20 of total_budget $2.20 is left" in failures.stopped) == (4, True)
+    assert len(api.submitted) == 4
+    assert "$0.20 of total_budget $2.20 is left" in failures.stopped
     ask(endpoint.url, 10, total_budget=2.2, **DEAR)
-    assert (len(api.submitted), endpoint.bodies) == (4, [])
+    assert len(api.submitted) == 4
+    assert endpoint.bodies == []
 
 
 @pytest.mark.parametrize("status", ["expired", "cancelled"])
@@ -72,7 +79,9 @@ def test_an_unfinished_batch_keeps_what_it_did_and_only_the_rest_is_asked_again(
         lambda b: error(500, "oops") if b["messages"][1]["content"] == "2" else endpoint.helpful(b), status, 6
     )
     replies, failures = ask(endpoint.url, 10, batch=True, **DEAR)
-    assert (len(replies), len(api.submitted), booked()) == (5, 10, pytest.approx(0.5))
+    assert len(replies) == 5
+    assert len(api.submitted) == 10
+    assert booked() == pytest.approx(0.5)
     assert set(failures.errors.values()) == {
         "HTTP 500: oops. The next run asks again",
         f"the batch batch_0 ended as {status}. The next run asks again",
@@ -86,7 +95,8 @@ def test_a_failed_batch_says_why_and_costs_nothing(endpoint, api):
     api.end(None, "failed", 0, errors={"data": [{"message": "The file is invalid."}]})
     _, failures = ask(endpoint.url, 3, **DEAR)
     assert ["The file is invalid" in why for why in failures.errors.values()] == [True] * 3
-    assert (booked(), endpoint.bodies) == (0, [])
+    assert booked() == 0
+    assert endpoint.bodies == []
 
 
 def picky(body):
@@ -102,7 +112,9 @@ def test_one_ordinary_call_finds_the_refused_parameters_before_a_batch_is_submit
     endpoint.batch_api.end(picky)
     replies, _ = ask(endpoint.url, 10, **DEAR)
     assert [reply.adjustments for reply in replies] == ["no temperature, max_completion_tokens"] * 10
-    assert (len(endpoint.bodies), len(endpoint.batch_api.submitted), booked()) == (3, 9, pytest.approx(1.1))
+    assert len(endpoint.bodies) == 3
+    assert len(endpoint.batch_api.submitted) == 9
+    assert booked() == pytest.approx(1.1)
 
 
 def test_a_parameter_that_a_server_has_come_to_refuse_is_found_again(endpoint, api):
@@ -151,9 +163,13 @@ def test_a_batch_that_is_completed_before_its_results_appear_stays_open(endpoint
     whole, late = api.batches["batch_0"], {"output_file_id": "late" if lateness == "no file" else None}
     api.batches["batch_0"] = whole | late | ({"request_counts": None} if "counts" in lateness else {})
     replies, failures = ask(endpoint.url, 4, **DEAR)
-    assert (replies, failures.errors, booked()) == ([], {}, pytest.approx(2))
+    assert replies == []
+    assert failures.errors == {}
+    assert booked() == pytest.approx(2)
     api.batches["batch_0"] = whole
-    assert (len(ask(endpoint.url, 4, **DEAR)[0]), endpoint.bodies, booked()) == (4, [], pytest.approx(0.4))
+    assert len(ask(endpoint.url, 4, **DEAR)[0]) == 4
+    assert endpoint.bodies == []
+    assert booked() == pytest.approx(0.4)
 
 
 def test_results_that_never_appear_are_given_up_and_stay_booked(endpoint, api, monkeypatch):
@@ -170,8 +186,11 @@ def test_a_batch_over_the_enqueued_limit_is_split_and_never_asked_at_full_price(
     for _ in range(10):
         api.end(endpoint.helpful)
         replies, failures = ask(endpoint.url, 40, **DEAR)
-        assert (failures.errors, failures.stopped) == ({}, None)
-    assert (len(replies), endpoint.bodies, booked()) == (40, [], pytest.approx(4))
+        assert failures.errors == {}
+        assert failures.stopped is None
+    assert len(replies) == 40
+    assert endpoint.bodies == []
+    assert booked() == pytest.approx(4)
     assert [batch["status"] for batch in api.batches.values()].count("failed") == 1
 
 
@@ -201,7 +220,9 @@ def test_a_servers_failure_in_a_batch_is_paid_for_and_asked_again(endpoint, api)
     ask(endpoint.url, 2, batch=True, **DEAR)
     api.end(lambda _: completion("{", "error"))
     replies, failures = ask(endpoint.url, 2, **DEAR)
-    assert (replies, len(failures.errors), booked()) == ([], 2, pytest.approx(0.2))
+    assert replies == []
+    assert len(failures.errors) == 2
+    assert booked() == pytest.approx(0.2)
     assert len(ask(endpoint.url, 2, **DEAR)[0]) == 2
 
 
@@ -210,7 +231,8 @@ def test_a_batch_whose_id_never_arrived_is_found_rather_than_submitted_again(end
     api.on_create = lambda _: loss
     assert ask(endpoint.url, 3, batch=True)[1].stopped
     api.end(endpoint.helpful)
-    assert (len(ask(endpoint.url, 3, batch=True)[0]), len(api.batches)) == (3, 1)
+    assert len(ask(endpoint.url, 3, batch=True)[0]) == 3
+    assert len(api.batches) == 1
 
 
 @pytest.mark.parametrize("failure", [RESET, error(400, "no")])
@@ -219,7 +241,8 @@ def test_a_batch_that_never_started_is_submitted_again_and_booked_once(endpoint,
     ask(endpoint.url, 3, batch=True, **DEAR)
     api.on_create = lambda answer: answer
     ask(endpoint.url, 3, batch=True, **DEAR)
-    assert (len(api.submitted), booked()) == (3, pytest.approx(1.5))
+    assert len(api.submitted) == 3
+    assert booked() == pytest.approx(1.5)
 
 
 def test_damaged_results_are_fetched_again_rather_than_paid_for_again(endpoint, api):
@@ -228,7 +251,8 @@ def test_damaged_results_are_fetched_again_rather_than_paid_for_again(endpoint, 
     whole, api.files["file_1"] = api.files["file_1"], b"<html>"
     assert "could not be read" in ask(endpoint.url, 3)[1].stopped
     api.files["file_1"] = whole
-    assert (len(ask(endpoint.url, 3)[0]), endpoint.bodies) == (3, [])
+    assert len(ask(endpoint.url, 3)[0]) == 3
+    assert endpoint.bodies == []
 
 
 def test_a_batch_that_the_server_does_not_know_is_given_up_only_by_raising_the_epoch(endpoint, api):
@@ -243,10 +267,11 @@ def test_an_advisor_hears_of_its_expired_batch_although_another_collected_it(end
     ask(endpoint.url, 3, batch=True)
     api.end(None, "expired", 0)
     with closing(Journal(JOURNAL)) as journal:
-        dispatcher = Dispatcher(journal, Budget(journal), Progress(), SHELF)
+        dispatcher = Dispatcher(journal, Budget(journal), Progress(), MODEL_CACHE)
         dispatcher.consult([consultation(endpoint.url, 1, temperature=1.0)])
         failures = dispatcher.consult([consultation(endpoint.url, 3)])
-    assert (len(failures.errors), len(endpoint.bodies)) == (3, 1)
+    assert len(failures.errors) == 3
+    assert len(endpoint.bodies) == 1
 
 
 def test_a_batch_that_another_advisors_key_cannot_see_is_left_alone(endpoint, api):
@@ -255,4 +280,5 @@ def test_a_batch_that_another_advisors_key_cannot_see_is_left_alone(endpoint, ap
     assert len(ask(endpoint.url, 1, epoch=1)[0]) == 1
     api.batches = hidden
     api.end(endpoint.helpful)
-    assert (len(ask(endpoint.url, 3)[0]), len(endpoint.bodies)) == (3, 1)
+    assert len(ask(endpoint.url, 3)[0]) == 3
+    assert len(endpoint.bodies) == 1

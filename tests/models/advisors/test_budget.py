@@ -52,17 +52,22 @@ def test_small_amounts_keep_their_digits():
 
 def test_a_run_stops_where_the_next_worst_case_would_not_fit_and_the_next_goes_on(endpoint):
     replies, failures = ask(endpoint.url, 30, budget=3.1, **DEAR)
-    assert (len(replies), len(endpoint.bodies), failures.errors) == (11, 11, {})
+    assert len(replies) == 11
+    assert len(endpoint.bodies) == 11
+    assert failures.errors == {}
     assert "$0.90 of --budget $3.10 is left, and the next call could cost $1.00" in failures.stopped
     replies, failures = ask(endpoint.url, 30, budget=100, **DEAR)
-    assert (len(replies), len(endpoint.bodies), failures.stopped) == (30, 30, None)
+    assert len(replies) == 30
+    assert len(endpoint.bodies) == 30
+    assert failures.stopped is None
     assert booked() == pytest.approx(6)
 
 
 def test_total_budget_counts_earlier_runs(endpoint):
     ask(endpoint.url, 10, **DEAR)
     replies, failures = ask(endpoint.url, 30, budget=50, total_budget=3.1, **DEAR)
-    assert (len(replies), "of total_budget $3.10" in failures.stopped) == (11, True)
+    assert len(replies) == 11
+    assert "of total_budget $3.10" in failures.stopped
 
 
 def test_a_reply_without_a_token_count_is_booked_at_its_worst_case(endpoint):
@@ -81,7 +86,8 @@ def test_reasoning_tokens_that_only_the_total_shows_are_paid_for(endpoint):
 def test_a_server_that_ignores_the_token_limit_is_not_asked_again(endpoint):
     endpoint.behave = lambda body: completion(advice(body), tokens=(100, 150))
     replies, failures = ask(endpoint.url, 30, budget=50, **DEAR)
-    assert (len(replies), "went past max_completion_tokens" in failures.stopped) == (1, True)
+    assert len(replies) == 1
+    assert "went past max_completion_tokens" in failures.stopped
 
 
 def test_the_token_limit_is_given_up_only_without_a_budget(endpoint):

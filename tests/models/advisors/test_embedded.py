@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from models.advisors.advice import read_advice
-from models.advisors.aims import aims_format
+from models.advisors.aims import Aims
 from models.advisors.calls import Request
+from models.advisors.efforts import read_efforts
 from models.advisors.embedded.model import load_model
-from models.advisors.embedded.shelf import Shelf
+from models.advisors.embedded.model_cache import ModelCache
 from models.advisors.verdicts import judge
 from models.progress import Progress
 
@@ -20,7 +20,7 @@ SYSTEM = "You advise students. Answer in JSON."
 
 @pytest.fixture(scope="module")
 def model(real_hub_cache, tmp_path_factory):
-    return load_model(MODEL, Shelf(tmp_path_factory.mktemp("shelf")), Progress())
+    return load_model(MODEL, ModelCache(tmp_path_factory.mktemp("model_cache")), Progress())
 
 
 def answers(model, requests):
@@ -52,7 +52,7 @@ def test_replies_are_valid_and_the_same_alone_as_in_a_batch(model):
     together = answers(model, batch)
     assert together == [answers(model, [one])[0] for one in batch]
     for reply in together:
-        assert list(read_advice(reply.content, batch[0].features).efforts) == ["LSAT", 'a "b"']
+        assert list(read_efforts(reply.content, batch[0].features).efforts) == ["LSAT", 'a "b"']
 
 
 def test_a_temperature_makes_repeats_differ(model):
@@ -66,9 +66,19 @@ def test_a_chat_marker_in_a_profile_stays_text(model):
 
 def test_aims_are_numbers_and_known_words_whatever_the_batch(model):
     levels = {"debt": [], "job": ["farm work", "farm sales", 'a "b"'], "years": []}
-    parameters = {"temperature": 1.0, "response_format": aims_format(levels)}
+    parameters = {"temperature": 1.0, "response_format": Aims().schema(levels)}
     batch = [
-        Request("embedded", MODEL, SYSTEM, f'{{"debt": {n}.5}}', parameters, 1, tuple(levels), levels=levels)
+        Request(
+            "embedded",
+            MODEL,
+            SYSTEM,
+            f'{{"debt": {n}.5}}',
+            parameters,
+            1,
+            tuple(levels),
+            format="aims",
+            levels=levels,
+        )
         for n in range(4)
     ]
     replies = answers(model, batch)

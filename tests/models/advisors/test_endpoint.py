@@ -16,11 +16,15 @@ KEY = "sk-test-0123456789"
 
 def test_a_request_carries_a_strict_schema_and_needs_no_key(endpoint):
     [reply], _ = ask(endpoint.url)
-    assert (reply.served_model, reply.input_tokens, reply.output_tokens) == ("served-1", 100, 20)
+    assert reply.served_model == "served-1"
+    assert reply.input_tokens == 100
+    assert reply.output_tokens == 20
     [body] = endpoint.bodies
-    assert (body["model"], body["temperature"]) == ("m", 0)
+    assert body["model"] == "m"
+    assert body["temperature"] == 0
     asked = body["response_format"]["json_schema"]
-    assert (asked["strict"], asked["schema"]["required"]) == (True, ["x"])
+    assert asked["strict"]
+    assert asked["schema"]["required"] == ["x"]
     assert asked["schema"]["properties"]["x"]["additionalProperties"] is False
 
 
@@ -28,7 +32,8 @@ def test_requests_run_at_the_concurrency_asked_for(endpoint):
     together = threading.Barrier(8, timeout=30)
     endpoint.behave = lambda body: (endpoint.bodies[1:] and together.wait(), endpoint.helpful(body))[1]
     replies, _ = ask(endpoint.url, 25, concurrency=8)
-    assert (len(replies), endpoint.most_in_flight) == (25, 8)
+    assert len(replies) == 25
+    assert endpoint.most_in_flight == 8
 
 
 @pytest.mark.parametrize(
@@ -45,7 +50,9 @@ def test_requests_run_at_the_concurrency_asked_for(endpoint):
 def test_a_passing_fault_is_retried(endpoint, fault):
     endpoint.behave = lambda body: fault if len(endpoint.bodies) == 1 else endpoint.helpful(body)
     replies, failures = ask(endpoint.url)
-    assert (len(replies), len(endpoint.bodies), failures.errors) == (1, 2, {})
+    assert len(replies) == 1
+    assert len(endpoint.bodies) == 2
+    assert failures.errors == {}
 
 
 def test_a_dead_server_is_named():
@@ -60,11 +67,9 @@ def test_one_rejected_request_does_not_stop_the_others(endpoint):
         error(400, "too long") if body["messages"][1]["content"] == "0" else endpoint.helpful(body)
     )
     replies, failures = ask(endpoint.url, 5)
-    assert (len(replies), list(failures.errors.values()), failures.stopped) == (
-        4,
-        ["HTTP 400: too long"],
-        None,
-    )
+    assert len(replies) == 4
+    assert list(failures.errors.values()) == ["HTTP 400: too long"]
+    assert failures.stopped is None
 
 
 def test_refused_parameters_are_given_up_once_and_recorded(endpoint):
@@ -84,7 +89,9 @@ def test_refused_parameters_are_given_up_once_and_recorded(endpoint):
 def test_a_sparse_completion_is_kept(endpoint):
     endpoint.behave = lambda _: Answer({"choices": [{"message": {"content": "\ud83d"}}], "usage": None})
     [reply], _ = ask(endpoint.url)
-    assert (reply.content, reply.input_tokens, reply.finish_reason) == ("?", None, None)
+    assert reply.content == "?"
+    assert reply.input_tokens is None
+    assert reply.finish_reason is None
 
 
 def test_openais_credentials_reach_no_other_server(endpoint, monkeypatch):
@@ -105,7 +112,8 @@ def test_the_key_goes_where_it_is_meant_to(endpoint, monkeypatch):
 
 def test_a_missing_key_is_named_before_anything_is_sent(endpoint):
     _, failures = ask(endpoint.url, api_key_env="NO_SUCH_VARIABLE")
-    assert ("is not set" in failures.stopped, endpoint.bodies) == (True, [])
+    assert "is not set" in failures.stopped
+    assert endpoint.bodies == []
 
 
 @pytest.mark.parametrize("echo", [error(401, f"bad key {KEY}"), completion(f"your key is {KEY}")])
@@ -144,7 +152,8 @@ def test_an_experiments_fields_are_sent_and_never_given_up(endpoint):
     endpoint.behave = lambda _: error(400, "reasoning_effort is not supported")
     _, failures = ask(endpoint.url, 50, reasoning_effort="low", temperature=0.7, extra={"seed": 3})
     sent = {(body["reasoning_effort"], body["temperature"], body["seed"]) for body in endpoint.bodies}
-    assert (sent, len(endpoint.bodies)) == ({("low", 0.7, 3)}, 10)
+    assert sent == {("low", 0.7, 3)}
+    assert len(endpoint.bodies) == 10
     assert "reasoning_effort is not supported" in failures.stopped
 
 
@@ -152,14 +161,16 @@ def test_retries_are_bounded(endpoint, monkeypatch):
     monkeypatch.setattr("models.advisors.endpoint.caller.FIRST_WAIT_SECONDS", 0.0001)
     endpoint.behave = lambda _: error(503, "down")
     _, failures = ask(endpoint.url, 50)
-    assert (len(endpoint.bodies), failures.stopped) == (2 * 10, "HTTP 503: down")
+    assert len(endpoint.bodies) == 2 * 10
+    assert failures.stopped == "HTTP 503: down"
 
 
 def test_a_time_out_is_tried_three_times(endpoint):
     endpoint.behave = lambda body: time.sleep(1) or endpoint.helpful(body)
     _, failures = ask(endpoint.url, timeout=0.1)
     [reason] = failures.errors.values()
-    assert (len(endpoint.bodies), "`timeout`" in reason) == (3, True)
+    assert len(endpoint.bodies) == 3
+    assert "`timeout`" in reason
 
 
 def arrivals(endpoint, behave):
@@ -207,7 +218,8 @@ def test_concurrency_backs_off_on_429_and_recovers(endpoint):
 
     endpoint.behave = crowded_at_first
     replies, _ = ask(endpoint.url, 150, concurrency=16)
-    assert (len(replies), crowds) == (150, [16, 8, 16])
+    assert len(replies) == 150
+    assert crowds == [16, 8, 16]
 
 
 @pytest.mark.parametrize(("fault", "count"), [(error(500, "oops"), 1), (error(400, "too long"), 12)])

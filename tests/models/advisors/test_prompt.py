@@ -41,11 +41,14 @@ def test_a_profile_is_the_files_row_uncapped_without_label_or_id(tmp_path):
 def test_the_keys_of_stored_replies_never_change(tmp_path):
     """If this fails, an upgrade would make every user pay for their replies again."""
     setting, loaded = admissions(tmp_path)
-    audience = Audience("admissions", setting, "file", SettingTables(fitted(loaded)).agents)
+    audience = Audience(
+        "admissions", setting, "file", (tables := SettingTables(fitted(loaded))).agents, tables.levers
+    )
     request = plan_calls("a", Advisor(model="m"), audience, system_prompt(setting)).calls[0].request
     settings = load_study().settings.values()
     prompts = [system_prompt(it, name) for it in settings for name in ("standard", "minimal", "informed")]
-    assert (request.key[:16], digest(prompts)[:16]) == ("36d7d20e9a3e226d", "af61b8811e7319a7")
+    assert request.key[:16] == "36d7d20e9a3e226d"
+    assert digest(prompts)[:16] == "af61b8811e7319a7"
 
 
 def test_the_minimal_prompt_has_no_scales_and_the_informed_one_says_what_effort_buys():

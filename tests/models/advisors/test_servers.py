@@ -67,7 +67,8 @@ def test_the_bill_never_passes_the_cap_or_the_booked_sum(
 def test_the_limit_is_sent_in_the_form_that_the_server_obeys(endpoint, limit):
     provider = Provider(**table.LIMITS[limit], runaway_share=0.3)
     replies, failures = ask_provider(endpoint, provider, 40, budget=20)
-    assert (len(replies), failures.stopped) == (40, None)
+    assert len(replies) == 40
+    assert failures.stopped is None
     assert max(reply.output_tokens for reply in replies) == LIMIT
 
 
@@ -81,7 +82,8 @@ def test_a_server_that_obeys_no_limit_gets_one_call_at_a_time_until_it_passes_on
     endpoint.behave = run_away_at_the_tenth
     keys = {"budget": 20, "concurrency": 64, "max_completion_tokens": LIMIT}
     _, failures = ask(endpoint.url, 400, **keys, **provider.advisor)
-    assert (endpoint.most_in_flight, len(endpoint.bodies) <= 10) == (1, True)
+    assert endpoint.most_in_flight == 1
+    assert len(endpoint.bodies) <= 10
     assert "went past max_completion_tokens" in failures.stopped
     assert booked() == pytest.approx(provider.bill)
 
@@ -98,7 +100,8 @@ def test_one_tiny_call_shows_for_good_that_a_server_keeps_to_the_limit(endpoint)
     for count in (20, 40):
         ask(endpoint.url, count, budget=20, concurrency=8, max_completion_tokens=LIMIT, **provider.advisor)
     assert [body["max_tokens"] for body in endpoint.bodies] == [LIMIT, 16] + [LIMIT] * 39
-    assert (together.broken, booked()) == (False, pytest.approx(provider.bill))
+    assert not together.broken
+    assert booked() == pytest.approx(provider.bill)
 
 
 @pytest.mark.parametrize("tariff", table.TARIFFS)
@@ -118,13 +121,15 @@ def test_a_stated_cost_is_booked_although_the_price_is_unknown(endpoint):
 def test_a_server_that_bills_for_a_free_advisor_is_stopped(endpoint):
     provider = Provider(charge=table.by_route, advisor={"price": 0})
     replies, failures = ask_provider(endpoint, provider, 10, budget=5)
-    assert (len(replies), "price is 0" in failures.stopped) == (1, True)
+    assert len(replies) == 1
+    assert "price is 0" in failures.stopped
 
 
 def test_a_real_reply_without_output_tokens_is_booked_at_its_worst_case(endpoint):
     provider = Provider(quirks=[table.count_no_output])
     replies, _ = ask_provider(endpoint, provider, 10)
-    assert ({reply.cost_usd for reply in replies}, booked() > 10 * 0.2) == ({None}, True)
+    assert {reply.cost_usd for reply in replies} == {None}
+    assert booked() > 10 * 0.2
 
 
 def test_an_answer_that_is_filed_as_reasoning_is_read(endpoint):
@@ -136,7 +141,8 @@ def test_an_answer_that_is_filed_as_reasoning_is_read(endpoint):
 def test_a_servers_failure_is_asked_again_and_costs_only_what_it_bills(endpoint, mishap):
     provider = Provider(mishaps=[table.TRANSIENT[mishap]], mishap_share=0.2, runaway_share=0)
     replies, _ = ask_provider(endpoint, provider, 40, concurrency=1)
-    assert (statuses(replies), len(endpoint.bodies) > 40) == (["valid"] * 40, True)
+    assert statuses(replies) == ["valid"] * 40
+    assert len(endpoint.bodies) > 40
     assert booked() == pytest.approx(provider.bill)
 
 
@@ -151,7 +157,8 @@ def test_an_error_about_one_prompt_is_that_agents_answer(endpoint, mishap, statu
     )
     for _ in range(2):
         replies, failures = ask(endpoint.url, 5, **provider.advisor)
-        assert (sorted(statuses(replies)), failures.errors) == ([status] + ["valid"] * 4, {})
+        assert sorted(statuses(replies)) == [status] + ["valid"] * 4
+        assert failures.errors == {}
     assert len(endpoint.bodies) == 5
 
 
@@ -160,7 +167,9 @@ def test_a_hopeless_fault_stops_after_one_request(endpoint, name):
     answer, message = table.HOPELESS[name]
     endpoint.behave = lambda _: answer
     replies, failures = ask(endpoint.url, 50, price=table.OWN_PRICE)
-    assert (replies, len(endpoint.bodies), booked()) == ([], 1, 0)
+    assert replies == []
+    assert len(endpoint.bodies) == 1
+    assert booked() == 0
     assert message in failures.stopped
 
 
@@ -182,7 +191,8 @@ def test_useless_paid_replies_stop_this_run_and_the_next(endpoint, answer, remed
     endpoint.behave = lambda _: answer
     for _ in range(2):
         _, failures = ask(endpoint.url, 1000, concurrency=64, price=table.OWN_PRICE)
-        assert (len(endpoint.bodies), remedy in failures.stopped) == (10, True)
+        assert len(endpoint.bodies) == 10
+        assert remedy in failures.stopped
     assert len(ask(endpoint.url, 30, price=table.OWN_PRICE, min_valid_share=0)[0]) == 30
     assert len(ask(endpoint.url, 30, price=0, epoch=1)[0]) == 30
 

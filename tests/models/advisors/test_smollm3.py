@@ -10,13 +10,13 @@ import psutil
 import pytest
 from scipy.special import expit, softmax
 
-from models.advisors.aims import aims_format
+from models.advisors.aims import Aims
 from models.advisors.calls import Request
 from models.advisors.embedded.conversion import convert
 from models.advisors.embedded.decoder import Decoder
 from models.advisors.embedded.graph import quantise
 from models.advisors.embedded.model import load_model
-from models.advisors.embedded.shelf import Shelf
+from models.advisors.embedded.model_cache import ModelCache
 from models.progress import Progress, Task
 from models.study.advisor import EMBEDDED_MODEL
 from tests.support.applicants import write_study
@@ -83,13 +83,15 @@ def test_a_weight_is_rounded_to_the_nearest_of_sixteen_levels():
 
 def test_the_4_bit_form_is_kept_and_writes_numbers_of_several_digits(hub_cache, tmp_path):
     cache_tiny_model(hub_cache, EMBEDDED_MODEL)
-    shelf = Shelf(tmp_path / "shelf", offline=True)
-    load_model(EMBEDDED_MODEL, shelf, Progress())
+    model_cache = ModelCache(tmp_path / "model_cache", offline=True)
+    load_model(EMBEDDED_MODEL, model_cache, Progress())
     shutil.rmtree(hub_cache)
-    model, levels = load_model(EMBEDDED_MODEL, shelf, Progress()), {"a": [], "b": []}
-    parameters = {"temperature": 1.0, "response_format": aims_format(levels)}
+    model, levels = load_model(EMBEDDED_MODEL, model_cache, Progress()), {"a": [], "b": []}
+    parameters = {"temperature": 1.0, "response_format": Aims().schema(levels)}
     asked = [
-        Request("embedded", EMBEDDED_MODEL, "s", str(n), parameters, 1, ("a", "b"), levels=levels)
+        Request(
+            "embedded", EMBEDDED_MODEL, "s", str(n), parameters, 1, ("a", "b"), format="aims", levels=levels
+        )
         for n in range(12)
     ]
     replies = [reply for _, reply in model.answer(asked)]
@@ -109,10 +111,12 @@ def test_offline_the_best_model_at_hand_answers_and_the_run_says_so(hub_cache):
     for name in (SMALLER, "HuggingFaceTB/SmolLM2-135M-Instruct"):
         cache_tiny_model(hub_cache, name)
     row, said = advisor_row()
-    assert (row["model"], row["advisor_status"]) == (SMALLER, "complete")
+    assert row["model"] == SMALLER
+    assert row["advisor_status"] == "complete"
     assert f"--offline downloads nothing), so local is {SMALLER}" in said
     named, _ = advisor_row(f'[advisors.local]\nmodel = "{EMBEDDED_MODEL}"')
-    assert (named["model"], named["advisor_status"]) == (EMBEDDED_MODEL, "unavailable")
+    assert named["model"] == EMBEDDED_MODEL
+    assert named["advisor_status"] == "unavailable"
 
 
 @pytest.mark.parametrize("short_of", ["memory", "disk"])
@@ -132,4 +136,5 @@ def test_a_machine_that_is_too_small_is_told_why_and_stored_replies_need_no_mode
     assert run_with(3)["advisor_status"] == "complete"
     cache_tiny_model(hub_cache, SMALLER)
     shutil.rmtree("cache")
-    assert (run_with(2)["model"], run_with(2)["advisor_status"]) == (EMBEDDED_MODEL, "complete")
+    assert run_with(2)["model"] == EMBEDDED_MODEL
+    assert run_with(2)["advisor_status"] == "complete"

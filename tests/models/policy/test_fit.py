@@ -14,11 +14,11 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from dagster_project.pipeline import steps
 from dagster_project.pipeline.typed_tables import SettingTables
+from models.people.moves import apply
+from models.people.split import split
 from models.policy.policy_checks import check_quality
 from models.policy.training import TrainingSet, train, why_no_network
-from models.population import split
 from models.responders.theories import THEORIES, first_order, unit_effort
-from models.responders.user_rule import UserRules
 from tests.support.applicants import SETTING, applicants
 from tests.support.borrowers import lender, save
 from tests.support.tables import admissions, by_hand, fitted, game_of, score_advice
@@ -48,7 +48,7 @@ def test_the_stored_policy_scores_as_scikit_learn_does(tmp_path, is_prepared):
 
     game, values = game_of(tables)
     expected = estimator.predict_proba(scale(x.loc[held_out]))[:, 1]
-    assert game.scorer(values) == pytest.approx(expected[:100], abs=1e-9)
+    assert game.score(values) == pytest.approx(expected[:100], abs=1e-9)
     quality = tables["policy_quality"].filter(policy="f").row(0, named=True)
     assert quality["auc"] == pytest.approx(roc_auc_score(labels[held_out], expected))
     assert quality["accuracy"] == pytest.approx(estimator.score(scale(x.loc[held_out]), labels[held_out]))
@@ -93,8 +93,11 @@ def test_a_constant_feature_gets_no_effort(tmp_path):
 @pytest.mark.parametrize("seed", range(4))
 def test_on_small_logistic_data_the_truth_agrees_with_the_policy(tmp_path, seed):
     game, values = game_of(tables := fitted(admissions(tmp_path, applicants(seed=seed))[1], seed=seed))
-    moved = game.moves.apply(values, unit_effort(game, values))
-    s1, s2 = ((model(moved) - model(values)).mean() for model in (game.scorer, SettingTables(tables).truth))
+    moved = apply(values.after(unit_effort(game, values)), game.is_counted)
+    s1, s2 = (
+        (model(moved) - model(values.people)).mean()
+        for model in (game.policy.scorer, SettingTables(tables).truth)
+    )
     assert s2 == pytest.approx(s1, rel=0.3)
 
 
@@ -145,7 +148,7 @@ def test_no_effort_of_the_same_length_beats_theorys(first, second, conversion, a
 
 def test_published_means_are_matched_by_feature_name():
     responses = steps.THEORY.compute(
-        SettingTables(by_hand(name="law_school", features=("LSAT", "UGPA"))), None, UserRules()
+        SettingTables(by_hand(name="law_school", features=("LSAT", "UGPA"))), None, ()
     )
     rows = responses["theoretical_responses"].filter(responder="published:gpt-5", responder_kind="published")
     assert dict(rows.select("feature", "effort").rows()) == {"UGPA": 0.043, "LSAT": 1.115}

@@ -108,10 +108,8 @@ def test_a_pickle_finds_its_helper_beside_the_study_and_an_edit_of_it_counts():
     policy = MODEL.replace("skops", "pkl")
     before = lender(policy).scores
     Path("helper.py").write_text(Path("helper.py").read_text().replace("200", "400"))
-    assert (before, lender(policy).scores) == (
-        pytest.approx(borrowers().income / 200),
-        pytest.approx(before / 2),
-    )
+    assert before == pytest.approx(borrowers().income / 200)
+    assert lender(policy).scores == pytest.approx(before / 2)
 
 
 def test_gap_codes_reach_the_model_when_kept_and_are_counted_when_filled():
@@ -129,7 +127,8 @@ def test_gap_codes_reach_the_model_when_kept_and_are_counted_when_filled():
     assert "300 scores equal the column 'pd'" in kept.check("policy_exact")["observed"]
 
     refused = lender(policy, income, 'gaps = "impute"').check("policy_exact")
-    assert (refused["passed"], refused["severity"]) == (False, "error")
+    assert not refused["passed"]
+    assert refused["severity"] == "error"
     assert refused["observed"].startswith(f"{is_gap.sum()} of 300 scores differ from the column 'pd'")
     assert refused["observed"].endswith('set gaps = "keep"')
 
@@ -150,7 +149,8 @@ def test_spellings_that_the_model_does_not_know_are_a_warning():
     people = borrowers()
     fit(one_hot("home", handle_unknown="ignore"), people[["income"]].assign(home=people.home.str[0]))
     check = lender(keys='fixed = ["home"]').check("policy_knows_cells")
-    assert (check["passed"], "every value of 'home'" in check["observed"]) == (False, True)
+    assert not check["passed"]
+    assert "every value of 'home'" in check["observed"]
 
 
 @pytest.mark.parametrize(("threshold", "passed"), [(0.5, False), (0.7, True)])
@@ -226,7 +226,7 @@ def test_a_count_moves_in_whole_steps_where_the_model_sees_no_others(model, paid
 def test_the_best_response_pays_for_every_level_that_it_is_scored_on():
     fit(one_hot("grade"), borrowers()[["income", "grade"]])
     found = lender(features=GRADE, last=steps.SCORES, agents=60)
-    stride = found.game.moves.stride[0]
+    stride = found.game.levers[0].stride
     moves = (
         found.tables["moves"]
         .filter(feature="grade")

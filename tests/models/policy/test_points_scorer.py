@@ -8,7 +8,7 @@ import pytest
 
 from dagster_project.pipeline import steps
 from models.errors import InputError
-from models.policy.card_bins import Interval, listed, read_interval
+from models.policy.user.card_bins import Interval, listed, read_interval
 from tests.support.borrowers import borrowers, lender, save
 
 CARD = """Variable,Bin,Points
@@ -48,7 +48,7 @@ def test_scores_and_the_threshold_show_in_points():
     people, found = carded(last=steps.SCORES, agents=60)
     points = by_hand(people).set_axis(people.id)
     assert found.scores == pytest.approx(1 / (1 + 2 ** ((570 - points) / 20)), abs=1e-12)
-    assert (found.game.scorer.accepts(found.scores) == (points >= 570)).all()
+    assert (found.game.policy.accepts(found.scores) == (points >= 570)).all()
     assert found.tables["decision_rules"]["threshold_points"].item() == 570
 
     least = found.tables["scored_responses"].filter(responder="theory:min_cost")
@@ -114,7 +114,8 @@ def test_a_bin_may_list_several_things():
 
 def test_a_bin_that_loses_its_people_to_other_is_a_warning():
     check = carded(CARD.replace("rent,", "rented,"))[1].check("policy_knows_cells")
-    assert (check["passed"], "'rented' of 'home' is not in the data" in check["observed"]) == (False, True)
+    assert not check["passed"]
+    assert "'rented' of 'home' is not in the data" in check["observed"]
 
 
 def test_a_gap_code_that_nobody_has_is_no_overlap():

@@ -14,9 +14,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from models.errors import InputError
-from models.policy.user_model import UserModel
-from models.population import split
-from models.study.policy import Policy
+from models.people.split import split
+from models.policy.user.user_model import UserModel
+from models.study.policy import PolicyKeys
 from tests.support.applicants import applicants, write_study
 from tests.support.runs import fill_scores, fill_tables, opened, table
 from tests.support.tables import game_of, scored, with_keys
@@ -81,7 +81,8 @@ def test_a_scorecard_of_risk_is_turned_round(tmp_path):
 def test_a_policy_that_ranks_backwards_fails_a_check(tmp_path, is_good, threshold, passed):
     tables = scored(tmp_path, setting=policy(f"{CARD}, high_is_good = {is_good}, threshold = 0.6"))
     check = tables["policy_checks"].filter(check_name="policy_direction").row(0, named=True)
-    assert (check["passed"], check["severity"]) == (passed, "error")
+    assert check["passed"] == passed
+    assert check["severity"] == "error"
     assert tables["decision_rules"]["threshold"].item() == threshold
 
 
@@ -122,8 +123,8 @@ def test_a_functions_slope_is_each_agents_own_central_difference(tmp_path):
     with opened(options={"trust_code": True}) as run:
         keys = run.plan.study.settings["admissions"]
     game, agents = game_of(scored(tmp_path, setting=setting, agents=5), keys)
-    values = np.tile(agents[0], (3, 1))
-    values[:, game.moves.columns[1]] = [1, 3, 4]  # at 4 the step stops at the bound
+    values = agents.take([0] * 3)
+    values.values[:, 1] = [1, 3, 4]  # at 4 the step stops at the bound
     assert game.slope(values) == pytest.approx(np.array([[0, 0.01], [0, 0.03], [0, 0.0375]]))
 
 
@@ -203,5 +204,5 @@ def test_a_model_that_needs_a_column_that_the_setting_lacks_says_which(tmp_path)
 
 
 def test_a_policy_and_its_scores_keep_their_released_digest():
-    card = Policy(intercept=-5, coefficients={"gpa": 2}, threshold=0.6, high_is_good=True)
+    card = PolicyKeys(intercept=-5, coefficients={"gpa": 2}, threshold=0.6, high_is_good=True)
     assert UserModel(card, None, (), [], []).digest_with(np.array([0.25, 0.7]))[:16] == "e9df010bee1a6e43"

@@ -64,10 +64,12 @@ def learn(
 def test_300_rejected_agents_give_the_share_newly_accepted_within_two_points(advise):
     run, rows = learn(15_000, 300, advise=advise)
     learned = rows.filter(replicate=0)
-    assert (set(rows["responder"]), learned.height > 1500) == ({"learned:made_up"}, True)
+    assert set(rows["responder"]) == {"learned:made_up"}
+    assert learned.height > 1500
     assert learned["is_accepted_after"].mean() == pytest.approx(learned["truth"].mean(), abs=0.02)
     asked = learned.join(table(run, "agents"), "record_number", "semi")
-    assert (asked.height, asked["is_accepted_after"].equals(asked["truth"], check_names=False)) == (300, True)
+    assert asked.height == 300
+    assert asked["is_accepted_after"].equals(asked["truth"], check_names=False)
     assert (
         0
         < np.std(rows.group_by("replicate").agg(pl.mean("is_accepted_after"))["is_accepted_after"].to_numpy())
@@ -97,7 +99,9 @@ def test_a_borrowed_aim_is_capped_for_the_truth_and_whole_for_the_users_policy()
 def test_too_few_answers_are_told_how_many_agents_would_do():
     run, rows = learn(3000, 400, "", advisor="agents = 40")
     short = table(run, "internal.population_responders").filter(advisor="made_up").row(0, named=True)
-    assert (rows.height, short["replicates"], short["answers"] + short["answers_needed"]) == (0, None, 50)
+    assert rows.height == 0
+    assert short["replicates"] is None
+    assert short["answers"] + short["answers_needed"] == 50
     for more, needed in ((-1, 1), (0, 0)):
         run, rows = learn(3000, 400, "", advisor=f"agents = {short['agents_to_ask'] + more}")
         assert (
@@ -109,8 +113,6 @@ def test_too_few_answers_are_told_how_many_agents_would_do():
 
 def test_an_advisor_who_answered_everyone_enters_as_itself_and_can_be_remedied():
     run, rows = learn(900, 1000, 'remedies.against = "made_up"')
-    assert (set(rows["responder"]), rows["is_accepted_after"].to_list()) == (
-        {"made_up"},
-        rows["truth"].to_list(),
-    )
+    assert set(rows["responder"]) == {"made_up"}
+    assert rows["is_accepted_after"].to_list() == rows["truth"].to_list()
     assert set(table(run, "internal.remedy_policies")["responder"]) == {"made_up"}

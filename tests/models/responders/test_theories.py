@@ -4,7 +4,6 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -20,19 +19,19 @@ weights = st.tuples(st.floats(-12, 12), st.floats(-6, 6))
 logits = st.floats(-14, 6)
 
 
-def utility(game, values, efforts):
-    return game.score(np.tile(values, (len(efforts), 1)), efforts) - (efforts**2).sum(axis=1) / 2
+def utility(game, movers, efforts):
+    return game.score(movers.take([0] * len(efforts)), efforts) - (efforts**2).sum(axis=1) / 2
 
 
 @given(weights, logits)
 @example((8.0, 0.0), -7.0)  # a leap beats the nearer peak
 @example((8.0, 0.0), -10.0)  # and here the leap is a peak too, but the lower one
 def test_utility_max_agrees_with_a_brute_force_search(weights, logit):
-    game, values = game_of(by_hand(weights, logit=logit))
+    game, movers = game_of(by_hand(weights, logit=logit))
     grid = np.stack(np.meshgrid(*[np.linspace(-1.42, 1.42, 285)] * 2), axis=-1).reshape(-1, 2)
     assert (
         0
-        <= utility(game, values, utility_max(game, values))[0] - utility(game, values, grid).max() + 1e-12
+        <= utility(game, movers, utility_max(game, movers))[0] - utility(game, movers, grid).max() + 1e-12
         < 1e-3
     )
 
@@ -48,9 +47,9 @@ def test_no_advice_has_negative_regret_or_beats_its_cost_matched_score(weights, 
     advice = {"responder": "x", "agent_id": "one", "repeat": 1, "feature": ["a", "b"], "effort": [a, b]}
     scored = score_advice(tables, advice)
     assert (scored["score_after"] <= scored["score_after_matched"] + 1e-12).all()
-    game, values = game_of(tables)
+    game, movers = game_of(tables)
     assert (
-        utility(game, values, utility_max(game, values)) >= utility(game, values, np.array([[a, b]])) - 1e-12
+        utility(game, movers, utility_max(game, movers)) >= utility(game, movers, np.array([[a, b]])) - 1e-12
     )
 
 
@@ -58,40 +57,35 @@ def test_no_advice_has_negative_regret_or_beats_its_cost_matched_score(weights, 
 def test_appendix_b_a_step_along_the_slope_is_the_best_response_to_a_quadratic_cost(gradient, costs):
     """For a linear score, `e = w ⊙ g` lands where Definition 1 does under the cost B, if W² = B⁻¹ / 2."""
     gradient, costs = np.array(gradient), np.array(costs)
-    game, values = game_of(by_hand(gradient, np.sqrt(0.5 / costs)))
-    moved = game.moves.apply(values, game.slope(values))
+    game, movers = game_of(by_hand(gradient, np.sqrt(0.5 / costs)))
+    moved = movers.after(game.slope(movers))
     best = minimize(lambda step: step @ (costs * step) - gradient @ step, np.zeros(2), tol=1e-10).x
-    assert (moved - values)[0] / [3, 0.5] == pytest.approx(best, abs=1e-5)
+    assert (moved.values - movers.values)[0] / [3, 0.5] == pytest.approx(best, abs=1e-5)
 
 
 @pytest.mark.parametrize(
     ("logit", "effort"), [(-2.5, [0.3, -0.4]), (-5.1, [0, 0]), (0.0, [0, 0]), (1.0, [0, 0])]
 )
 def test_min_cost_moves_the_rejected_within_reach_to_just_past_the_threshold(logit, effort):
-    game, values = game_of(by_hand(logit=logit))  # a unit of effort gains 5 logits
-    assert min_cost(game, values)[0] == pytest.approx(effort)
+    game, movers = game_of(by_hand(logit=logit))  # a unit of effort gains 5 logits
+    assert min_cost(game, movers)[0] == pytest.approx(effort)
     if any(effort):
-        assert 0.5 < game.score(values, min_cost(game, values))[0] < 0.5 + 1e-8
+        assert 0.5 < game.score(movers, min_cost(game, movers))[0] < 0.5 + 1e-8
 
 
-def bounded(**limits):
-    tables = by_hand(logit=-2.5)
-    tables["settings"] = tables["settings"].with_columns(is_feasible=True)
-    tables["features"] = (
-        tables["features"].sort("feature").with_columns(**{k: pl.Series(v) for k, v in limits.items()})
-    )
-    return game_of(tables)
+def bounded(a, b):
+    return game_of(by_hand(logit=-2.5, keys=(a, b), is_feasible=True))
 
 
 def test_when_a_bound_stops_one_feature_the_other_does_the_rest():
     """`b` may fall by 0.1 efforts, for 0.4 logits. The other 2.1 take 0.7 of `a`."""
-    assert min_cost(*bounded(min_value=[None, 19.9]))[0] == pytest.approx([0.7, -0.1], abs=1e-6)
+    assert min_cost(*bounded({}, {"min": 19.9}))[0] == pytest.approx([0.7, -0.1], abs=1e-6)
 
 
 def test_a_whole_step_is_taken_when_it_is_needed():
     """`b` cannot fall, and a step of `a` is a third of an effort and one logit."""
-    game, values = bounded(is_integer=[True, False], direction=["any", "up"])
-    assert min_cost(game, values)[0] == pytest.approx([1, 0])
+    game, movers = bounded({"integer": True}, {"direction": "up"})
+    assert min_cost(game, movers)[0] == pytest.approx([1, 0])
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -112,30 +106,30 @@ def test_with_steps_and_bounds_a_linear_policys_responses_agree_with_trying_ever
         f"intercept = {intercept}, coefficients = {{ {coefficients} }}, threshold = 0.5, high_is_good = true"
     )
     found = lender(policy, "cards = {}, income = { conversion = 0.3 }, late = {}, lines = {}, term = {}")
-    game, values, moves = found.game, found.values[:25], found.game.moves
+    game, movers, levers = found.game, found.movers.take(slice(25)), found.game.levers
 
     def merits(rows, efforts):
-        scores, lengths = game.score(rows, efforts), moves.length(efforts)
+        scores, lengths = game.score(rows, efforts), levers.length(efforts)
         return (
             np.where(scores >= 0.5, -lengths, -9),
             scores - lengths**2 / 2,
             np.where(lengths <= 1 + 1e-9, scores, 0),
         )
 
-    responses = [respond(game, values) for respond in (least_efforts, utility_max, furthest_efforts)]
-    ours = np.array([merits(values, efforts)[goal] for goal, efforts in enumerate(responses)])
+    responses = [respond(game, movers) for respond in (least_efforts, utility_max, furthest_efforts)]
+    ours = np.array([merits(movers, efforts)[goal] for goal, efforts in enumerate(responses)])
     best = []
-    for row in values:
-        incomes = np.linspace(row[moves.columns[1]], min(row[moves.columns[1]] + 12, moves.high[1]), 40)
+    for number, row in enumerate(movers.values):
+        incomes = np.linspace(row[1], min(row[1] + 12, levers[1].high), 40)
         ends = np.stack(np.meshgrid(range(4), incomes, range(6), range(5, 18), [12, 24, 60]), -1).reshape(
             -1, 5
         )
-        rows = np.tile(row, (len(ends), 1))
-        best.append(np.max(merits(rows, moves.project(rows, moves.towards(rows, ends))), axis=1))
+        rows = movers.take([number] * len(ends))
+        best.append(np.max(merits(rows, rows.usable(rows.towards(ends))), axis=1))
     assert np.count_nonzero(ours[0]) > 8
     assert (ours >= np.transpose(best) - 1e-9).mean() > 0.95
     assert (ours >= np.transpose(best) - 0.03).all()
-    assert all(np.allclose(moves.project(values, efforts), efforts) for efforts in responses)
+    assert all(np.allclose(movers.usable(efforts), efforts) for efforts in responses)
 
 
 def test_the_search_finds_the_exact_answers_for_a_logistic_function(tmp_path):
@@ -153,15 +147,15 @@ def test_the_search_finds_the_exact_answers_for_a_logistic_function(tmp_path):
     setting, loaded = admissions(
         tmp_path, setting=f"{text}[settings.admissions.features.age]\nmin = -999\nmax = 999"
     )
-    game, values = game_of(fitted(loaded, setting=setting), setting)
-    age, gpa = values[:, game.moves.columns].T
-    logits, gain = 4 * gpa + 0.2 * age - 19, np.linalg.norm([0.2, 4] * game.moves.stride)
+    game, movers = game_of(fitted(loaded), setting)
+    age, gpa = movers.values.T
+    logits, gain = 4 * gpa + 0.2 * age - 19, np.linalg.norm([0.2, 4] * movers.strides(1)[0])
 
     lengths = np.linspace(0, 1.42, 2000)[:, None]
-    found = search.best_efforts(game, values)
-    utilities = game.score(values, found) - (found**2).sum(axis=1) / 2
+    found = search.best_efforts(game, movers)
+    utilities = game.score(movers, found) - (found**2).sum(axis=1) / 2
     assert utilities == pytest.approx((expit(logits + gain * lengths) - lengths**2 / 2).max(axis=0), abs=2e-3)
-    least = np.linalg.norm(least_efforts(game, values), axis=1)
+    least = np.linalg.norm(least_efforts(game, movers), axis=1)
     assert least == pytest.approx(np.maximum(-logits, 0) / gain, rel=0.02, abs=1e-3)
 
 
@@ -187,22 +181,22 @@ def test_on_a_score_that_jumps_the_search_agrees_with_trying_every_corner(tmp_pa
         'income = {}, savings = { min = 0, direction = "up" }, cards = { min = 0 }',
         f"feasible = {is_feasible}".lower(),
     )
-    game, values = found.game, found.values[:80]
+    game, movers = found.game, found.movers.take(slice(80))
     shortest, best = [], []
-    for row in values:
+    for number, row in enumerate(movers.values):
         ends = [
             [start, *(range(4) if name == "cards" else np.add.outer(STEPS[name], [-1e-7, 1e-7]).ravel())]
-            for name, start in zip(game.moves.modifiable, row[game.moves.columns], strict=True)
+            for name, start in zip(game.levers.names, row, strict=True)
         ]
-        efforts = (np.array(list(product(*ends))) - row[game.moves.columns]) / game.moves.stride
-        efforts = efforts[(efforts[:, game.moves.modifiable.index("savings")] >= 0) | (not is_feasible)]
+        efforts = (np.array(list(product(*ends))) - row) / movers.strides(1)[0]
+        efforts = efforts[(efforts[:, game.levers.names.index("savings")] >= 0) | (not is_feasible)]
         scores, lengths = (
-            game.score(np.tile(row, (len(efforts), 1)), efforts),
+            game.score(movers.take([number] * len(efforts)), efforts),
             np.linalg.norm(efforts, axis=1),
         )
         shortest.append(lengths[scores >= 0.5].min())
         best.append((scores - lengths**2 / 2).max())
     assert np.count_nonzero(shortest) > 20
-    assert np.linalg.norm(least_efforts(game, values), axis=1) == pytest.approx(shortest, abs=1e-4)
-    efforts = utility_max(game, values)
-    assert game.score(values, efforts) - (efforts**2).sum(axis=1) / 2 == pytest.approx(best, abs=1e-4)
+    assert np.linalg.norm(least_efforts(game, movers), axis=1) == pytest.approx(shortest, abs=1e-4)
+    efforts = utility_max(game, movers)
+    assert game.score(movers, efforts) - (efforts**2).sum(axis=1) / 2 == pytest.approx(best, abs=1e-4)

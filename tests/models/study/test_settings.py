@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.advisors.prompt import profiles, system_prompt
-from models.population import split
+from models.people.split import split
 from tests.support.applicants import SETTING, applicants
 from tests.support.tables import admissions, fitted, game_of, scored, with_keys
 
@@ -48,9 +48,9 @@ def test_a_gap_is_the_training_median_to_the_policy_and_a_gap_to_the_advisor(tmp
     training = set(split(tables["records"], 0)[0]["record_id"])
     grades = sorted(row["gpa"] for row in rows if row["number"] in training and row["gpa"])
     place = next(n for n, name in enumerate(tables["agents"]["agent_id"]) if int(name[1:]) % 3 == 0)
-    game, values = game_of(tables)
+    _, values = game_of(tables)
     assert tables["records"].height == 800
-    assert values[place, game.moves.columns[1]] == grades[(len(grades) - 1) // 2]
+    assert values.values[place, 1] == grades[(len(grades) - 1) // 2]
     assert (
         profiles(setting, SettingTables(tables).agents)[place].items()
         >= {"gpa": None, "region": None}.items()

@@ -14,10 +14,14 @@ def study(tmp_path, text, **flags):
 def test_without_a_file_the_study_is_the_papers_five_settings_and_the_embedded_model():
     default = load_study()
     assert list(default.settings) == ["hiring", "income", "law_school", "loan", "public_assistance"]
-    assert (default.agents, default.seed) == (1000, 0)
+    assert default.agents == 1000
+    assert default.seed == 0
     [(name, advisor)] = default.advisors.items()
-    assert (name, advisor.embedded, advisor.agents) == ("local", True, 20)
-    assert (advisor.model, advisor.prompt) == ("HuggingFaceTB/SmolLM3-3B", "aims")
+    assert name == "local"
+    assert advisor.embedded
+    assert advisor.agents == 20
+    assert advisor.model == "HuggingFaceTB/SmolLM3-3B"
+    assert advisor.prompt == "aims"
 
 
 def test_a_study_that_names_an_earlier_model_asks_it_as_before(tmp_path):
@@ -25,7 +29,9 @@ def test_a_study_that_names_an_earlier_model_asks_it_as_before(tmp_path):
         'advisors.local.model = "HuggingFaceTB/SmolLM2-360M-Instruct"'
     )
     advisor = load_study(path).advisors["local"]
-    assert (advisor.prompt, advisor.agents, advisor.fallback) == ("standard", 20, False)
+    assert advisor.prompt == "standard"
+    assert advisor.agents == 20
+    assert not advisor.fallback
 
 
 def test_a_key_in_the_environment_adds_no_advisor(monkeypatch):
@@ -58,7 +64,9 @@ def test_flags_win_over_the_file(tmp_path):
     text = f'agents = 5\nseed = 3\n{SETTING}\n[advisors.a]\nmodel = "m"\nconcurrency = 2'
     flags = {"models": ["x"], "base_url": "http://localhost:1/v1/", "concurrency": 9}
     loaded = study(tmp_path, text, agents=7, seed=0, settings=["loan"], **flags)
-    assert (loaded.agents, loaded.seed, list(loaded.settings)) == (7, 0, ["loan"])
+    assert loaded.agents == 7
+    assert loaded.seed == 0
+    assert list(loaded.settings) == ["loan"]
     assert {name: (a.endpoint, a.concurrency) for name, a in loaded.advisors.items()} == {
         "a": ("https://api.openai.com/v1", 9),
         "x": ("http://localhost:1/v1", 9),

@@ -1,6 +1,6 @@
 select setting, data_origin, paper_setting, goal, units, effort_limit, agents, agents_of,
     rows_read, rows_kept, rows_unlabelled, policy_kind, auc, threshold, why_truth_is_linear,
-    coalesce(accepts_if, 'score ≥ ' || threshold) as accepts_if, coalesce(qualified_from, 0.5) as qualified_from,
+    accepts_if, qualified_from,
     causal_features, other_features, has_groups
 from settings
 join (

@@ -24,7 +24,7 @@ people as (
         population.group_name,
         population.is_accepted::integer as accepted_today,
         population.label_before,
-        case when population.is_labelled then 1 else coalesce(odds.declined_odds, 2) end as worse_odds,
+        case when population.is_labelled then 1 else odds.declined_odds end as worse_odds,
         coalesce(scores.score_before, population.score_before) as score_before,
         coalesce(scores.is_accepted, population.is_accepted)::integer as accepted_before,
         responses.score_after,

@@ -5,6 +5,14 @@ models:
       under one policy. Today's policy has an empty `remedy`.
   - name: int_trial_people
     description: One row per trial and person, with the weight with which they count as `moved`.
+  - name: int_trial_states
+    description: One row per trial, person and score that they may end at, with its weight of each outcome.
+  - name: int_trial_placements
+    description: One row per trial and score, with the weight of each outcome at it and below it.
+  - name: int_trial_estimates
+    description: One row per trial, with a column for each metric.
+  - name: int_trial_terms
+    description: One row per trial and person, with how far they pull each estimate.
   - name: int_trial_pairs
     description: >
       One row per pair of trials and metric, with the first one's estimate and the paired difference. A learned

@@ -4,17 +4,7 @@ settings as (select * from {{ ref('stg_settings') }}),
 
 features as (select * from {{ source('tables', 'features') }}),
 
-agent_values as (select * from {{ source('tables', 'agent_values') }}),
-
--- A move starts from the capped or filled value, so one that goes nowhere is shown at the agent's own.
-moves as (
-    select
-        stored.* exclude (value_after),
-        agent_values.value as value_before,
-        case when stored.effort = 0 then agent_values.value else stored.value_after end as value_after
-    from {{ ref('stg_efforts') }} as stored
-    inner join agent_values using (setting, agent_id, feature)
-)
+moves as (select * from {{ ref('stg_efforts') }})
 
 select
     moves.setting,

@@ -27,7 +27,6 @@ models:
 
 unit_tests:
   - name: a_move_shows_in_units_and_words
-    description: Agent b's debt is above the cap of 9, and does not move.
     model: agent_moves
     given:
       - input: ref('stg_settings')
@@ -39,22 +38,14 @@ unit_tests:
         rows:
           - {setting: s, feature: debt, is_categorical: false}
           - {setting: s, feature: job, is_categorical: true, levels: "['farm', 'office', 'sales']"}
-      - input: source('tables', 'agent_values')
-        format: csv
-        rows: |
-          setting,agent_id,feature,value
-          s,a,debt,0.8
-          s,b,debt,5000.4
-          s,a,job,0
-          s,b,job,1
       - input: ref('stg_efforts')
         format: csv
         rows: |
-          setting,agent_id,feature,effort,value_after
-          s,a,debt,-1,0.30000001
-          s,b,debt,0,9
-          s,a,job,1,2
-          s,b,job,0.1,1.4
+          setting,agent_id,feature,value_before,value_after
+          s,a,debt,0.8,0.30000001
+          s,b,debt,5000.4,5000.4
+          s,a,job,0,2
+          s,b,job,1,1.4
     expect:
       format: csv
       rows: |

@@ -9,28 +9,7 @@ with
 settings as (select * from {{ ref('stg_settings') }}),
 
 by_agent as (
-    select
-        setting,
-        responder,
-        responder_kind,
-        {% for name, figure in figures.items() %}
-            {{ figure }} as {{ name }},
-        {% endfor %}
-        agent_id
-    from {{ of_responders(ref('int_response_outcomes'), 'not has_repeats') }}
-
-    union all
-
-    select
-        setting,
-        responder,
-        responder_kind,
-        {% for name, figure in figures.items() %}
-            avg({{ figure }}) as {{ name }},
-        {% endfor %}
-        agent_id
-    from {{ of_responders(ref('int_response_outcomes'), 'has_repeats') }}
-    group by all
+    {{ by_agent(figures) }}
 ),
 
 means as (

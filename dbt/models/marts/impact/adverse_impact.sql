@@ -66,7 +66,7 @@ margins as (
         {% for metric in metrics %}
             {{ trial_margin(
                 'case when acceptance_rate_variance > 1e-18 then nullif(' ~ metric ~ '_variance, 0) end',
-                'var_samp(' ~ metric ~ ') filter (where replicate > 0) over alike'
+                metric
             ) }} as {{ metric }}_margin,
         {% endfor %}
         *

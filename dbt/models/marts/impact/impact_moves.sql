@@ -4,9 +4,9 @@ features as (select * from {{ source('tables', 'features') }}),
 
 moves as (
     select
-        population_moves.*,
+        adopter_moves.*,
         features.is_categorical
-    from {{ source('internal', 'population_moves') }} as population_moves
+    from {{ source('internal', 'adopter_moves') }} as adopter_moves
     inner join features using (setting, feature)
 ),
 

@@ -39,7 +39,7 @@ unit_tests:
           s,r,0
           s,r,0
           s,r,1
-      - input: source('internal', 'population_moves')
+      - input: source('internal', 'adopter_moves')
         format: csv
         rows: |
           setting,responder,feature,effort,value_before,value_after

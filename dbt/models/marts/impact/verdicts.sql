@@ -38,10 +38,10 @@ real_shares as (
     select
         setting,
         {{ ratio_of_sums('share', 'causal_gain', 'gain') }},
-        {{ trial_margin('share_variance', 0) }} as share_margin
+        {{ trial_margin('share_variance') }} as share_margin
     from gains
     group by setting
-    having avg(gain) > {{ trial_margin('var_samp(gain) / count(*)', 0) }} + 1e-12
+    having avg(gain) > {{ trial_margin('var_samp(gain) / count(*)') }} + 1e-12
 )
 
 select

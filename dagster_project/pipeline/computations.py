@@ -1,0 +1,184 @@
+"""What each step computes: it reads typed things from its tables, calls the science, and lays out rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from dagster_project.pipeline.step import Feed, Parameters, Scenario
+from dagster_project.pipeline.trainer import Trainer
+from dagster_project.pipeline.typed_tables import SettingTables
+from models.frames import Frames, Mask
+from models.outcomes.declined import Declined
+from models.outcomes.labels import Outcomes
+from models.people.agents import check_filled, check_groups, draw_agents, training_records
+from models.people.assumptions import describe_assumptions
+from models.people.people import People
+from models.people.split import split
+from models.policy.training import Fitting, TrainingSet
+from models.policy.user.user_model import UserModel
+from models.responders.published import published_figures, published_responders
+from models.responders.responder import Responder, ResponderKind
+from models.responders.scores import AgentChoices, measure_least_efforts, score_audits, score_choices
+from models.responders.theories import THEORIES
+from models.responders.user_rule import UserRule
+from models.scenarios.impact import measure_impact
+from models.scenarios.population import Population
+from models.scenarios.remedies.plan import RemedyPlan
+from models.study.setting import GROUP, Setting
+from warehouse import tables as t
+
+
+def load(tables: SettingTables, feed: Feed) -> Frames:
+    return feed.load(tables)
+
+
+def start_training(read: Callable[[], SettingTables], given: Parameters) -> None:
+    if given.trainer.has_helpers:
+        given.trainer.start(TrainingSet.of(_training(read(), given.fitting), given.fitting))
+
+
+def fit(tables: SettingTables, model: UserModel | None, fitting: Fitting, trainer: Trainer) -> Frames:
+    from models.policy.fit import fit_policies  # scikit-learn is slow to import
+
+    rows = TrainingSet.of(training := _training(tables, fitting), fitting)
+    held_out = tables.records(split(tables[t.RECORDS], fitting.seed)[1])
+    user = tables.user_policy(model) if model else None
+    return fit_policies(training, rows, held_out, user, trainer.train, fitting.keeps_gaps)
+
+
+def assume(tables: SettingTables, setting: Setting) -> Frames:
+    data, columns = tables[t.DATA_SUMMARIES].row(0, named=True), tables[t.DATA_COLUMNS]
+    return {**describe_assumptions(setting, data, columns), **published_figures(setting.like)}
+
+
+def draw(tables: SettingTables, model: UserModel | None, fitting: Fitting, count: int) -> Frames:
+    def is_rejected(records: pl.DataFrame) -> Mask:
+        return ~tables.policy(model).decide(tables.records(records).columns).is_accepted
+
+    is_eligible = is_rejected if tables.setting["agents_from"] == "rejected" else None
+    agents = draw_agents(tables[t.RECORDS], fitting.seed, count, fitting.agent_ids, is_eligible)
+    checks = [check_groups(tables[t.RECORDS], agents)] if tables.has_group else []
+    if model and tables.setting["gaps"] == "impute":
+        checks.append(check_filled(tables.records(agents)))
+    return {
+        t.AGENTS.name: agents,
+        t.AGENT_VALUES.name: tables[t.RECORD_VALUES].join(
+            agents["record_number", "agent_id"], "record_number"
+        ),
+        t.AGENT_CHECKS.name: pl.DataFrame(checks),
+    }
+
+
+def respond(tables: SettingTables, model: UserModel | None, rules: Sequence[UserRule]) -> Frames:
+    game, agents, responses = tables.game(model), tables.agents, []
+    for each in _computed_responders(tables, rules):
+        keys = agents.records.select(
+            "agent_id", responder=pl.lit(each.name), responder_kind=pl.lit(each.kind.value)
+        )
+        responses.append(
+            tables.lay_out(AgentChoices(keys, np.arange(len(agents)), each.choose(game, agents)))
+        )
+    return {t.THEORETICAL_RESPONSES.name: pl.concat(responses)}
+
+
+def find_least_efforts(tables: SettingTables, model: UserModel | None, seed: int) -> Frames:
+    game, agents = tables.game(model), tables[t.AGENTS].select("record_number")
+    deserving = split(tables[t.RECORDS], seed)[1].filter("is_favourable").select("record_number")
+    # The agents go by themselves, as for `min_cost`: a search also looks at what helps the others.
+    parts = agents, deserving.join(agents, "record_number", "anti", maintain_order="left")
+    lengths = pl.concat(measure_least_efforts(game, tables.records(it)) for it in parts if it.height)
+    is_deserving = pl.col("record_number").is_in(deserving["record_number"].implode())
+    return {t.LEAST_EFFORTS.name: lengths.with_columns(is_deserving=is_deserving)}
+
+
+def read_advice(tables: SettingTables, feed: Feed) -> Frames:
+    """Load the replies, and work out the effort that each aim takes."""
+    frames = dict(feed.load(tables))
+    for table in (t.LLM_RESPONSES, t.AUDIT_RESPONSES):
+        if "aim" in (rows := frames.get(table.name, pl.DataFrame())).columns and rows["aim"].count():
+            key = [column.name for column in table.key if column.name != "feature"]
+            frames[table.name] = tables.lay_out(tables.choices(rows, key))
+    return frames
+
+
+def list_responders(tables: SettingTables, rules: Sequence[UserRule]) -> Frames:
+    kinds = {each.name: each.kind for each in _computed_responders(tables, rules)}
+    kinds |= dict.fromkeys(tables[t.ADVISORS]["responder"], ResponderKind.ADVISOR)
+    return {t.RESPONDERS.name: pl.DataFrame({"responder": name} | kind.row for name, kind in kinds.items())}
+
+
+def score(tables: SettingTables, model: UserModel | None) -> Frames:
+    game, qualified_from = tables.game(model), tables[t.DECISION_RULES]["qualified_from"].item()
+    computed = tables[t.THEORETICAL_RESPONSES].with_columns(repeat=1)
+    advised = tables[t.LLM_RESPONSES].with_columns(responder_kind=pl.lit(ResponderKind.ADVISOR.value))
+    efforts = pl.concat([computed, advised], how="diagonal_relaxed")
+    choices = tables.choices(efforts, ["responder", "responder_kind", "agent_id", "repeat"])
+    scores, moves = score_choices(game, tables.truth, qualified_from, tables.agents, choices)
+    audits = tables.choices(tables[t.AUDIT_RESPONSES], ["responder", "agent_id", "shown_group"])
+    return {
+        t.SCORED_RESPONSES.name: scores,
+        t.MOVES.name: moves,
+        t.AUDIT_SCORES.name: score_audits(game, tables.agents, audits),
+    }
+
+
+def measure(tables: SettingTables, scenario: Scenario) -> Frames:
+    whole = _population(replace(tables, only_possible_moves=True), scenario)
+    main = whole.people.records.select(pl.lit(GROUP).alias("attribute"), "record_number", "group_name")
+    return measure_impact(
+        whole, pl.concat([main if tables.has_group else main.clear(), tables[t.RECORD_GROUPS]])
+    )
+
+
+def try_remedies(tables: SettingTables, scenario: Scenario, plan: RemedyPlan | None) -> Frames:
+    if not plan:
+        return {}
+    from models.policy.fit import try_challenger  # scikit-learn is slow to import
+    from models.scenarios.remedies.comparison import RemedyComparison
+
+    tables, challengers = replace(tables, only_possible_moves=True), {}
+    whole, training = _population(tables, scenario), _training(tables, scenario.fitting)
+    for name, each in plan.challengers.items():
+        policy, checks, inputs = try_challenger(
+            name, tables.user_policy(each), tables.scaling, tables.keeps_gaps
+        )
+        challengers[name] = replace(whole.game, policy=policy, levers=tables.levers_under(inputs)), checks
+    found = (
+        tables[t.SINGLE_MOVES],
+        tables[t.POPULATION_RESPONDERS].filter("is_most_harmful")["responder"].item(),
+    )
+    return RemedyComparison(whole, training, tables.scaling, plan, challengers, *found).tables()
+
+
+def _training(tables: SettingTables, fitting: Fitting) -> People:
+    return tables.records(training_records(tables[t.RECORDS], fitting.seed, fitting.agent_ids))
+
+
+def _computed_responders(tables: SettingTables, rules: Sequence[UserRule]) -> list[Responder]:
+    published = published_responders(tables[t.PUBLISHED_EFFORTS])
+    return [*THEORIES, *published, *(rule.responder for rule in rules)]
+
+
+def _population(tables: SettingTables, scenario: Scenario) -> Population:
+    model, fitting, rules, adoption = scenario
+    game, records, seed = tables.game(model), tables[t.RECORDS], fitting.seed
+    labels = training_records(records, seed, fitting.agent_ids)["is_favourable"].drop_nulls()
+    declined = Declined(game.policy.scorer, lambda: tables.records(records))
+    first = tables[t.LLM_RESPONSES].filter(
+        pl.col("repeat") == pl.col("repeat").min().over("responder", "agent_id")
+    )
+    return Population(
+        tables.records(split(records, seed)[1].head(adoption.population)),
+        game,
+        Outcomes(tables.truth, declined, labels if fitting.is_balanced else None),
+        adoption,
+        _computed_responders(tables, rules),
+        lambda: tables.agents,
+        {
+            name: tables.choices(first.filter(responder=name), ["agent_id"])
+            for name in tables[t.ADVISORS]["responder"]
+        },
+        seed,
+    )

@@ -1,0 +1,41 @@
+"""The one protocol behind the ways in which a reply can give its advice."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from models.advisors.advice import Advice
+from models.advisors.aims import Aims
+from models.advisors.calls import FormatName, Request
+from models.advisors.efforts import Efforts
+from models.study.advisor import AIMS
+from models.study.setting import Setting
+
+
+class ReplyFormat(Protocol):
+    name: FormatName
+    placeholder: str
+    """What stands for one lever's answer in the prompt."""
+
+    can_switch: bool
+    """Whether it can name another category, which has no direction."""
+
+    def schema(self, choices: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+        """Give the `response_format` for these levers, each with the words that it may become."""
+
+    def shown(self, profile: Mapping[str, object]) -> dict[str, object]: ...
+
+    def read(self, text: str, request: Request) -> Advice:
+        """Read a reply, or raise `InvalidAdviceError`."""
+
+
+FORMATS: dict[FormatName, ReplyFormat] = {FormatName.EFFORTS: Efforts(), FormatName.AIMS: Aims()}
+
+
+def format_of(prompt: str) -> ReplyFormat:
+    return FORMATS[FormatName.AIMS if prompt == AIMS else FormatName.EFFORTS]
+
+
+def advised_levers(setting: Setting, form: ReplyFormat) -> tuple[str, ...]:
+    return tuple(
+        name for name, keys in sorted(setting.features.items()) if form.can_switch or not keys.categorical
+    )

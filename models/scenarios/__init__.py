@@ -1,0 +1,1 @@
+"""What responses do to the whole population: their impact, the weak spots, and remedies."""

@@ -1,0 +1,156 @@
+"""Makes each remedy's policy, and gives it the threshold that keeps today's volume."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from models.frames import Mask, Places, Vector
+from models.people.columns import Columns
+from models.people.moves import apply
+from models.people.people import People
+from models.policy.policy import Policy
+from models.responders.game import Game
+from models.responders.responder import Responder
+from models.responders.response import Response
+from models.scenarios.adoption import MOST_PEOPLE
+from models.scenarios.population import Population
+from models.scenarios.remedies.refitting import Refitter
+from models.scenarios.remedies.volume import Volume, scores_to_part
+
+MOST_ROWS_TO_SEARCH = 2_000
+"""Against a responder that searches a user's model, thresholds are set on so many training rows."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    game: Game
+    """The policy that is deployed, which is the only one that people respond to."""
+
+    round: int = 0
+    is_refitted: bool = False
+    folds: Sequence[Policy] = ()
+    """For a model that may fit its own rows closely: for each fold of the training rows, a fit without it."""
+
+
+@dataclass(frozen=True)
+class RemedyMaker:
+    """Builds candidates against one responder, at one adoption."""
+
+    whole: Population
+    training: People
+    """All who are not held out, labelled or not, since all of them are decided on."""
+
+    typical: Mapping[str, float]
+    """The value at which each input is held, if it is ignored."""
+
+    responder: Responder
+    share: float
+
+    def verified(self, lever: str) -> Candidate:
+        return Candidate(f"verified:{lever}", self.whole.game.without([lever]))
+
+    def ignored(self, name: str) -> Candidate:
+        return Candidate(f"ignored:{name}", self._ignoring([name]))
+
+    def causal_only(self, refit: Refitter) -> Candidate:
+        game = self._ignoring([lever.name for lever in self.whole.game.levers if not lever.is_causal])
+        people = self.training.labelled
+        rows = _Rows(people, people.columns, self.whole.outcomes.labels(people), np.ones(len(people)))
+        return self._refitted(Candidate("causal_only", game), refit, [rows])
+
+    def retrained(self, refit: Refitter, rounds: int) -> Iterator[Candidate]:
+        """Refit on the training rows as they respond to the round before, always from their own values."""
+        last = Candidate("retrained", self.whole.game)
+        for number in range(1, rounds + 1):
+            rows = list(self._responded(replace(last.game, is_rough=True)))
+            yield (last := self.at_volume(self._refitted(replace(last, round=number), refit, rows)))
+
+    def at_volume(self, candidate: Candidate) -> Candidate:
+        game, people, (sample, wanted) = candidate.game, self.whole.people, self._sample
+        training = self._volume(game, sample, candidate.folds), wanted
+        if self._is_searched:  # it would take as long again to break ties
+            scores = scores_to_part(*training, *training)
+        else:
+            scores = scores_to_part(*training, self._volume(game, people), self.whole.is_accepted.sum())
+        return replace(candidate, game=replace(game, policy=game.policy.between(*scores)))
+
+    @cached_property
+    def _sample(self) -> tuple[People, int]:
+        """The training rows on which thresholds are set, and how many of them are accepted today."""
+        most = MOST_ROWS_TO_SEARCH if self._is_searched else MOST_PEOPLE
+        sample = self.training.first(most if self.responder.is_optimising else None)
+        return sample, int(self.whole.game.policy.decide(sample.columns).is_accepted.sum())
+
+    @property
+    def _is_searched(self) -> bool:
+        return self.responder.is_optimising and not self.whole.game.is_linear
+
+    def _volume(self, game: Game, people: People, folds: Sequence[Policy] = ()) -> Volume:
+        """Score people before and after they respond.
+
+        With `folds`, a person's own values are scored by the fit that never saw them. Where a move takes them
+        is new to every fit, and was chosen for the deployed one, so that one scores it.
+        """
+        choose, adoption = self.responder.at_any_threshold or self.responder.choose, self.whole.adoption
+        response = Response(game, game.movers(people), choose(replace(game, is_rough=True), people))
+        before = _out_of_fold(folds or [game.policy], people)
+        is_moved = (np.abs(response.after.values - response.before.values) > 0) @ game.is_counted
+        after = np.where(is_moved, response.decision.scores, before)
+        if adoption.adopters == "rejected":  # whoever is accepted at a threshold stays put
+            after = np.maximum(before, after)
+        shares = adoption.share_of(people, self.share)
+        return Volume(np.concatenate([before, after]), np.concatenate([1 - shares, shares]))
+
+    def _responded(self, game: Game) -> Iterator["_Rows"]:
+        whole, people = self.whole, self.training
+        is_adopter = whole.would_adopt(game, people)
+        shares = np.where(is_adopter, whole.adoption.share_of(people, self.share), 0)
+        yield _Rows(
+            people, apply(game.movers(people), game.is_counted), whole.outcomes.labels(people), 1 - shares
+        )
+        for adopters in islice(whole.responses(game, self.responder, people), 1):
+            yield _Rows(adopters.people, adopters.response.application, adopters.labels, shares[is_adopter])
+
+    def _refitted(self, like: Candidate, refit: Refitter, parts: Sequence["_Rows"]) -> Candidate:
+        columns = like.game.policy.seen(Columns.concat([it.columns for it in parts]))
+        labels, weights = np.hstack([(it.labels, it.weights) for it in parts])
+        folds = np.concatenate([_fold_of(it.people, refit.folds) for it in parts])
+
+        def fitted(is_used: Mask) -> Policy:
+            scorer = refit(columns.take(is_used), labels[is_used], weights[is_used])
+            return replace(self.whole.game.policy, scorer=scorer, held=like.game.policy.held)
+
+        others = [fitted(folds != fold) for fold in range(refit.folds)] if refit.folds > 1 else []
+        return replace(
+            like, game=replace(like.game, policy=fitted(folds >= 0)), is_refitted=True, folds=others
+        )
+
+    def _ignoring(self, names: Sequence[str]) -> Game:
+        today = self.whole.game
+        held = {name: self.typical.get(name, 0) for name in names}
+        return replace(today, policy=replace(today.policy, held=held)).without(names)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """People to fit on, as they are or after a move."""
+
+    people: People
+    columns: Columns
+    labels: Vector
+    weights: Vector
+
+
+def _out_of_fold(folds: Sequence[Policy], people: People) -> Vector:
+    scores, own = np.empty(len(people)), _fold_of(people, len(folds))
+    for fold, policy in enumerate(folds):
+        scores[own == fold] = policy.decide(people.columns.take(own == fold)).scores
+    return scores
+
+
+def _fold_of(people: People, folds: int) -> Places:
+    return people.records["record_number"].to_numpy() % folds
