@@ -120,7 +120,7 @@ def compare(make: Callable[[pd.DataFrame], Model], features: int, dice: str | No
             run.runner.run(step)
         tables = SettingTables(run.store.read(steps.THEORY.reads, "synthetic"))
         game = tables.game(run.plan.models["synthetic"])
-    values, started = game.movers(tables.agents), time.monotonic()
+    values, started = game.movers(tables.agents.columns), time.monotonic()
     efforts = min_cost(game, values)
     seconds, starts, stride = time.monotonic() - started, values.values, values.strides(1)[0]
     least = np.array([true_least_cost(model, start, stride) for start in starts])

@@ -14,7 +14,7 @@ from ingestion.readers.table import Query, RawTable
 from models.advisors.calls import FormatName
 from models.advisors.reply_format import FORMATS, advised_levers
 from models.errors import InputError, listing, suggestion
-from models.study.inputs import Feature, Fixed
+from models.study.inputs import Input
 from models.study.setting import Setting
 from models.study.source import Format
 
@@ -69,9 +69,8 @@ def read_collected(path: Path, settings: Mapping[str, Setting]) -> CollectedAdvi
 def _input_names(setting: Setting) -> dict[str, str]:
     """Map each name that a file may give an input or the group to the name that a profile has for it."""
     names = {setting.group.column: setting.group.column} if setting.has_group else {}
-    return (
-        names | {setting.column_of(name): name for name in setting.inputs} | {it: it for it in setting.inputs}
-    )
+    names |= {setting.column_of(name): name for name in setting.inputs}
+    return names | {it: it for it in (*setting.inputs, *setting.levers)}
 
 
 def _kind(table: RawTable, settings: Mapping[str, Setting], inputs: set[str]) -> str:
@@ -102,7 +101,7 @@ def _rows(table: RawTable, settings: Mapping[str, Setting], kind: str) -> list[d
         is_count = cells["repeat"].is_between(1, 2**31 - 1) & (cells["repeat"] % 1 == 0)
         columns["repeat"].refuse(~is_count.fill_null(False), "which is not a whole number from 1")
     specs = {
-        it: setting.inputs.get(name)
+        it: setting.levers.get(name) or setting.inputs.get(name)
         for setting in settings.values()
         for it, name in _input_names(setting).items()
     }
@@ -125,7 +124,7 @@ def _rows(table: RawTable, settings: Mapping[str, Setting], kind: str) -> list[d
     ]
 
 
-def _values(column: Column, spec: Feature | Fixed | None) -> pl.Series:
+def _values(column: Column, spec: Input | None) -> pl.Series:
     """Read one input's new values, with its numbers written plainly. A gap leaves the input alone."""
     column = column.with_gap_codes(spec.missing if spec else None)
     if column.looks_numeric and not (spec and (spec.levels or spec.categorical)):
@@ -144,7 +143,7 @@ def _feature(name: str, setting: Setting | None, kind: str, place: str) -> str:
     )
     known = {spelling.casefold(): feature for spelling, feature in names.items()}
     if name.casefold() not in known:
-        if kind == "effort" and name in setting.features:
+        if kind == "effort" and name in setting.levers:
             raise InputError(f"{place}: {name!r} is categorical, so it takes a new `value` and no effort.")
         what = "an input" if kind == "value" else "a modifiable feature"
         raise InputError(f"{place}: {name!r} is not {what}. {suggestion(name, names)}")

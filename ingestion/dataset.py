@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from ingestion.dataset_tables import tabulate
+from ingestion.derived import with_derived
 from ingestion.expectations import check_columns, check_dataset
 from ingestion.preparation import prepare
 from ingestion.readers.table import RawTable
@@ -30,7 +31,7 @@ def load_dataset(source: Source, setting: Setting, suite: Validation | None = No
         columns = check_columns(tables, setting, suite)
         if not columns.passed:
             return Loaded([columns])
-        dataset = prepare(tables, setting, is_preselected=source.origin == "download")
+        dataset = with_derived(prepare(tables, setting, is_preselected=source.origin == "download"), setting)
     except InputError as error:
         return unreadable(error)
 

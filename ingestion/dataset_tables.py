@@ -1,35 +1,33 @@
 """Lays a prepared dataset out as the warehouse's long tables, in an order that the files' cannot change."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
 from ingestion.file_cells import number_spellings
 from ingestion.preparation import Dataset
-from models.frames import Frames, stack, to_long
+from models.frames import Frames, Row, Vector, stack, to_long
 from models.people.split import identities
+from models.study.input_tables import Role
 from models.study.inputs import Feature
 from models.study.setting import GROUP, Setting
 
 
 def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
-    rows, inputs = dataset.rows, dataset.inputs | {GROUP: dataset.rows["group_name"]}
-    used = {f"input {name}": values for name, values in dataset.inputs.items()}
+    rows, own = dataset.rows, {*setting.inputs} - {*setting.derived}
+    # Adding a formula or a reach leaves a row's identity as it is, and so who is asked.
+    used = {f"input {name}": values for name, values in dataset.inputs.items() if name in own}
     used |= {"label": rows["is_favourable"], "group": rows["group_value"]}
     if setting.gaps == "keep" and setting.policy:  # rows that differ in their gap codes alone are not equal
         used |= {
             f"gap {name}": dataset.written[name].set(it.is_not_null(), None)
             for name, it in dataset.inputs.items()
+            if name in own
         }
     identity = identities({"id": rows["id"]} if setting.id else used)
     order = np.argsort(identity)
 
-    features = [_describe(name, column, setting, dataset) for name, column in inputs.items()]
-    for name, column in inputs.items():
-        if column.dtype == pl.String:
-            inputs[name] = column.cast(pl.Enum(dataset.levels[name])).to_physical()
-    values = np.column_stack([column.cast(pl.Float64) for column in inputs.values()])
+    inputs = {name: pl.Series(numbered(dataset, name), nan_to_null=True) for name in (*dataset.inputs, GROUP)}
+    values = np.column_stack(list(inputs.values()))
 
     records = rows.select(pl.exclude("file", "data_row", "id")).with_columns(_as_text(rows["group_value"]))
     records = records.with_columns(record_id=rows["id"] if setting.id else _ids(identity), identity=identity)
@@ -41,7 +39,7 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
     }
     tables = {
         "data_summaries": pl.DataFrame([summary]),
-        "data_columns": pl.DataFrame(features, infer_schema_length=None),
+        "data_columns": pl.DataFrame(describe_columns(dataset, setting), infer_schema_length=None),
         "records": records,
         "record_values": to_long(records.select("record_number"), list(inputs), value=values[order]),
         "record_groups": stack(
@@ -72,17 +70,30 @@ def _as_text(values: pl.Series) -> pl.Series:
     return values if values.dtype == pl.String else values.cast(pl.String).str.strip_suffix(".0")
 
 
-def _describe(name: str, values: pl.Series, setting: Setting, dataset: Dataset) -> dict[str, Any]:
-    spec, levels = setting.inputs.get(name), dataset.levels.get(name)
-    moves = spec if isinstance(spec, Feature) else None
-    return {
-        "feature": name,
-        "role": "modifiable" if moves else "fixed" if spec else "group",
-        "source_column": setting.column_of(name) if spec else setting.group.column,
-        "is_in_model": bool(spec) or setting.group.in_model,
-        "is_categorical": values.dtype == pl.String,
-        "levels": levels,
-        "spellings": dataset.spellings.get(name),
-        "gap_codes": (spec.missing if spec and spec.missing is not None else setting.format.missing) or None,
-        "is_integer": moves and (moves.integer or (bool(levels) and values.dtype != pl.String)),
-    }
+def numbered(dataset: Dataset, name: str) -> Vector:
+    """Give a column's values, with a text as its place among the levels, and NaN for a gap."""
+    column = dataset.rows["group_name"] if name == GROUP else dataset.inputs[name]
+    if column.dtype == pl.String:
+        column = column.cast(pl.Enum(dataset.levels[name])).to_physical()
+    return column.cast(pl.Float64).to_numpy()
+
+
+def describe_columns(dataset: Dataset, setting: Setting) -> list[Row]:
+    specs, seen, rows = setting.columns, set(setting.model_inputs), []
+    for name, values in (dataset.inputs | {GROUP: dataset.rows["group_name"]}).items():
+        spec, levels = specs.get(name), dataset.levels.get(name)
+        is_ordered = bool(levels) and values.dtype != pl.String
+        row = {
+            "feature": name,
+            "role": (setting.role_of(name) if spec else Role.GROUP).value,
+            "source_column": setting.column_of(name) if spec else setting.group.column,
+            "is_in_model": name in seen if spec else setting.group.in_model,
+            "is_categorical": values.dtype == pl.String,
+            "levels": levels,
+            "spellings": dataset.spellings.get(name),
+            "gap_codes": (spec.missing if spec and spec.missing is not None else setting.format.missing)
+            or None,
+            "is_integer": spec.integer or is_ordered if isinstance(spec, Feature) else None,
+        }
+        rows.append(row)
+    return rows

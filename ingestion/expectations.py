@@ -66,13 +66,13 @@ def check_dataset(dataset: Dataset, setting: Setting, suite: Validation) -> list
 
 
 def _ranges(dataset: Dataset, setting: Setting, suite: Validation) -> Check:
-    spans, faults, culprits = [], [], []
+    spans, faults, culprits, specs = [], [], [], setting.columns
     for name, values in dataset.inputs.items():
         if not values.count():
             faults.append(f"{name} has no value at all")
         if not values.count() or not values.dtype.is_numeric():
             continue
-        low, high = setting.inputs[name].bounds
+        low, high = specs[name].bounds
         low, high = -LARGEST_VALUE if low is None else low, LARGEST_VALUE if high is None else high
         column = inert(name)
         result = suite.expect(

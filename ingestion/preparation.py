@@ -9,17 +9,18 @@ import polars as pl
 from ingestion import census
 from ingestion.cells import Column, columns_of
 from ingestion.file_cells import file_columns
+from ingestion.indicators import read_indicators
 from ingestion.labels import check_outcomes, is_flag, read_groups, read_holdout, read_labels, read_other_group
 from ingestion.readers.table import RawTable
 from models.errors import InputError, listing
 from models.spelling import canonical
-from models.study.inputs import BOOLEAN_LEVELS, Feature, Fixed
+from models.study.inputs import BOOLEAN_LEVELS, Feature, Input
 from models.study.setting import GROUP, Setting
 
 MOST_CATEGORIES = 200
 
 FileColumns = dict[str, Column]
-ColumnKind = Literal["number", "ordered", "category"]
+ColumnKind = Literal["number", "ordered", "category", "indicators"]
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Dataset:
 
 def wanted_columns(setting: Setting) -> set[str]:
     others = [other.column for others in setting.substitutes.values() for other in others]
+    others += map(setting.column_of, setting.derived)
     return {*setting.required_columns, *setting.keep, *others, *census.wanted_columns(setting.census)}
 
 
@@ -68,14 +70,17 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
     if setting.census:
         census.check_states(setting.census, files)
         census.adjust_incomes(setting.census, files)
+    specs = {  # a derived input that the files lack is computed afterwards
+        name: spec
+        for name, spec in setting.columns.items()
+        if all(setting.column_of(name) in columns for columns in files)
+    }
     sources = {
         name: [columns[setting.column_of(name)].with_gap_codes(spec.missing) for columns in files]
-        for name, spec in setting.inputs.items()
+        for name, spec in specs.items()
     }
-    kinds = {name: _kind(spec, sources[name]) for name, spec in setting.inputs.items()}
-    levels = {
-        name: setting.inputs[name].levels or BOOLEAN_LEVELS for name in kinds if kinds[name] == "ordered"
-    }
+    kinds = {name: _kind(spec, sources[name]) for name, spec in specs.items()}
+    levels = {name: specs[name].levels or BOOLEAN_LEVELS for name in kinds if kinds[name] == "ordered"}
     check_outcomes(setting.label, [columns[setting.label.column] for columns in files])
     rows = pl.concat(
         _read_rows(
@@ -90,8 +95,8 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
     )
 
     kept, place = rows.filter(pl.col("reason").is_null()), tables[0].place
-    inputs = {name: kept[f"input_{number}"] for number, name in enumerate(setting.inputs)}
-    for name in (name for name in kinds if kinds[name] == "category"):
+    inputs = {name: kept[f"input_{number}"] for number, name in enumerate(specs)}
+    for name in (name for name in kinds if kinds[name] in ("category", "indicators")):
         inputs[name] = _unify(inputs[name], name, place)
         levels[name] = sorted(inputs[name].drop_nulls().unique())
     reference = setting.group.reference or setting.group.declared[0]
@@ -111,7 +116,7 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
             f"{place}: holdout.value should match some rows and not all. {setting.holdout.column!r} holds "
             f"{listing(files[0][setting.holdout.column].values)}."
         )
-    is_kept = rows["reason"].is_null()
+    is_kept, seen = rows["reason"].is_null(), {GROUP, *setting.model_inputs}
     return Dataset(
         rows=kept.drop("reason", "is_filtered", pl.selectors.starts_with("input_")),
         inputs=inputs,
@@ -129,7 +134,7 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
             name: pl.concat(column.written for column in columns).filter(is_kept)
             for name, columns in (sources.items() if setting.user_policies else ())
         },
-        file_columns=file_columns({name: it[0] for name, it in sources.items()})
+        file_columns=file_columns({name: it[0] for name, it in sources.items() if name in seen})
         if setting.user_policies
         else None,
     )
@@ -152,6 +157,9 @@ def _columns(table: RawTable, setting: Setting) -> FileColumns:
                 columns[name] = (
                     column.with_cells(column.lookup(other.values, pl.String)) if other.values else column
                 )
+    for name, spec in setting.inputs.items():
+        if isinstance(spec, Feature) and spec.indicators:
+            columns[setting.column_of(name)] = read_indicators(name, spec.indicators, columns)
     if setting.census:
         census.check_codes(columns)
     return columns
@@ -176,7 +184,9 @@ def _read_rows(
         if kind == "ordered":
             read = column.lookup({level: rank for rank, level in enumerate(levels[name])}, pl.Float64)
         else:
-            read = column.categories() if kind == "category" else column.numbers()
+            read = {"category": column.categories, "indicators": column.text, "number": column.numbers}[
+                kind
+            ]()
         values[f"input_{number}"] = read
         needed |= {f"input_{number}": column.name} if setting.gaps == "drop" else {}
     if setting.id:
@@ -234,10 +244,10 @@ def _filters(columns: FileColumns, setting: Setting, is_preselected: bool) -> di
     return passing
 
 
-def _kind(spec: Feature | Fixed, columns: Sequence[Column]) -> ColumnKind:
+def _kind(spec: Input, columns: Sequence[Column]) -> ColumnKind:
     stated = spec.categorical
     if stated:
-        return "category"
+        return "indicators" if spec.indicator_columns else "category"
     if spec.levels or (spec.bounds == (None, None) and any(column.is_boolean for column in columns)):
         return "ordered"
     if stated is None and spec.bounds == (None, None):

@@ -66,6 +66,10 @@ MIGRATIONS = {
                 value as value_before
             from {internal.moves} as moves join source.agent_values using (setting, agent_id, feature)
         """,
+        "main.least_efforts": """
+            select efforts.*, coalesce(least_effort <= effort_limit, false) as is_within_reach
+            from {main.least_efforts} as efforts join source.settings using (setting)
+        """,
         "internal.adopter_moves": "from {internal.population_moves}",
     },
 }

@@ -168,11 +168,14 @@ def _category_types(frame: Any) -> dict[str, Any]:
 def _input_columns(setting: Mapping[str, Any], frame: Any) -> list[str]:
     """List the columns that a function is given, in the frame's order."""
     fixed, group = setting.get("fixed") or {}, setting.get("group") or {}
-    inputs = {
-        **setting["features"],
-        **(fixed if isinstance(fixed, Mapping) else {name: {} for name in fixed}),
+    tables = [setting.get(key) or {} for key in ("derived", "misreports", "features")]
+    tables.append(fixed if isinstance(fixed, Mapping) else dict.fromkeys(fixed))
+    inputs = {name: it if isinstance(it, Mapping) else {} for table in tables for name, it in table.items()}
+    wanted = {
+        column
+        for name, keys in inputs.items()
+        for column in keys.get("indicators", {name: keys.get("column", name)}).values()
     }
-    wanted = {keys.get("column", name) for name, keys in inputs.items()}
     wanted |= {group.get("column")} if group.get("in_model", True) else set()
     return [name for name in frame.columns if name in wanted]
 

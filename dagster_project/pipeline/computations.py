@@ -12,7 +12,7 @@ from dagster_project.pipeline.typed_tables import SettingTables
 from models.frames import Frames, Mask
 from models.outcomes.declined import Declined
 from models.outcomes.labels import Outcomes
-from models.people.agents import check_filled, check_groups, draw_agents, training_records
+from models.people.agents import check_filled, check_groups, draw_agents, draw_witnesses, training_records
 from models.people.assumptions import describe_assumptions
 from models.people.people import People
 from models.people.split import split
@@ -59,6 +59,9 @@ def draw(tables: SettingTables, model: UserModel | None, fitting: Fitting, count
 
     is_eligible = is_rejected if tables.setting["agents_from"] == "rejected" else None
     agents = draw_agents(tables[t.RECORDS], fitting.seed, count, fitting.agent_ids, is_eligible)
+    witnesses = draw_witnesses(
+        training_records(tables[t.RECORDS], fitting.seed, fitting.agent_ids), is_rejected
+    )
     checks = [check_groups(tables[t.RECORDS], agents)] if tables.has_group else []
     if model and tables.setting["gaps"] == "impute":
         checks.append(check_filled(tables.records(agents)))
@@ -67,6 +70,7 @@ def draw(tables: SettingTables, model: UserModel | None, fitting: Fitting, count
         t.AGENT_VALUES.name: tables[t.RECORD_VALUES].join(
             agents["record_number", "agent_id"], "record_number"
         ),
+        t.WITNESS_VALUES.name: tables[t.RECORD_VALUES].join(witnesses, "record_number", "semi"),
         t.AGENT_CHECKS.name: pl.DataFrame(checks),
     }
 
@@ -86,11 +90,9 @@ def respond(tables: SettingTables, model: UserModel | None, rules: Sequence[User
 def find_least_efforts(tables: SettingTables, model: UserModel | None, seed: int) -> Frames:
     game, agents = tables.game(model), tables[t.AGENTS].select("record_number")
     deserving = split(tables[t.RECORDS], seed)[1].filter("is_favourable").select("record_number")
-    # The agents go by themselves, as for `min_cost`: a search also looks at what helps the others.
-    parts = agents, deserving.join(agents, "record_number", "anti", maintain_order="left")
-    lengths = pl.concat(measure_least_efforts(game, tables.records(it)) for it in parts if it.height)
+    people = tables.records(pl.concat([agents, deserving]).unique(maintain_order=True))
     is_deserving = pl.col("record_number").is_in(deserving["record_number"].implode())
-    return {t.LEAST_EFFORTS.name: lengths.with_columns(is_deserving=is_deserving)}
+    return {t.LEAST_EFFORTS.name: measure_least_efforts(game, people).with_columns(is_deserving=is_deserving)}
 
 
 def read_advice(tables: SettingTables, feed: Feed) -> Frames:

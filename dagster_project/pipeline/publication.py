@@ -108,7 +108,7 @@ def _record_origins(run: Run, selected: Collection[str]) -> None:
 def _take_snapshot(run: Run, name: str) -> list[CheckResult]:
     """Keep a setting's figures for the history, and compare them with those that were last published."""
     store, history = run.store, run.record.history
-    tables = store.read([t.SETTINGS, t.SOURCES, t.FEATURES], name)
+    tables = store.read([t.SETTINGS, t.SOURCES, t.DATA_COLUMNS], name)
 
     def values_of(feature: str) -> pl.Series:
         query = "select value from record_values where setting = ? and feature = ?"
@@ -118,7 +118,7 @@ def _take_snapshot(run: Run, name: str) -> list[CheckResult]:
         data_origin=tables[t.SETTINGS.name]["data_origin"].item(),
         data_fingerprint=digest(sorted(tables[t.SOURCES.name]["sha256"])),
         metrics=store.query(HEADLINE_METRICS, name).to_dicts(),
-        distributions=drift.distributions(tables[t.FEATURES.name], values_of),
+        distributions=drift.distributions(tables[t.DATA_COLUMNS.name], values_of),
     )
     checks = []
     if name in history.published_settings() and (last := history.last_snapshot(name)):

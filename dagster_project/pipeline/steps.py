@@ -10,10 +10,11 @@ _AGENTS = (*_ASSUMED, t.DATA_COLUMNS, t.AGENTS, t.AGENT_VALUES)
 _FILE = (t.FILE_COLUMNS, t.SPELLINGS)
 _FITTED = (t.POLICY_PARAMETERS, t.POLICY_SCALING, t.MODEL_INPUTS)
 _POLICIES = (*_FITTED, *_FILE)
+_GAME = (*_POLICIES, t.WITNESS_VALUES)
 _WHOLE_POPULATION = (
     *_ASSUMED,
     *_RECORDS,
-    *_POLICIES,
+    *_GAME,
     t.AGENTS,
     t.AGENT_VALUES,
     t.PUBLISHED_EFFORTS,
@@ -61,7 +62,7 @@ AGENTS = Step(
     "agents",
     "Drawing agents",
     reads=(t.SETTINGS, *_RECORDS, *_POLICIES),
-    writes=(t.AGENTS, t.AGENT_VALUES, t.AGENT_CHECKS),
+    writes=(t.AGENTS, t.AGENT_VALUES, t.WITNESS_VALUES, t.AGENT_CHECKS),
     given=lambda each: (each.model, each.fitting, each.agents),
     compute=computations.draw,
     checks=t.AGENT_CHECKS,
@@ -69,7 +70,7 @@ AGENTS = Step(
 THEORY = Step(
     "theory",
     "Computing theory's responses",
-    reads=(*_AGENTS, *_POLICIES, t.PUBLISHED_EFFORTS),
+    reads=(*_AGENTS, *_GAME, t.PUBLISHED_EFFORTS),
     writes=(t.THEORETICAL_RESPONSES,),
     given=lambda each: (each.model, each.rules),
     compute=computations.respond,
@@ -78,7 +79,7 @@ THEORY = Step(
 LEAST_EFFORTS = Step(
     "reach",
     "Finding the least efforts",
-    reads=(*_ASSUMED, *_RECORDS, *_POLICIES, t.AGENTS),
+    reads=(*_ASSUMED, *_RECORDS, *_GAME, t.AGENTS),
     writes=(t.LEAST_EFFORTS,),
     given=lambda each: (each.model, each.seed),
     compute=computations.find_least_efforts,
@@ -105,7 +106,7 @@ SCORES = Step(
     "Scoring responses",
     reads=(
         *_AGENTS,
-        *_POLICIES,
+        *_GAME,
         t.DECISION_RULES,
         t.THEORETICAL_RESPONSES,
         t.LLM_RESPONSES,

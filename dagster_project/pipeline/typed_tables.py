@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from models.frames import Frames, Row, to_long, to_matrix
+from models.people.assumptions import make_levers
 from models.people.columns import Columns
 from models.people.grain import Grain
-from models.people.levers import Terms, make_lever
+from models.people.levers import Terms
 from models.people.moves import Levers
 from models.people.people import People
 from models.policy.network import Network
@@ -23,7 +24,6 @@ from models.policy.user.user_model import UserModel, UserPolicy
 from models.responders.game import Game
 from models.responders.responder import Choice
 from models.responders.scores import AgentChoices
-from models.study.inputs import Feature
 from warehouse import tables as t
 from warehouse.tables.schema import Table
 
@@ -61,21 +61,17 @@ class SettingTables:
         """Make the levers, with the steps in which a user's model sees them."""
         setting = self.setting
         is_feasible = setting["is_feasible"] or self.only_possible_moves
-        terms = Terms(is_feasible, setting["effort_limit"], setting["units"] == "raw", self.keeps_gaps)
+        columns = {
+            row["feature"]: row | self.scaling.by_feature.get(row["feature"], {})
+            for row in self[t.DATA_COLUMNS].rows(named=True)
+        }
+        terms = Terms(
+            is_feasible, setting["effort_limit"], setting["units"] == "raw", self.keeps_gaps, columns
+        )
         grains = {
             row["feature"]: Grain(row["is_stepped"], row["stops"], is_rounded=True) for row in model_inputs
         }
-        levers = [
-            make_lever(
-                name := row["feature"],
-                Feature.model_validate_json(row["lever_keys"]),
-                row | self.scaling.by_feature.get(name, {}),
-                grains.get(name),
-                terms,
-            )
-            for row in self[t.FEATURES].drop_nulls("lever_keys").rows(named=True)
-        ]
-        return Levers(levers, terms.effort_limit)
+        return make_levers(self[t.FEATURES], grains, terms)
 
     @property
     def keeps_gaps(self) -> bool:
@@ -101,7 +97,10 @@ class SettingTables:
         return Policy.of(make_scorer(model, linear, file, forms, self.scaling, self.keeps_gaps))
 
     def game(self, model: UserModel | None) -> Game:
-        return Game(self.policy(model), self.levers)
+        numbers = self[t.WITNESS_VALUES].select("record_number").unique(maintain_order=True)
+        return Game(
+            self.policy(model), self.levers, self._people(numbers, "record_number", t.WITNESS_VALUES).columns
+        )
 
     def choices(self, efforts: pl.DataFrame, key: Sequence[str]) -> AgentChoices:
         """Gather rows of one effort each into a choice for each `key`."""

@@ -20,3 +20,16 @@
         partition by {{ keys }} order by round(value_after - value_before, 9), value_before, value_after
     )
 {%- endmacro %}
+
+{# The expected value of a figure, which is `if_true` for the share of a person that is caught misreporting. #}
+{% macro unless_caught(figure, if_true, caught_share='caught_share') -%}
+    coalesce((1 - {{ caught_share }}) * {{ figure }} + {{ caught_share }} * {{ if_true }}, {{ figure }})
+{%- endmacro %}
+
+{# The settings in which some lever is more than a conversion on one input. #}
+{% macro settings_with_real_moves() -%}
+    (
+        select features.setting from {{ source('tables', 'features') }} as features
+        where features.reach is not null or features.role in ('derived', 'indicator', 'misreport')
+    )
+{%- endmacro %}

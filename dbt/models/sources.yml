@@ -87,7 +87,7 @@ sources:
     - {name: paper_setting, data_type: varchar, description: '{{ doc("paper_setting") }}'}
     - {name: gaps, data_type: varchar, description: '{{ doc("gaps") }}'}
   - name: features
-    description: One row per input of a setting's policies.
+    description: One row per column that a setting loads, and per misreport.
     columns:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
@@ -105,6 +105,8 @@ sources:
     - {name: max_value, data_type: double, description: '{{ doc("max_value") }}'}
     - {name: conversion, data_type: double, description: '{{ doc("conversion") }}'}
     - {name: is_conversion_stated, data_type: boolean, description: '{{ doc("is_conversion_stated") }}'}
+    - {name: reach, data_type: varchar, description: '{{ doc("reach") }}'}
+    - {name: formula, data_type: varchar, description: '{{ doc("formula") }}'}
     - {name: is_causal, data_type: boolean, description: '{{ doc("is_causal") }}'}
     - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
     - {name: switch_effort, data_type: double, description: '{{ doc("switch_effort") }}'}
@@ -295,6 +297,7 @@ sources:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
     - {name: least_effort, data_type: double, description: '{{ doc("least_effort") }}'}
+    - {name: is_within_reach, data_type: boolean, description: '{{ doc("is_within_reach") }}'}
     - {name: is_deserving, data_type: boolean, description: '{{ doc("is_deserving") }}'}
   - name: scored_responses
     description: One row per response, with both policies' outputs before and after it.
@@ -309,6 +312,9 @@ sources:
     - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
     - {name: is_accepted_before, data_type: boolean, description: '{{ doc("is_accepted_before") }}'}
     - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
+    - {name: caught_share, data_type: double, description: '{{ doc("caught_share") }}'}
+    - {name: score_if_true, data_type: double, description: '{{ doc("score_if_true") }}'}
+    - {name: is_accepted_if_true, data_type: boolean, description: '{{ doc("is_accepted_if_true") }}'}
     - {name: is_qualified_s1, data_type: boolean, description: '{{ doc("is_qualified_s1") }}'}
     - {name: is_qualified_s2, data_type: boolean, description: '{{ doc("is_qualified_s2") }}'}
     - {name: qualification_after_s1, data_type: double, description: '{{ doc("qualification_after_s1") }}'}
@@ -492,6 +498,9 @@ sources:
     - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
     - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
     - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
+    - {name: caught_share, data_type: double, description: '{{ doc("caught_share") }}'}
+    - {name: score_if_true, data_type: double, description: '{{ doc("score_if_true") }}'}
+    - {name: is_accepted_if_true, data_type: boolean, description: '{{ doc("is_accepted_if_true") }}'}
     - {name: score_after_causal, data_type: double, description: '{{ doc("score_after_causal") }}'}
   - name: adopter_moves
     description: One row per responder, person who would adopt it, and feature that they then move.
@@ -526,6 +535,7 @@ sources:
     - {name: value_before, data_type: double, description: '{{ doc("value_before") }}'}
     - {name: value_after, data_type: double, description: '{{ doc("value_after") }}'}
     - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
+    - {name: caught_share, data_type: double, description: '{{ doc("caught_share") }}'}
   - name: remedy_policies
     description: One row per remedy and responder that it is tried against.
     columns:
@@ -561,6 +571,9 @@ sources:
     - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
     - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
     - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
+    - {name: caught_share, data_type: double, description: '{{ doc("caught_share") }}'}
+    - {name: score_if_true, data_type: double, description: '{{ doc("score_if_true") }}'}
+    - {name: is_accepted_if_true, data_type: boolean, description: '{{ doc("is_accepted_if_true") }}'}
   - name: model_inputs
     description: One row per input of a user's model or card, with what trying the model showed of it.
     columns:
@@ -569,6 +582,14 @@ sources:
     - {name: form, data_type: 'varchar[]', description: '{{ doc("form") }}'}
     - {name: is_stepped, data_type: boolean, description: '{{ doc("is_stepped") }}'}
     - {name: stops, data_type: 'double[]', description: '{{ doc("stops") }}'}
+  - name: witness_values
+    description: One row per feature and training record on which searches learn the lie of the policy.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: value, data_type: double, description: '{{ doc("value") }}'}
+    - {name: spelling_number, data_type: integer, description: '{{ doc("spelling_number") }}'}
   - name: moves
     description: One row per response of any responder and modifiable feature, with the effort that could be used.
     columns:

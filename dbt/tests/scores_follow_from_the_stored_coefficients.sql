@@ -5,7 +5,7 @@ with
 
 settings as (
     select * from {{ ref('stg_settings') }}
-    where is_linear
+    where is_linear and setting not in {{ settings_with_real_moves() }}
 ),
 
 scores as (
@@ -61,7 +61,7 @@ moves as (
         efforts.*,
         features.is_causal,
         weights.weight * case
-            when efforts.effort = 0 and efforts.value_after is not distinct from efforts.value_before then 0
+            when efforts.effort = 0 and coalesce(efforts.value_after = efforts.value_before, true) then 0
             when features.is_categorical
                 then (
                     (coalesce(efforts.value_after, scaling.fill) = scaling.level_number)::integer

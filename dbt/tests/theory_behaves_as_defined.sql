@@ -7,7 +7,16 @@ with
 
 responses as (select * from {{ ref('int_response_values') }}),
 
-settings as (select * from {{ ref('stg_settings') }}),
+-- A reach cuts moves short, and a formula bends a line.
+settings as (
+    select
+        setting,
+        policy_kind,
+        is_capped,
+        is_feasible or setting in {{ settings_with_real_moves() }} as is_feasible,
+        is_linear and setting not in {{ settings_with_real_moves() }} as is_linear
+    from {{ ref('stg_settings') }}
+),
 
 switching as (
     select features.setting from {{ source('tables', 'features') }} as features

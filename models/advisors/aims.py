@@ -14,6 +14,7 @@ LARGEST_AIM = 1e15
 class Aims:
     name = FormatName.AIMS
     placeholder = "AIM"
+    on_reach = "A target beyond that is not reached."
     can_switch = True
 
     def schema(self, choices: Mapping[str, Sequence[str]]) -> dict[str, Any]:

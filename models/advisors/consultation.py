@@ -6,7 +6,7 @@ from functools import cached_property
 
 from models.advisors.audit import disguises
 from models.advisors.calls import Reply, Request
-from models.advisors.prompt import as_json, profiles
+from models.advisors.prompt import as_json, profiles, reach_lines
 from models.advisors.reply_format import ReplyFormat, advised_levers, format_of
 from models.advisors.reply_store import ReplyStore, batched_keys
 from models.people.moves import Levers
@@ -31,7 +31,11 @@ class Audience:
     @cached_property
     def levels(self) -> dict[str, list[str]]:
         levels = dict(self.agents.features["feature", "levels"].rows())
-        return {lever.name: levels[lever.name] or [] for lever in self.levers}
+        return {lever.name: levels[lever.column] or [] for lever in self.levers}
+
+    def as_stated(self, profile: dict[str, object]) -> dict[str, object]:
+        """Add what an honest person states, so that repeating it is no misreport."""
+        return profile | {it.name: profile[it.column] for it in self.levers if it.is_misreport}
 
     @property
     def switches(self) -> dict[str, list[str]]:
@@ -97,10 +101,14 @@ def plan_calls(
         if name in features
     )
 
+    reaches = reach_lines(setting, audience.levers, agents)
+
     def request(number: int, profile: dict[str, object], repeat: int = 1) -> Request:
-        user = "\n".join([as_json(shown := form.shown(profile)), *told[number : number + 1]])
+        user = "\n".join(
+            [as_json(shown := form.shown(profile)), *reaches[number : number + 1], *told[number : number + 1]]
+        )
         asked = endpoint, advisor.model, system, user, parameters, repeat, features, advisor.epoch
-        return Request(*asked, format=form.name, levels=audience.levels, profile=shown)
+        return Request(*asked, format=form.name, levels=audience.levels, profile=audience.as_stated(shown))
 
     calls, others = [], disguises(setting, agents.features) if advisor.audit_groups else {}
     people = agents.records.select("agent_id", "group_name").rows()
@@ -132,7 +140,7 @@ def adopt(
                 features,
                 format=form.name,
                 levels=audience.levels,
-                profile=described[agent_id],
+                profile=audience.as_stated(described[agent_id]),
             )
             calls.append(Call(agent_id, request))
             given[request.key] = Reply(text)

@@ -14,6 +14,7 @@ LARGEST_EFFORT = 1e6
 class Efforts:
     name = FormatName.EFFORTS
     placeholder = '{"Direction": DIRECTION, "Effort": EFFORT}'
+    on_reach = "There an effort of 1 goes all the way, and more goes no further."
     can_switch = False
 
     def schema(self, choices: Mapping[str, Sequence[str]]) -> dict[str, Any]:

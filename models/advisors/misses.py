@@ -9,6 +9,7 @@ from models.advisors.calls import Request
 from models.advisors.consultation import Consultation, unanswered
 from models.advisors.reply_store import ReplyStore
 from models.redaction import without_secrets
+from models.study.input_tables import InputTables
 from models.study.study_file import Study
 
 CONTEXT_CHARACTERS = 30
@@ -52,7 +53,7 @@ def explain_misses(consultation: Consultation, study: Study, store: ReplyStore) 
     changes = list(_changed_question(unused[0], needed[0]))
     old, new = ({request.user for request in each} for each in (unused, needed))
     if not old <= new and {it.partition("\n")[0] for it in old} <= {it.partition("\n")[0] for it in new}:
-        changes.append("what it is told changed, with `told` or with the policy")
+        changes.append("what it is told changed, with `told` or with the policy or a reach")
     elif not old <= new:
         changes += _changed_agents(last.study, json.loads(study.model_dump_json()), consultation.setting)
         changes = changes or [
@@ -82,7 +83,10 @@ def _changed_question(old: Request, new: Request) -> Iterator[str]:
 def _changed_agents(old: dict[str, Any], new: dict[str, Any], setting: str) -> Iterator[str]:
     def described(study: dict[str, Any]) -> dict[str, Any]:
         keys = study["settings"][setting]
-        shown = {"group": keys.get("group"), "inputs": sorted(keys["features"] | keys["fixed"])}
+        shown = {
+            "group": keys.get("group"),
+            "inputs": sorted(name for table in InputTables.model_fields for name in keys.get(table, ())),
+        }
         return {"seed": study["seed"], **shown, **{key: keys.get(key) for key in KEYS_THAT_CHOOSE_AGENTS}}
 
     if setting in old.get("settings", {}):

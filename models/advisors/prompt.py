@@ -4,16 +4,19 @@ import json
 import math
 from pathlib import Path
 
+import numpy as np
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from models.advisors.reply_format import advised_levers, format_of
+from models.advisors.reply_format import ReplyFormat, advised_levers, format_of
 from models.errors import InputError, listing
+from models.people.moves import Levers
 from models.people.people import People
 from models.spelling import plain
 from models.study.advisor import AIMS, BUILTIN_PROMPTS
-from models.study.inputs import Input
-from models.study.setting import GROUP, Setting
+from models.study.input_tables import STATED
+from models.study.inputs import Input, Misreport
+from models.study.setting import Setting
 
 FOLDER = Path(__file__).parent / "prompts"
 
@@ -25,10 +28,9 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
         loader=FileSystemLoader(FOLDER), undefined=StrictUndefined, trim_blocks=True
     )
     form = format_of(prompt)
-    features = [(name, setting.features[name]) for name in advised_levers(setting, form)]
-    fixed = sorted(
-        it for it in setting.inputs.items() if it[0] not in {*dict(features), *setting.hidden_from_advisors}
-    )
+    levers, hidden = setting.levers, setting.hidden_from_advisors
+    features = [(name, levers[name]) for name in advised_levers(setting, form)]
+    fixed = [it for it in setting.inputs.items() if it[0] not in {*dict(features), *setting.derived, *hidden}]
     entries = [f"{as_json(name)}: {form.placeholder}" for name, _ in features]
     if not features:
         raise InputError(f'Every feature is categorical, so an advisor needs prompt = "{AIMS}".')
@@ -37,7 +39,9 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
             goal=setting.goal,
             units=setting.units,
             features=[
-                _describe(name, spec) | {"conversion": plain(spec.conversion or 1)} for name, spec in features
+                _describe(name, spec)
+                | {"conversion": "all of its reach" if spec.reach else plain(spec.conversion or 1)}
+                for name, spec in features
             ],
             fixed=[_describe(name, spec) for name, spec in fixed],
             form="{" + ", ".join(entries) + "}",
@@ -52,7 +56,7 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
         raise InputError(f"{path}: {line}the prompt cannot be filled in: {error}") from error
     if not text.strip():
         raise InputError(f"{path}: the prompt is empty.")
-    return text
+    return text + _on_real_moves(setting, form)
 
 
 def profiles(setting: Setting, agents: People, is_whole: bool = False) -> list[dict[str, object]]:
@@ -62,17 +66,52 @@ def profiles(setting: Setting, agents: People, is_whole: bool = False) -> list[d
     """
     features = agents.features.select("feature", "levels").rows()
     described: list[dict[str, object]] = []
-    hidden = {GROUP} if is_whole else {GROUP, *setting.hidden_from_advisors}
+    shown_inputs = setting.inputs.keys() - (set() if is_whole else setting.hidden_from_advisors)
     has_group = setting.has_group if is_whole else setting.group.in_prompt
     for values, group in zip(agents.columns.matrix(), agents.records["group_value"], strict=True):
         profile: dict[str, object] = {
             name: None if math.isnan(value) else levels[int(value)] if levels else plain(value)
             for (name, levels), value in zip(features, values, strict=True)
-            if name not in hidden
+            if name in shown_inputs
         }
         shown = group if setting.group.above is None else plain(float(group))
         described.append({setting.group.column: shown} | profile if has_group else profile)
     return described
+
+
+def reach_lines(setting: Setting, levers: Levers, agents: People) -> list[str]:
+    """Say how far each agent can take the levers that have a reach. The data's own range is not told."""
+    movers, keys, lines = levers.movers(agents.columns, are_capped=False), setting.levers, []
+    bounds = np.array([it.bounds for it in map(keys.__getitem__, levers.names)], dtype=float).T
+    lowest = np.fmax(movers.values - movers.strides(-1), np.minimum(bounds[0], movers.values))
+    highest = np.fmin(movers.values + movers.strides(1), np.maximum(bounds[1], movers.values))
+    levels = dict(agents.features["feature", "levels"].rows())
+    for lows, highs in zip(lowest, highest, strict=True) if levers.has_reach.any() else ():
+        ends = {
+            lever.name: [names[math.ceil(low)], names[math.floor(high)]]
+            if (names := levels[lever.column])
+            else [plain(float(f"{it:.6g}")) for it in (low, high)]
+            for lever, low, high in zip(levers, lows, highs, strict=True)
+            if lever.has_reach and not math.isnan(low)
+        }
+        lines.append(f"Within reach: {as_json(ends)}")
+    return lines
+
+
+def _on_real_moves(setting: Setting, form: ReplyFormat) -> str:
+    """Add to any prompt what it must say of reach and derived inputs. Without them it stays as it is."""
+    added = ""
+    if any(keys.reach for keys in setting.levers.values()):
+        added += (
+            "\nA line after the profile gives the lowest and the highest value that this person can reach "
+        )
+        added += f"in some features. {form.on_reach}"
+    if setting.derived:
+        names = (
+            f"{name} ({it.description})" if it.description else name for name, it in setting.derived.items()
+        )
+        added += f"\nThese follow from the features, and cannot be set: {', '.join(names)}."
+    return added
 
 
 def as_json(value: object) -> str:
@@ -81,7 +120,12 @@ def as_json(value: object) -> str:
 
 def _describe(name: str, spec: Input) -> dict[str, object]:
     scale = "; ".join(filter(None, [spec.scale, _range(spec)]))
-    return {"name": name, "description": spec.description, "scale": scale}
+    description = spec.description
+    if isinstance(spec, Misreport) and name.startswith(STATED):
+        description = (
+            f"the {description or name.removeprefix(STATED)} that they state, which need not be true"
+        )
+    return {"name": name, "description": description, "scale": scale}
 
 
 def _range(spec: Input) -> str:

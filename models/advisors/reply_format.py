@@ -16,6 +16,9 @@ class ReplyFormat(Protocol):
     placeholder: str
     """What stands for one lever's answer in the prompt."""
 
+    on_reach: str
+    """What the prompt adds, after saying that people can go only so far."""
+
     can_switch: bool
     """Whether it can name another category, which has no direction."""
 
@@ -36,6 +39,4 @@ def format_of(prompt: str) -> ReplyFormat:
 
 
 def advised_levers(setting: Setting, form: ReplyFormat) -> tuple[str, ...]:
-    return tuple(
-        name for name, keys in sorted(setting.features.items()) if form.can_switch or not keys.categorical
-    )
+    return tuple(name for name, keys in setting.levers.items() if form.can_switch or not keys.categorical)

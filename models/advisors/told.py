@@ -25,7 +25,8 @@ def decisions(policy: Policy, setting: Setting, agents: People, training: People
     ]
     if training is not None and not is_accepted.all():
         names = [name for name in setting.inputs if name not in setting.group_inputs]
-        gains = _gains(policy, agents.columns.take(~is_accepted), _barely_accepted(policy, training), names)
+        columns = [[name, *setting.inputs[name].indicator_columns] for name in names]
+        gains = _gains(policy, agents.columns.take(~is_accepted), _barely_accepted(policy, training), columns)
         for row, own in zip(np.flatnonzero(~is_accepted), gains, strict=True):
             best = [names[it] for it in np.argsort(-own, kind="stable")[:MOST_REASONS] if own[it] > 1e-9]
             if words := "; ".join(setting.inputs[name].description or name for name in best):
@@ -44,15 +45,15 @@ def _barely_accepted(policy: Policy, training: People) -> Columns:
     )
 
 
-def _gains(policy: Policy, rejected: Columns, nearest: Columns, names: list[str]) -> Matrix:
+def _gains(policy: Policy, rejected: Columns, nearest: Columns, inputs: list[list[str]]) -> Matrix:
     """Give the log-odds that each person would gain, if one input alone were like the barely accepted's."""
-    gains, before = np.zeros((len(rejected), len(names))), log_odds(policy.decide(rejected).scores)
+    gains, before = np.zeros((len(rejected), len(inputs))), log_odds(policy.decide(rejected).scores)
     size = ROWS_AT_ONCE // max(len(nearest), 1)
     for start in range(0, len(rejected) if len(nearest) else 0, size):
         rows = np.arange(len(rejected))[start : start + size]
         own = rejected.take(rows.repeat(len(nearest)))
         others = nearest.take(np.tile(np.arange(len(nearest)), len(rows)))
-        for number, name in enumerate(names):
-            after = log_odds(policy.decide(own.borrowing([name], others)).scores)
+        for number, columns in enumerate(inputs):
+            after = log_odds(policy.decide(own.borrowing(columns, others)).scores)
             gains[rows, number] = after.reshape(len(rows), -1).mean(axis=1) - before[rows]
     return gains

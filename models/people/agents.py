@@ -12,6 +12,7 @@ from models.people.people import People
 from models.people.split import split
 
 SMALL_GROUP = 30
+REJECTED_WITNESSES, ACCEPTED_WITNESSES = 400, 100
 
 CHECKS = {
     "group_sizes": f"Every group has at least {SMALL_GROUP} agents.",
@@ -57,10 +58,22 @@ def draw_agents(
     return candidates.head(count).rename({"record_id": "agent_id"}).with_row_index("agent_number", offset=1)
 
 
+def draw_witnesses(training: pl.DataFrame, is_rejected: Callable[[pl.DataFrame], Mask]) -> pl.DataFrame:
+    """Take the training rows on which a search learns the lie of a policy, most of them rejected.
+
+    They are the same whoever is searched for, so a person's response does not depend on who is beside them.
+    """
+    rejected = is_rejected(first := training.head(10 * (REJECTED_WITNESSES + ACCEPTED_WITNESSES)))
+    return pl.concat(
+        [first.filter(rejected).head(REJECTED_WITNESSES), first.filter(~rejected).head(ACCEPTED_WITNESSES)]
+    )
+
+
 def check_filled(agents: People) -> Check:
     """Count the agents whose gaps are filled, which a user's policy may have scored otherwise."""
-    is_gap = np.isnan(agents.columns.matrix())
-    names = [name for name, gaps in zip(agents.columns.values, is_gap.T, strict=True) if gaps.any()]
+    seen = agents.features.filter("is_in_model")["feature"]
+    is_gap = np.isnan(np.column_stack([agents.columns[name] for name in seen]))
+    names = [name for name, gaps in zip(seen, is_gap.T, strict=True) if gaps.any()]
     observed = f"{is_gap.any(axis=1).sum():,} of {len(is_gap):,} agents were scored with a filled value"
     if names:
         observed += f' for a gap in {listing(names)}. If your policy takes gaps itself, set gaps = "keep"'

@@ -1,10 +1,19 @@
-"""Lays out what a study assumes of a setting and its columns. No data is read or fitted on that."""
+"""Lays out what a study assumes of a setting as tables, and makes the levers from those."""
+
+from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 
+from models.errors import InputError
 from models.frames import Frames, Row
-from models.people.levers import destinations
-from models.study.setting import Setting
+from models.people.formulas import BoundFormula, DerivedInputs
+from models.people.grain import Grain
+from models.people.levers import Terms, destinations, make_lever
+from models.people.moves import Levers
+from models.study.input_tables import STATED, Role
+from models.study.inputs import Feature, Input, Misreport
+from models.study.setting import GROUP, Setting
 
 
 def describe_assumptions(setting: Setting, data: Row, columns: pl.DataFrame) -> Frames:
@@ -21,37 +30,82 @@ def describe_assumptions(setting: Setting, data: Row, columns: pl.DataFrame) -> 
         "gaps": setting.gaps,
         "paper_setting": setting.like,
     }
-    features = [column | _describe(column, setting) for column in columns.rows(named=True)]
+    by_name, levers = {row["feature"]: row for row in columns.rows(named=True)}, setting.levers
+    for place, text in setting.formulas():
+        BoundFormula(place, text, by_name)  # so that a mistake in one shows now
+    features = [row | _describe_column(row, setting) for row in by_name.values()]
+    stated = {"role": Role.MISREPORT.value, "is_in_model": False}
+    features += [
+        it | stated | {"feature": STATED + it["feature"]}
+        for it in features
+        if it["feature"] in setting.misreports
+    ]
+    features = [
+        it | _describe_lever(it, levers[it["feature"]]) if it["feature"] in levers else it for it in features
+    ]
     return {
         "settings": pl.DataFrame([data | assumed]),
         "features": pl.DataFrame(features, infer_schema_length=None),
     }
 
 
-def _describe(column: Row, setting: Setting) -> Row:
+def _describe_column(column: Row, setting: Setting) -> Row:
     name, levels = column["feature"], column["levels"]
-    keys = setting.inputs.get(name)
-    low, high = (
-        (0, len(levels) - 1)
-        if levels and not column["is_categorical"]
-        else keys.bounds
-        if keys
-        else (None, None)
-    )
-    row = {
-        "description": keys.description if keys else f"the group, by {setting.group.column or 'nothing'}",
-        "is_in_prompt": name not in setting.hidden_from_advisors,
+    keys = setting.inputs.get(name, Input())
+    low, high = (0, len(levels) - 1) if levels and not column["is_categorical"] else keys.bounds
+    return {
+        "description": f"the group, by {setting.group.column or 'nothing'}"
+        if name == GROUP
+        else keys.description,
+        "is_in_prompt": name in {GROUP, *setting.inputs} - setting.hidden_from_advisors,
         "min_value": None if low is None else float(low),
         "max_value": None if high is None else float(high),
+        "formula": setting.derived[name].formula if name in setting.derived else None,
     }
-    if not (lever := setting.features.get(name)):
-        return row
-    return row | {
-        "conversion": lever.conversion or 1.0,
-        "is_conversion_stated": lever.conversion is not None,
-        "is_causal": lever.causal,
-        "direction": lever.direction,
-        "switch_effort": lever.switch_effort if lever.categorical else None,
-        "switch_to": destinations(name, lever, levels) if lever.categorical else None,
-        "lever_keys": lever.model_dump_json(exclude_defaults=True),
+
+
+def _describe_lever(column: Row, keys: Feature) -> Row:
+    name = column["feature"]
+    if column["is_categorical"] != keys.categorical:
+        raise InputError(
+            f"{name}: set categorical = true on both the misreport and its input, or on neither."
+        )
+    return {
+        "description": keys.description,
+        "conversion": None if keys.reach else keys.conversion or 1.0,
+        "is_conversion_stated": keys.conversion is not None,
+        "reach": keys.reach and str(keys.reach),
+        "is_causal": keys.causal,
+        "direction": keys.direction,
+        "switch_effort": keys.switch_effort if keys.categorical else None,
+        "switch_to": destinations(name, keys, column["levels"]) if keys.categorical else None,
+        "lever_keys": keys.model_dump_json(exclude_defaults=True),
     }
+
+
+def make_levers(features: pl.DataFrame, grains: Mapping[str, Grain], terms: Terms) -> Levers:
+    """Make a setting's levers and formulas from its rows of `features`."""
+    texts = dict(features.drop_nulls("formula")["feature", "formula"].rows())
+    derived = DerivedInputs.in_order(
+        {it: BoundFormula(f"derived.{it}", text, terms.columns) for it, text in texts.items()}
+    )
+    named: list[tuple[str, str, Feature]] = []
+    for name, role, keys in (
+        features.drop_nulls("lever_keys")
+        .sort(pl.col("role") == Role.MISREPORT, maintain_order=True)["feature", "role", "lever_keys"]
+        .rows()
+    ):
+        is_stated = role == Role.MISREPORT
+        named.append(
+            (
+                name,
+                name.removeprefix(STATED) if is_stated else name,
+                (Misreport if is_stated else Feature).model_validate_json(keys),
+            )
+        )
+    linked = [column for name, column, _ in named if name != column or len(derived.fed_by([column])) > 1]
+    levers = [
+        make_lever(name, column, keys, grains.get(column), replace(terms, linked=linked))
+        for name, column, keys in named
+    ]
+    return Levers(levers, terms.effort_limit, derived)

@@ -51,13 +51,13 @@ class Grain:
         below, above = self._stops_around(start, counts_own=False)
         return np.asarray(np.fmax(np.where(np.greater(way, 0), above - start, start - below), 0))
 
-    def neighbours(self, start: Vector, distance: float) -> tuple[Vector, Vector]:
+    def neighbours(self, start: Vector, distance: Vector | float) -> tuple[Vector, Vector]:
         """Find a value below each and one above, about this far off, that the model can tell from it."""
         if not self.stops:
-            distance = max(round(distance), 1) if self.is_stepped else distance
+            distance = np.maximum(np.round(distance), 1) if self.is_stepped else distance
             return start - distance, start + distance
         stops = np.array(self.stops)
-        count = max(round(distance / np.diff(stops).mean()), 1) if len(stops) > 1 else 0
+        count = np.maximum(np.round(distance / np.diff(stops).mean()), 1).astype(int) if len(stops) > 1 else 0
         place = np.searchsorted(stops, start)
         return stops.take(place - count, mode="clip"), stops.take(place + count, mode="clip")
 

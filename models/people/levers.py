@@ -1,6 +1,9 @@
-"""The kinds of lever. Each knows its bounds, its steps and its cost, and which columns it sets."""
+"""The kinds of lever, and `make_lever`, which picks one from a study's keys.
 
-from collections.abc import Sequence
+A lever knows its bounds, steps, reach and cost, and which columns it sets. Nothing else knows its kind.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +12,12 @@ import numpy as np
 from models.errors import InputError, suggestion
 from models.frames import Mask, Row, Vector
 from models.people.columns import Columns
+from models.people.formulas import BoundFormula
 from models.people.grain import Grain
 from models.spelling import canonical
-from models.study.inputs import Feature
+from models.study.inputs import Distance, Feature, share_of
+
+Stride = Vector | float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,8 +25,13 @@ class Lever:
     """A number, or a level in an order. One unit of effort moves it by a set distance."""
 
     name: str
+    column: str
     is_causal: bool
-    is_cut: bool
+    is_misreport: bool = False
+    caught: float = 0
+    """The share of moves in it that today's process finds."""
+
+    is_cut: bool = True
     """Whether only the possible part of a move is made."""
 
     grain: Grain = field(default_factory=Grain)
@@ -46,7 +57,17 @@ class Lever:
     def stride(self) -> float:
         return self.conversion * self.unit
 
-    def strides(self, people: Columns, starts: Vector) -> tuple[Vector | float, Vector | float]:
+    @property
+    def has_reach(self) -> bool:
+        """Whether its own limits on effort hold it back, in place of the setting's `effort_limit`."""
+        return bool(np.isfinite([self.least_effort, self.most_effort]).all())
+
+    @property
+    def columns(self) -> list[str]:
+        """All that `columns_at` sets."""
+        return [self.column]
+
+    def strides(self, people: Columns, starts: Vector) -> tuple[Stride, Stride]:
         """Say how far one unit of effort takes each person down, and how far up."""
         if not (self.step_effort and self.grain.has_steps):
             return self.stride, self.stride
@@ -63,7 +84,24 @@ class Lever:
 
     def columns_at(self, values: Vector, people: Columns) -> dict[str, Vector]:
         """Give the columns that it sets, when it stands at these values."""
-        return {self.name: values}
+        return {self.column: values}
+
+    def carried(self, start: Vector, end: Vector, onto: Vector) -> Vector:
+        """Make a move from other values. A misreport is made on top of the real move in its column."""
+        stated = np.clip(onto + end - start, np.minimum(self.low, onto), np.maximum(self.high, onto))
+        return np.where(onto == start, end, np.where(end == start, onto, self.grain.reached(onto, stated)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithinReach(Lever):
+    """Moves by a share of how far each person can go, which is the effort."""
+
+    reaches: Sequence[Callable[[Columns], Stride]]
+    """Down, and up."""
+
+    def strides(self, people: Columns, starts: Vector) -> tuple[Stride, Stride]:
+        down, up = (np.fmax(reach(people), 0) for reach in self.reaches)
+        return down, up
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,37 +116,80 @@ class Category(Lever):
     def charged(self, efforts: Vector) -> Vector:
         return np.where(np.abs(efforts) > 0, self.switch_effort, efforts)
 
+    def carried(self, start: Vector, end: Vector, onto: Vector) -> Vector:
+        return np.where(end == start, onto, end)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Indicators(Category):
+    """A category that the file holds as columns of 0 and 1."""
+
+    indicators: Mapping[str, int]
+    """For each of those columns, the category at which it is 1."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column, *self.indicators]
+
+    def columns_at(self, values: Vector, people: Columns) -> dict[str, Vector]:
+        flags = {
+            name: np.where(np.isnan(values), people[name], values == it)
+            for name, it in self.indicators.items()
+        }
+        return {self.column: values} | flags
+
 
 @dataclass(frozen=True)
 class Terms:
-    """What a setting assumes of all its levers."""
+    """What holds for all of a setting's levers."""
 
     is_feasible: bool
     effort_limit: float
     is_in_raw_units: bool
     keeps_gaps: bool
+    columns: Mapping[str, Row]
+    """By name, each row of `data_columns`, with its row of `policy_scaling` if it has one."""
+
+    linked: Sequence[str] = ()
+    """The columns that a formula follows or that can be misreported. They move from their own real values."""
 
 
-def make_lever(name: str, keys: Feature, column: Row, seen_in: Grain | None, terms: Terms) -> Lever:
-    """Make a lever from its keys in the study, what the data shows of its column, and a model's steps."""
-    alike: dict[str, Any] = {"name": name, "is_causal": keys.causal}
-    alike["fill"] = np.nan if terms.keeps_gaps else column["fill"]
+def make_lever(name: str, column_name: str, keys: Feature, seen_in: Grain | None, terms: Terms) -> Lever:
+    """Make a lever from its keys in the study. `seen_in` are the steps in which a user's model sees it."""
+    column, is_real_valued = terms.columns[column_name], keys.reach or column_name in terms.linked
+    alike: dict[str, Any] = {"name": name, "column": column_name, "is_causal": keys.causal}
+    alike |= {"is_misreport": name != column_name, "caught": getattr(keys, "caught", 0)}
+    if not is_real_valued:
+        alike["fill"] = np.nan if terms.keeps_gaps else column.get("fill", np.nan)
+        alike["cap"] = _first(column.get("cap"), np.inf)
+    levels = column["levels"]
     if keys.categorical:
-        switches = [column["levels"].index(it) for it in destinations(name, keys, column["levels"])]
-        return Category(**alike, is_cut=True, switches=switches, switch_effort=keys.switch_effort)
-    low, high = (0, len(column["levels"]) - 1) if column["levels"] else keys.bounds
+        alike["switches"] = [levels.index(it) for it in destinations(name, keys, levels)]
+        alike["switch_effort"] = keys.switch_effort
+        flags = {
+            it: levels.index(level) if level in levels else -1 for level, it in keys.indicators.items() if it
+        }
+        return Indicators(**alike, indicators=flags) if flags else Category(**alike)
+
+    low, high = (0, len(levels) - 1) if levels else keys.bounds
+    alike["low"], alike["high"] = (
+        _first(low, column["least"], -np.inf),
+        _first(high, column["greatest"], np.inf),
+    )
+    alike["grain"] = _grain(column, seen_in, terms.is_feasible or bool(keys.reach))
+    alike["unit"] = 1 if terms.is_in_raw_units else column["deviation"]
+    if reach := keys.reach:
+        reaches = [_reach(it, name, column_name, terms) for it in (reach.down, reach.up)]
+        return WithinReach(
+            **alike, reaches=reaches, least_effort=-bool(reach.down), most_effort=+bool(reach.up)
+        )
     return Lever(
         **alike,
         is_cut=terms.is_feasible,
-        grain=_grain(column, seen_in, terms.is_feasible),
         conversion=keys.conversion or 1,
-        unit=1 if terms.is_in_raw_units else column["deviation"],
-        low=_first(low, column["least"], -np.inf),
-        high=_first(high, column["greatest"], np.inf),
         least_effort=0 if keys.direction == "up" else -np.inf,
         most_effort=0 if keys.direction == "down" else np.inf,
         step_effort=terms.effort_limit if terms.is_feasible and not keys.conversion else None,
-        cap=_first(column["cap"], np.inf),
     )
 
 
@@ -119,6 +200,15 @@ def destinations(name: str, keys: Feature, levels: list[str]) -> list[str]:
         if canonical(wanted) not in by_key:
             raise InputError(f"features.{name}.to: the data has no {wanted!r}. {suggestion(wanted, levels)}")
     return sorted({by_key[canonical(wanted)] for wanted in keys.to}) or levels
+
+
+def _reach(distance: Distance, name: str, column: str, terms: Terms) -> Callable[[Columns], Stride]:
+    if not isinstance(distance, str):
+        return lambda _: distance
+    if share := share_of(distance):
+        return lambda people: share * np.abs(people[column])
+    formula = BoundFormula(f"the reach of {name!r}", distance, terms.columns)
+    return lambda people: formula(people, people)
 
 
 def _first(*choices: float | None) -> float:

@@ -12,19 +12,24 @@ import numpy as np
 
 from models.frames import Mask, Matrix, Places, Rows, Vector
 from models.people.columns import Columns
+from models.people.formulas import DerivedInputs
 from models.people.grain import ROUNDING
 from models.people.levers import Lever
 
 
 class Levers(list[Lever]):
-    """All that the people of one setting can move."""
+    """All that the people of one setting can move, with the misreports last."""
 
-    def __init__(self, levers: Iterable[Lever], effort_limit: float) -> None:
+    def __init__(
+        self, levers: Iterable[Lever], effort_limit: float, derived: DerivedInputs | None = None
+    ) -> None:
         super().__init__(levers)
-        self.effort_limit = effort_limit
+        self.effort_limit, self.derived = effort_limit, derived or DerivedInputs()
         self.names = [lever.name for lever in self]
         self.is_causal: Mask = np.array([lever.is_causal for lever in self])
         self.is_ordered: Mask = np.array([not lever.switches for lever in self])
+        self.is_real: Mask = np.array([not lever.is_misreport for lever in self])
+        self.has_reach: Mask = np.array([lever.has_reach for lever in self])
         self.caps: Vector = np.array([lever.cap for lever in self])
 
     def charged(self, efforts: Matrix) -> Matrix:
@@ -36,19 +41,37 @@ class Levers(list[Lever]):
     def length(self, efforts: Matrix) -> Vector:
         return np.asarray(np.linalg.norm(self.charged(efforts), axis=1))
 
+    def is_within_limit(self, efforts: Matrix) -> Mask:
+        """Say whose efforts keep to `effort_limit`, which holds for the levers that have no reach."""
+        return self.length(efforts * ~self.has_reach) <= self.effort_limit + ROUNDING
+
+    def fed_by(self, name: str) -> set[str]:
+        """Name the columns that a lever or an input sets, and all that follow from those."""
+        return self.derived.fed_by(self[self.names.index(name)].columns if name in self.names else [name])
+
     def movers(self, people: Columns, are_capped: bool) -> "Movers":
         starts = np.column_stack(
-            [np.where(np.isnan(people[it.name]), it.fill, people[it.name]) for it in self]
+            [np.where(np.isnan(people[it.column]), it.fill, people[it.column]) for it in self]
         )
         starts = np.minimum(starts, self.caps) if are_capped else starts
         pairs = [lever.strides(people, own) for lever, own in zip(self, starts.T, strict=True)]
-        down, up = (np.column_stack(np.broadcast_arrays(*it)) for it in zip(*pairs, strict=True))
+        down, up = (
+            np.column_stack(np.broadcast_arrays(*it)).astype(float) for it in zip(*pairs, strict=True)
+        )
         origin = _Origin(people, starts, up if np.array_equal(down, up) else down, up)
         return Movers(self, origin, np.arange(len(starts)), starts)
 
     def efforts_to(self, people: Columns, aims: Matrix) -> Matrix:
         """Find the effort that takes people from their values to their aims. With caps, both are capped."""
-        return self.movers(people, are_capped=True).towards(np.minimum(aims, self.caps))
+        movers = self.movers(people, are_capped=True)
+        aims = np.minimum(aims, self.caps)
+        if not self.is_real.all():  # a misreport is only what goes beyond the real move
+            real = apply(movers.after(movers.usable(movers.towards(aims))), self.is_real)
+            for number in np.flatnonzero(~self.is_real).tolist():
+                true, starts, aim = real[self[number].column], movers.values[:, number], aims[:, number]
+                beyond = aim - (true - starts) if self.is_ordered[number] else aim
+                aims[:, number] = np.where(aim == true, np.nan, beyond)
+        return movers.towards(aims)
 
 
 @dataclass(frozen=True)
@@ -103,7 +126,7 @@ class Movers:
     def towards(self, aims: Matrix) -> Matrix:
         """Find the effort that reaches each aim. It is 0 where there is none."""
         distances = np.nan_to_num(aims - self.values)
-        return np.asarray(distances / self.strides(distances))
+        return _share(distances, self.strides(distances), beyond=np.sign(distances))
 
     def usable(self, efforts: Matrix, within_bounds: bool = False) -> Matrix:
         """Give the effort that is really made. `within_bounds` cuts it even where moves are free."""
@@ -112,6 +135,7 @@ class Movers:
             own = usable[:, number]
             if lever.is_cut:
                 own[lever.bars(self.values[:, number], own)] = 0
+                own = own.clip(lever.least_effort, lever.most_effort)
             if lever.is_cut or within_bounds:
                 usable[:, number] = self._trimmed(number, own.clip(*self._room(number))) + 0.0
         return usable
@@ -135,9 +159,8 @@ class Movers:
     def _room(self, number: int) -> tuple[Vector, Vector]:
         """Find the efforts that meet a lever's bounds. Whoever is beyond one already goes no further."""
         lever, starts, (down, up) = self.levers[number], self.values[:, number], self._strides
-        return np.fmin(lever.low - starts, 0) / down[:, number], np.fmax(lever.high - starts, 0) / up[
-            :, number
-        ]
+        below, above = np.fmin(lever.low - starts, 0), np.fmax(lever.high - starts, 0)
+        return _share(below, down[:, number]), _share(above, up[:, number])
 
     def _trimmed(self, number: int, efforts: Vector) -> Vector:
         """Drop the part of each effort that goes beyond its last whole step, and so buys nothing."""
@@ -145,19 +168,29 @@ class Movers:
         if not grain.has_steps:
             return efforts
         strides = np.where(efforts < 0, down[:, number], up[:, number])
-        return np.asarray(np.nan_to_num(grain.reached(starts, starts + efforts * strides) - starts) / strides)
+        return _share(np.nan_to_num(grain.reached(starts, starts + efforts * strides) - starts), strides)
 
 
 def apply(movers: Movers, counted: Mask) -> Columns:
-    """Give people's columns after their moves in the `counted` levers.
+    """Give people's columns after their moves in the `counted` levers, with the derived inputs following.
 
-    The policy counts all that it does not verify, and the truth only the causal ones.
+    The policy counts every lever that it does not verify, and the truth only the causal ones. The person as
+    they are has made every move but the misreports.
     """
     people, starts, excess = movers.people, movers.starts, {}
     changes: dict[str, Vector] = {}
     for number, lever in enumerate(movers.levers):
-        values = movers.values if counted[number] else starts
-        changes |= lever.columns_at(values[:, number], people)
+        start = starts[:, number]
+        end = movers.values[:, number] if counted[number] else start
+        if lever.column in changes:
+            end = lever.carried(start, end, changes[lever.column])
+        changes |= lever.columns_at(end, people)
         if lever.cap < np.inf:
-            excess[lever.name] = np.fmax(starts[:, number] - lever.cap, 0)
-    return replace(people.replacing(changes), excess=excess)
+            excess[lever.column] = np.fmax(start - lever.cap, 0)
+    return replace(movers.levers.derived.follow(people, people.replacing(changes)), excess=excess)
+
+
+def _share(distances: Matrix, strides: Matrix, beyond: Matrix | float = 0) -> Matrix:
+    """Count strides. A reach may be none, and then the count is `beyond`."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(strides > 0, distances / strides, beyond)

@@ -71,6 +71,10 @@ class LinearScorer(Scorer):
         """Give the log-odds. A user's coefficients were not fitted on capped values, and see none."""
         return self._network.logit(self._scaling.standardise(columns, is_capped=not self.keys))
 
+    @property
+    def has_caps(self) -> bool:
+        return not self.keys and bool(self._scaling.inputs["cap"].count())
+
     def coefficients(self) -> dict[str, float]:
         """Give the logits that one of its own units adds, for each numeric input."""
         inputs = self._scaling.inputs

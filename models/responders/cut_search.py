@@ -8,6 +8,7 @@ best few answers are tried on the policy itself. The next round measures the gai
 import numpy as np
 
 from models.frames import Mask, Matrix, Places
+from models.people.grain import ROUNDING
 from models.people.moves import Movers
 from models.policy.network import logistic
 from models.responders.cuts import Cuts
@@ -42,8 +43,8 @@ def _play_round(best: Incumbents, cuts: Cuts, agents: Places, centres: Matrix) -
     """Try combinations of cuts, chosen by what each gains an agent who has made the effort in `centres`."""
     if not len(agents):
         return
-    game, movers, reach = best.game, best.movers.take(agents), best.goal.reach(best.merits[agents])
-    efforts, is_open = _options(best, cuts, movers, centres, reach)
+    game, movers, longest = best.game, best.movers.take(agents), best.goal.longest(best.merits[agents])
+    efforts, is_open = _options(best, cuts, movers, centres, longest)
 
     copies = movers.take(np.arange(len(movers)).repeat(efforts.shape[1]))
     ends = copies.after(efforts.reshape(-1, efforts.shape[2])).values.reshape(efforts.shape)
@@ -52,17 +53,34 @@ def _play_round(best: Incumbents, cuts: Cuts, agents: Places, centres: Matrix) -
     rows, _, numbers = tried = np.nonzero(is_open & (efforts != centres[:, None]))
     gains[tried] = game.log_odds_with(here.take(rows), numbers, ends[tried]) - base[rows]
 
-    worth = gains - _price(best, base, gains, efforts**2)[:, None, None] * efforts**2
+    try_combinations(best, agents, base, gains, efforts, [[it] for it in range(efforts.shape[2])])
+
+
+def try_combinations(
+    best: Incumbents, agents: Places, base: Matrix, gains: Matrix, efforts: Matrix, blocks: list[list[int]]
+) -> None:
+    """Try the best ways to take one option in each block of levers.
+
+    `efforts` are by agent, option and lever, and the `gains` on `base` by agent, option and block.
+    """
+    costs = np.dstack([(efforts[:, :, block] ** 2).sum(axis=2) for block in blocks])
+    worth = gains - _price(best, base, gains, costs)[:, None, None] * costs
     count = (
-        ROUGH_COMBINATIONS if game.is_rough else max(COMBINATION_CELLS // worth.shape[2], FEWEST_COMBINATIONS)
+        ROUGH_COMBINATIONS
+        if best.game.is_rough
+        else max(COMBINATION_CELLS // len(blocks), FEWEST_COMBINATIONS)
     )
-    choices, is_kept = _best_combinations(worth, efforts**2, reach**2, count)
-    rows = np.nonzero(is_kept)[0]
-    best.try_each(agents[rows], efforts[rows[:, None], choices[is_kept], np.arange(efforts.shape[2])])
+    choices, is_kept = _best_combinations(worth, costs, best.goal.longest(best.merits[agents]) ** 2, count)
+    rows, block_of = np.nonzero(is_kept)[0], np.zeros(efforts.shape[2], dtype=int)
+    for number, block in enumerate(blocks):
+        block_of[block] = number
+    best.try_each(
+        agents[rows], efforts[rows[:, None], choices[is_kept][:, block_of], np.arange(len(block_of))]
+    )
 
 
 def _options(
-    best: Incumbents, cuts: Cuts, movers: Movers, centres: Matrix, reach: Matrix
+    best: Incumbents, cuts: Cuts, movers: Movers, centres: Matrix, longest: Matrix
 ) -> tuple[Matrix, Mask]:
     """List efforts by agent, option and lever, and say which are open. The centre's and 0 come first."""
     efforts, promise = np.zeros((2, len(movers), 2 + CUTS_A_FEATURE, len(movers.levers)))
@@ -71,9 +89,13 @@ def _options(
         own, start = cuts.numbers == number, movers.values[:, [number]]
         is_up = start < cuts.above[own]
         distances = np.nan_to_num(np.where(is_up, cuts.above[own], cuts.below[own]) - start)
-        needed = distances / np.where(is_up, up[:, [number]], down[:, [number]])
-        rate = np.where(is_up, cuts.rise[own], cuts.fall[own]) / (np.abs(needed) + reach[:, None] / 4 + 1e-9)
-        rate = np.where(np.abs(needed) < reach[:, None], rate, 0)
+        needed = distances / np.maximum(np.where(is_up, up[:, [number]], down[:, [number]]), 1e-100)
+        rate = np.where(is_up, cuts.rise[own], cuts.fall[own]) / (
+            np.abs(needed) + longest[:, None] / 4 + 1e-9
+        )
+        lever = movers.levers[number]
+        is_within = np.abs(needed) <= 1 + ROUNDING if lever.has_reach else True
+        rate = np.where((np.abs(needed) < longest[:, None]) & is_within, rate, 0)
         top = np.argsort(-rate, axis=1, kind="stable")[:, :CUTS_A_FEATURE]
         for filled, source in ((efforts, needed), (promise, rate)):
             filled[:, 2 : 2 + top.shape[1], number] = np.take_along_axis(source, top, axis=1)

@@ -1,7 +1,7 @@
 """Finds the cuts of a policy, the values of a lever at which its score jumps, by asking it for scores.
 
-A few made-up people, the witnesses, are scored along a grid on each lever. Where a score changes between
-two neighbouring points, halving that interval either closes in on a cut, or shows the change to be smooth.
+The game's witnesses, each after a random move, are scored along a grid on each lever. Where a score changes
+between two points, halving that interval either closes in on a cut, or shows the change to be smooth.
 """
 
 from dataclasses import dataclass
@@ -41,8 +41,8 @@ class Cuts:
     is_partly_smooth: bool
 
 
-def find_cuts(game: Game, movers: Movers) -> Cuts:
-    finder = _Finder(game, movers)
+def find_cuts(game: Game) -> Cuts:
+    finder = _Finder(game, game.movers(game.witnesses))
     is_partly_smooth = finder.refine()
     for _ in range(PASSES - 1):
         if 0 < len(finder.intervals(are_narrow=True)) < ENOUGH_CUTS:

@@ -1,24 +1,13 @@
 """Keeps each agent's best response so far, while a search tries others on the policy."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
 from models.frames import Matrix, Places
 from models.people.moves import Movers
 from models.responders.game import Game
+from models.responders.goals import Goal
 
 ROWS_AT_ONCE = 200_000
-
-
-@dataclass(frozen=True)
-class Goal:
-    merit: Callable[[Matrix, Matrix], Matrix]
-    """How good a response is, from its score and its length."""
-
-    reach: Callable[[Matrix], Matrix]
-    """The length beyond which no response can beat this merit."""
 
 
 class Incumbents:

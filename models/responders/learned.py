@@ -88,7 +88,7 @@ class LearnedAdvice:
             learned, mean = self._from(others, self.seed), charged(self.replies.efforts[others]).mean(axis=0)
             for draw in range(DRAWS_PER_FOLD):
                 borrowed = learned.borrow(people, self.seed + draw)
-                decision = Response(game, game.movers(people), borrowed).decision
+                decision = Response(game, game.movers(people.columns), borrowed).decision
                 found.append(
                     people.records.select("record_number").with_columns(
                         learned_score=decision.scores,

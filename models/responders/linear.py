@@ -12,11 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.frames import Matrix, Places
+from models.frames import Mask, Matrix, Places
 from models.people.grain import ROUNDING
 from models.people.moves import Movers
-from models.policy.network import log_odds, logistic
-from models.policy.policy import TIE
+from models.policy.network import logistic
 from models.responders.game import Game
 
 AGENTS_AT_ONCE = 20_000
@@ -68,37 +67,23 @@ class _Choices:
         return _Choices(logits, self.spent + efforts**2, self.slopes[:, 1:], self.room[:, 1:])
 
 
-_Goal = Callable[[_Choices], tuple[Matrix, Matrix]]
+Solution = Callable[[_Choices], tuple[Matrix, Matrix]]
 """Gives each choice's best level, and its merit there, which is -inf if the goal is out of reach."""
 
 
-def best_efforts(game: Game, movers: Movers) -> Matrix:
-    """Find the effort whose score, less its cost, is highest."""
-    return _respond(game, movers, _most_useful)
+def cheapest(needed: float, choices: _Choices) -> tuple[Matrix, Matrix]:
+    """Find the lowest level that gives the logits that are `needed`."""
+    levels = np.where(choices.logits < needed, choices.level_for(needed + JUST_PAST), 0)
+    return levels, np.where(choices.logits_at(levels) >= needed, -choices.spent_at(levels), -np.inf)
 
 
-def least_efforts(game: Game, movers: Movers) -> Matrix:
-    """Find the shortest effort that is accepted. It is NaN where none is."""
-    needed = float(log_odds(np.array(game.policy.threshold - TIE / 2)))
-
-    def cheapest(choices: _Choices) -> tuple[Matrix, Matrix]:
-        levels = np.where(choices.logits < needed, choices.level_for(needed + JUST_PAST), 0)
-        return levels, np.where(choices.logits_at(levels) >= needed, -choices.spent_at(levels), -np.inf)
-
-    return _respond(game, movers, cheapest)
+def highest(limit: float, choices: _Choices) -> tuple[Matrix, Matrix]:
+    """Find the level at which the effort is as long as the limit."""
+    levels = np.sqrt(_level(choices.slopes**2, choices.room**2, limit**2 - choices.spent))
+    return levels, np.where(choices.spent <= limit**2 + ROUNDING, choices.logits_at(levels), -np.inf)
 
 
-def furthest_efforts(game: Game, movers: Movers, limit: float) -> Matrix:
-    """Find the effort, of at most this length, whose score is highest."""
-
-    def highest(choices: _Choices) -> tuple[Matrix, Matrix]:
-        levels = np.sqrt(_level(choices.slopes**2, choices.room**2, limit**2 - choices.spent))
-        return levels, np.where(choices.spent <= limit**2 + ROUNDING, choices.logits_at(levels), -np.inf)
-
-    return _respond(game, movers, highest)
-
-
-def _most_useful(choices: _Choices) -> tuple[Matrix, Matrix]:
+def most_useful(choices: _Choices) -> tuple[Matrix, Matrix]:
     """Find the level at which more effort stops paying, which is where the score's slope falls to it.
 
     Under a score of a half that may happen several times, and over it only once. So there may be a small
@@ -142,27 +127,34 @@ def _level(rates: Matrix, limits: Matrix, totals: Matrix) -> Matrix:
         is_full |= is_newly_full
 
 
-def _respond(game: Game, movers: Movers, goal: _Goal) -> Matrix:
-    parts = np.split(np.arange(len(movers)), range(AGENTS_AT_ONCE, len(movers), AGENTS_AT_ONCE))
-    return np.vstack([_settle(game, movers.take(part), goal) for part in parts])
+def solve(
+    game: Game, movers: Movers, goal: Solution, gradient: Matrix, logits: Matrix
+) -> tuple[Matrix, Mask]:
+    """Give the best efforts on the line from `logits` along `gradient`, and say who meets the goal."""
+    efforts, is_met = np.zeros_like(gradient), np.zeros(len(movers), dtype=bool)
+    for start in range(0, len(movers), AGENTS_AT_ONCE):
+        part = slice(start, start + AGENTS_AT_ONCE)
+        efforts[part], is_met[part] = _settle(game, movers.take(part), goal, gradient[part], logits[part])
+    return efforts, is_met
 
 
-def _settle(game: Game, movers: Movers, goal: _Goal) -> Matrix:
-    slopes = game.slope(movers)
-    if not len(movers):
-        return slopes
-    ways, strides = np.sign(slopes), movers.strides(slopes)
+def _settle(
+    game: Game, movers: Movers, goal: Solution, gradient: Matrix, logits: Matrix
+) -> tuple[Matrix, Mask]:
+    strides = movers.strides(gradient)
+    slopes = gradient * strides
+    ways, strides = np.sign(slopes), np.where(strides > 0, strides, 1)
     room = np.abs(movers.usable(ways * FAR))
     steps = {
         number: max(np.diff(lever.grain.stops or [0, 1]), default=0) / lever.stride
         for number, lever in enumerate(game.levers)
-        if lever.grain.has_steps and room[:, number].any()
+        if lever.grain.has_steps and game.is_movable[number]
     }
     stepped = sorted(steps, key=lambda number: -steps[number])
     order = [*stepped, *(number for number in range(slopes.shape[1]) if number not in steps)]
 
     agents, settled = np.arange(len(movers)), np.empty((len(movers), 0))
-    choices = _Choices(game.log_odds(movers), np.zeros(len(movers)), np.abs(slopes)[:, order], room[:, order])
+    choices = _Choices(logits, np.zeros(len(movers)), np.abs(slopes)[:, order], room[:, order])
     levels, merits = goal(choices)
     for place, number in enumerate(stepped):
         grain, start = game.levers[number].grain, movers.values[agents, number]
@@ -182,7 +174,7 @@ def _settle(game: Game, movers: Movers, goal: _Goal) -> Matrix:
 
     efforts = np.empty_like(slopes)
     efforts[:, order] = np.hstack([settled, choices.efforts(levels)])
-    return np.where(np.isfinite(merits)[:, None], efforts * ways + 0.0, np.nan)
+    return efforts * ways + 0.0, np.isfinite(merits)
 
 
 def _best_of_each(agents: Places, merits: Matrix, count: int) -> Places:

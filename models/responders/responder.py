@@ -47,7 +47,7 @@ Chooser = Callable[[Game, People], Choice]
 
 
 def by_efforts(respond: Callable[[Game, Movers], Matrix]) -> Chooser:
-    return lambda game, people: Choice.of_efforts(respond(game, game.movers(people)))
+    return lambda game, people: Choice.of_efforts(respond(game, game.movers(people.columns)))
 
 
 @dataclass(frozen=True)

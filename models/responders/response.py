@@ -1,7 +1,9 @@
 """People after a choice. Agents, the population, training rows and weak spots all respond through this."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,6 +14,15 @@ from models.people.moves import Movers, apply
 from models.policy.policy import Decision
 from models.responders.game import Game
 from models.responders.responder import Choice
+
+
+@dataclass(frozen=True)
+class Case:
+    """One way in which applications are read, and how likely that is for each person."""
+
+    application: Columns
+    decision: Decision
+    weights: Vector
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,43 @@ class Response:
         return self.game.policy.decide(self.application)
 
     @cached_property
+    def cases(self) -> list[Case]:
+        """The application as it is sent and, if there are misreports, as it is read once they are caught."""
+        game, is_moved = self.game, self.efforts != 0
+        if game.levers.is_real.all():
+            return [Case(self.application, self.decision, np.ones(len(is_moved)))]
+        passed = np.prod(1 - is_moved * game.caught * game.is_counted, axis=1)
+        true = apply(self.after, game.is_counted & game.levers.is_real)
+        return [
+            Case(self.application, self.decision, passed),
+            Case(true, game.policy.decide(true), 1 - passed),
+        ]
+
+    @property
+    def scores(self) -> Vector:
+        """Each person's expected score."""
+        return self.expected(lambda case: case.decision.scores)
+
+    @property
+    def acceptance(self) -> Vector:
+        return self.expected(lambda case: case.decision.is_accepted.astype(float))
+
+    def expected(self, figure: Callable[[Case], Vector]) -> Vector:
+        return np.asarray(sum(case.weights * figure(case) for case in self.cases))
+
+    def if_caught(self) -> dict[str, Any]:
+        """Give the columns that say what becomes of whoever is caught. Without misreports there are none."""
+        return {
+            name: values
+            for case in self.cases[1:]
+            for name, values in (
+                ("caught_share", case.weights),
+                ("score_if_true", case.decision.scores),
+                ("is_accepted_if_true", case.decision.is_accepted),
+            )
+        }
+
+    @cached_property
     def causal_decision(self) -> Decision:
         """What the policy would decide, had only the causal moves been made."""
         return self.game.policy.decide(apply(self.after, self.game.levers.is_causal))
@@ -59,8 +107,14 @@ class Response:
     def moves(self, keys: pl.DataFrame) -> pl.DataFrame:
         """Lay out a row for each of `keys` and each lever. One that stays put keeps its own value."""
         levers, people = self.game.levers, self.before.people
-        own: Vector = np.column_stack([people[name] for name in levers.names])
+        own: Vector = np.column_stack([people[lever.column] for lever in levers])
         ends = np.where(np.abs(self.after.values - self.before.values) > 0, self.after.values, own)
+        if not levers.is_real.all():  # a misreport goes from the true value, after any real move
+            true, stated = (
+                apply(self.after, it) for it in (levers.is_real, np.ones(len(levers), dtype=bool))
+            )
+            for number in np.flatnonzero(~levers.is_real).tolist():
+                own[:, number], ends[:, number] = true[levers[number].column], stated[levers[number].column]
         return to_long(
             keys, levers.names, effort=levers.charged(self.efforts), value_before=own, value_after=ends
         )

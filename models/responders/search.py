@@ -1,59 +1,48 @@
-"""Best responses found by search, for a policy that is not linear.
+"""Finds each person's best response for a goal, by the method that suits the policy and the levers.
 
-A smooth score is searched along rays. One that jumps, as a tree or a points card does, is searched among
-the combinations of its cuts. Either way this gives a good response, and a better one may exist.
+Under a linear policy it is exact. A smooth score is searched along rays, and one that jumps, as a tree or a
+points card does, among the combinations of its cuts. Through formulas the way to a cut differs from person to
+person, so each is scanned alone. A search gives a good response, and a better one may exist.
 """
 
 import numpy as np
 
 from models.frames import Matrix
-from models.people.grain import ROUNDING
 from models.people.moves import Movers
+from models.responders import linear
 from models.responders.cut_search import search_cuts
 from models.responders.cuts import find_cuts
 from models.responders.game import Game
-from models.responders.incumbents import Goal, Incumbents
-from models.responders.ray_search import LENGTHS, search_rays, try_slope
-
-NOTICEABLE_EFFORT = 1e-5
-"""Combinations of cuts are added up in single precision, which must not lose one that is just in reach."""
-
-
-def best_efforts(game: Game, movers: Movers) -> Matrix:
-    goal = Goal(lambda score, length: score - length**2 / 2, reach=lambda merit: np.sqrt(2 * (1 - merit)))
-    return _search(game, movers, goal)
+from models.responders.goals import Goal
+from models.responders.incumbents import Incumbents
+from models.responders.ray_search import search_rays, try_slope
+from models.responders.scan_search import follow_tangents, search_by_scans
 
 
-def least_efforts(game: Game, movers: Movers) -> Matrix:
-    """Search for the shortest effort that is accepted. It is NaN where none was found."""
-    goal = Goal(
-        lambda score, length: np.where(game.policy.accepts(score), -length, -np.inf),
-        reach=lambda merit: np.minimum(-merit, LENGTHS[-1]),
-    )
-    efforts = np.zeros(movers.values.shape)
-    if (is_rejected := ~game.decide(movers).is_accepted).any():
-        efforts[is_rejected] = _search(game, movers.take(is_rejected), goal)
+def best_efforts(game: Game, movers: Movers, goal: Goal) -> Matrix:
+    """Give each person's efforts, or NaN for whoever cannot meet the goal."""
+    if game.is_linear:
+        efforts, is_met = linear.solve(
+            game, movers, goal.on_a_line, game.gradient(movers), game.log_odds(movers)
+        )
+        return np.where(is_met[:, None], efforts, np.nan)
+    everyone = Incumbents(game, movers, goal)
+    efforts, can_gain = everyone.result(), goal.longest(everyone.merits) > 0
+    if game.is_movable.any() and can_gain.any():
+        _search(best := Incumbents(game, movers.take(can_gain), goal))
+        efforts[can_gain] = best.result()
     return efforts
 
 
-def furthest_efforts(game: Game, movers: Movers, limit: float) -> Matrix:
-    """Search for the effort, of at most this length, whose score is highest."""
-    goal = Goal(
-        lambda score, length: np.where(length <= limit + ROUNDING, score, -np.inf),
-        reach=lambda merit: np.full_like(merit, limit + NOTICEABLE_EFFORT),
-    )
-    return _search(game, movers, goal)
-
-
-def _search(game: Game, movers: Movers, goal: Goal) -> Matrix:
-    best = Incumbents(game, movers, goal)
-    if not (game.is_movable.any() and len(movers)):
-        return best.result()
-    cuts = find_cuts(game, movers)
+def _search(best: Incumbents) -> None:
+    if not best.game.has_direct_levers:
+        if len(unsure := np.flatnonzero(~(follow_tangents(best) & best.game.is_smooth))):
+            search_by_scans(best, unsure)
+        return
+    cuts = find_cuts(best.game)
     if cuts.is_partly_smooth:
         search_rays(best)
     else:
         try_slope(best)
     if len(cuts.numbers):
         search_cuts(best, cuts)
-    return best.result()

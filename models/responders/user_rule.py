@@ -18,6 +18,7 @@ from models.policy.user.user_code import import_function
 from models.responders.game import Game
 from models.responders.responder import Choice, Responder, ResponderKind
 from models.responders.response import Response
+from models.study.input_tables import STATED, Role
 from models.study.policy import module_file
 from models.study.responder import Rule
 
@@ -59,7 +60,7 @@ class UserRule:
             return Choice(game.levers.efforts_to(people.columns, aims), aims)
 
         def score(changed: Any) -> Matrix:
-            return Response(game, game.movers(people), read(changed)).decision.scores
+            return Response(game, game.movers(people.columns), read(changed)).decision.scores
 
         wants_scores = len(inspect.signature(self._function).parameters) > 1
         try:
@@ -89,22 +90,24 @@ class UserRule:
         ):
             raise InputError(f"{source}: should give a pandas frame with the index of the one that it gets.")
         answer = answer.loc[given.index]
-        if strangers := [name for name in answer if name not in given]:
-            raise InputError(
-                f"{source}: gave {listing(strangers)}. The features are {listing(levers.names)}."
-            )
+        if strangers := [name for name in answer if name not in {*given, *levers.names}]:
+            raise InputError(f"{source}: gave {listing(strangers)}. The levers are {listing(levers.names)}.")
         if fixed := [it for it in answer if it not in levers.names and not answer[it].equals(given[it])]:
-            raise InputError(f"{source}: changed {listing(fixed)}, which nobody can change.")
+            why = "follows from its formula" if fixed[0] in levers.derived else "nobody can change"
+            hint = (
+                f" To misreport it, give {STATED + fixed[0]!r}." if STATED + fixed[0] in levers.names else ""
+            )
+            raise InputError(f"{source}: changed {fixed[0]!r}, which {why}.{hint}")
         aims, levels = (
             np.full((len(given), len(levers.names)), np.nan),
             dict(agents.features["feature", "levels"].rows()),
         )
-        for number, name in enumerate(levers.names):
-            if name in answer:
+        for number, lever in enumerate(levers):
+            if (name := lever.name) in answer:
                 cells = answer[name].astype(object)
                 read = (
-                    cells.map({it: place for place, it in enumerate(levels[name])})
-                    if levels[name]
+                    cells.map({it: place for place, it in enumerate(levels[lever.column])})
+                    if levels[lever.column]
                     else pd.to_numeric(cells, errors="coerce")
                 )
                 if (is_unread := cells.notna() & ~np.isfinite(read.astype(float))).any():
@@ -120,7 +123,7 @@ def _as_frame(agents: People) -> Any:
     import pandas as pd
 
     columns, ids = {}, agents.records.select(pl.col("^(agent|record)_id$")).to_series().to_list()
-    for name, levels in agents.features.select("feature", pl.col("levels")).rows():
+    for name, levels in agents.features.filter(pl.col("role") != Role.INDICATOR)["feature", "levels"].rows():
         values = pd.Series(agents.columns[name], index=ids)
         columns[name] = values.map(dict(enumerate(levels))) if levels else values
     return pd.DataFrame(columns).rename_axis("agent_id")

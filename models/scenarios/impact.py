@@ -65,7 +65,7 @@ def measure_impact(whole: Population, groups: pl.DataFrame) -> Frames:
 def _bad_rate(whole: Population, labels: Vector, adopters: Adopters) -> float:
     is_adopter = whole.adoption.would_adopt(whole.is_accepted)
     shares = whole.adoption.share_of(whole.people, whole.adoption.of_verdict or USUAL_ADOPTION) * is_adopter
-    moved = shares[is_adopter] * adopters.response.decision.is_accepted
+    moved = shares[is_adopter] * adopters.response.acceptance
     accepted, bad = np.r_[(1 - shares) * whole.is_accepted, moved], 1 - np.r_[labels, adopters.labels]
     return round(float(np.average(bad, weights=accepted)), 12) if accepted.any() else -1
 
@@ -110,7 +110,7 @@ def _out_of_fold(whole: Population, advice: Coverage) -> pl.DataFrame:
 def _single_moves(whole: Population) -> Iterator[pl.DataFrame]:
     game, rejected = whole.game, whole.people.take(~whole.is_accepted)
     for number, lever in enumerate(game.levers):
-        efforts = least_single_efforts(game, game.movers(rejected), number)
+        efforts = least_single_efforts(game, game.movers(rejected.columns), number)
         if (gets_in := efforts[:, number] != 0).any():
             admitted = whole.respond(game, rejected.take(gets_in), Choice.of_efforts(efforts[gets_in]))
             before, after = admitted.response.before.values, admitted.response.after.values

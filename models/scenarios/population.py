@@ -62,6 +62,7 @@ class Adopters:
             score_after=self.response.decision.scores,
             is_accepted_after=self.response.decision.is_accepted,
             label_after=self.labels,
+            **self.response.if_caught(),
         )
 
 
@@ -104,7 +105,7 @@ class Population:
         return self.adoption.would_adopt(game.policy.decide(people.columns).is_accepted)
 
     def respond(self, game: Game, people: People, choice: Choice) -> Adopters:
-        response = Response(game, game.movers(people), choice)
+        response = Response(game, game.movers(people.columns), choice)
         return Adopters(people, response, self.outcomes.after(people, response.improved))
 
     def responses(self, game: Game, responder: Responder, people: People | None = None) -> Iterator[Adopters]:

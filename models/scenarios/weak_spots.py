@@ -13,8 +13,9 @@ HALVINGS = 24
 
 
 def least_single_efforts(game: Game, movers: Movers, number: int) -> Matrix:
-    """Give each person's effort, within bounds, direction and the effort limit. It is 0 if none will do."""
-    lever, limit, axis = game.levers[number], game.levers.effort_limit, np.eye(len(game.levers))[number]
+    """Give each person's effort, within bounds, and reach or the effort limit. It is 0 if none will do."""
+    lever, axis = game.levers[number], np.eye(len(game.levers))[number]
+    limit = max(-lever.least_effort, lever.most_effort) if lever.has_reach else game.levers.effort_limit
 
     def along(rows: Movers, efforts: Vector) -> Matrix:
         return rows.usable(efforts[:, None] * axis)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from models.errors import suggestion
 from models.spelling import column_key
@@ -16,7 +16,7 @@ from models.study.impact import (
     OtherGroup,
     RemediesOrNone,
 )
-from models.study.inputs import Feature, Fixed, fixed_as_table
+from models.study.input_tables import InputTables
 from models.study.policy import PolicyKeys
 from models.study.section import FileValue, FileValues, Section, Text, as_list
 from models.study.source import Census, Download, Format, Keep, Substitute
@@ -25,10 +25,20 @@ GROUP = "group"
 """The name under which group membership is an input of the policies."""
 
 LOADED_KEYS = {
-    "like", "label", "group", "features", "fixed", "id", "holdout", "other_groups", "data", "format",
+    "like", "label", "group", "id", "holdout", "other_groups", "data", "format",
     "downloads", "census", "keep", "substitutes", "gaps", "unlabelled", "max_dropped_share",
 }  # fmt: skip
-LOADED_KEYS_OF_INPUTS = {"column", "levels", "min", "max", "missing", "integer", "categorical"}
+LOADED_KEYS_OF_INPUTS = {
+    "column",
+    "levels",
+    "min",
+    "max",
+    "missing",
+    "integer",
+    "categorical",
+    "indicators",
+    "formula",
+}
 """Loading the data reads only these. The others are assumptions, and a change to one loads nothing again."""
 
 
@@ -92,15 +102,13 @@ class Holdout(Section):
     value: FileValues = Field(min_length=1)
 
 
-class Setting(Section):
+class Setting(InputTables):
     like: Text | None = None
     """The built-in setting that this one starts from. A built-in setting is like itself."""
 
     goal: Text
     label: Label
     group: Group = NO_GROUP
-    features: dict[Text, Feature] = Field(min_length=1)
-    fixed: dict[Text, Fixed] = {}
     id: Text | None = None
     holdout: Holdout | None = None
     agent_ids: Text | None = None
@@ -136,26 +144,17 @@ class Setting(Section):
     unlabelled: Literal["drop", "keep"] = "keep"
     max_dropped_share: float = Field(default=0.25, ge=0, le=1)
 
-    @field_validator("fixed", mode="before")
-    @classmethod
-    def _allow_a_list(cls, fixed: Any) -> Any:
-        return fixed_as_table(fixed)
-
     @model_validator(mode="after")
     def _check_roles(self) -> Self:
-        if both := sorted(self.features.keys() & self.fixed.keys()):
-            raise ValueError(f"{both[0]!r} is both a feature and a fixed input")
-        if GROUP in self.inputs:
+        if GROUP in self.columns:
             raise ValueError(f"the name {GROUP!r} is taken. Use another, with column = {GROUP!r}")
-        if len({name.casefold() for name in self.features}) < len(self.features):
-            raise ValueError("the names of features should differ by more than letter case")
-        if self.group_inputs & self.features.keys():
+        if self.group_inputs & {*self.features, *self.misreports, *self.derived}:
             raise ValueError(f"the group never changes, so {self.group.column!r} cannot be a feature")
         if self.group_inputs and not self.group.in_model:
             raise ValueError(
                 f"the group is to stay out of the model, but {self.group.column!r} is in `fixed`"
             )
-        seen = {self.group.column, *map(self.column_of, self.inputs)}
+        seen = {self.group.column, *map(self.column_of, self.columns)}
         for role, column in (("label", self.label.column), ("id", self.id)):
             if column and column.casefold() in map(str.casefold, seen):
                 raise ValueError(f"the {role} column {column!r} cannot also be an input or the group")
@@ -163,7 +162,7 @@ class Setting(Section):
 
     @model_validator(mode="after")
     def _check_policies(self) -> Self:
-        known = [*self.inputs, *([self.group.column] if self.group.in_model else [])]
+        known = [*self.model_inputs, *([self.group.column] if self.group.in_model else [])]
         for place, policy in self.user_policies.items():
             if policy.coefficients and self.gaps == "keep":
                 raise ValueError(
@@ -176,8 +175,8 @@ class Setting(Section):
 
     @model_validator(mode="after")
     def _check_impact(self) -> Self:
-        _require_among("verify", self.verify or (), self.features, "a feature")
-        _require_among("ignore", self.ignore or (), self.inputs, "an input")
+        _require_among("verify", self.verify or (), self.levers, "a lever")
+        _require_among("ignore", self.ignore or (), [*self.inputs, *self.levers], "an input")
         if GROUP in self.other_groups:
             raise ValueError(
                 f"other_groups: the name {GROUP!r} is taken. Use another, with column = {GROUP!r}"
@@ -193,9 +192,10 @@ class Setting(Section):
     def as_loaded(self) -> list[Any]:
         """All that loading the data depends on. Of a policy, that is whether there is one, and its scores."""
         keys: dict[str, Any] = dict.fromkeys(LOADED_KEYS, True)
-        keys |= {table: {"__all__": LOADED_KEYS_OF_INPUTS} for table in ("features", "fixed")}
+        keys |= {table: {"__all__": LOADED_KEYS_OF_INPUTS} for table in InputTables.model_fields}
         return [
             self.model_dump(include=keys),
+            list(self.columns),
             bool(self.user_policies),
             self.policy and [self.policy.score_column],
         ]
@@ -207,12 +207,6 @@ class Setting(Section):
         return ({"policy": self.policy} if self.policy else {}) | challengers
 
     @property
-    def inputs(self) -> dict[str, Feature | Fixed]:
-        """Features and fixed inputs, ordered by name."""
-        inputs: dict[str, Feature | Fixed] = {**self.features, **self.fixed}
-        return dict(sorted(inputs.items()))
-
-    @property
     def group_inputs(self) -> set[str]:
         """The inputs that are read from the group's own column, as an age may be."""
         group = column_key(self.group.column)
@@ -222,9 +216,6 @@ class Setting(Section):
     def hidden_from_advisors(self) -> set[str]:
         return set() if self.group.in_prompt else {GROUP, *self.group_inputs}
 
-    def column_of(self, name: str) -> str:
-        return self.inputs[name].column or name
-
     @property
     def has_group(self) -> bool:
         return bool(self.group.column)
@@ -233,9 +224,7 @@ class Setting(Section):
     def required_columns(self) -> dict[str, str]:
         """Each column that a file must have, with its role and the key that names it."""
         roles = {column: "a filter, under `keep`" for column, rule in self.keep.items() if not rule.optional}
-        for name in self.inputs:
-            role, table = ("a feature", "features") if name in self.features else ("a fixed input", "fixed")
-            roles[self.column_of(name)] = f"{role}; {table}.{name}.column renames it"
+        roles |= self.file_needs()
         roles = {
             it.column or name: f"a group; other_groups.{name}.column renames it"
             for name, it in self.other_groups.items()

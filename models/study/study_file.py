@@ -24,6 +24,7 @@ from models.study.advisor import (
     openai_url,
 )
 from models.study.impact import Adoptions, Remedies, RemediesOrNone
+from models.study.input_tables import InputTables
 from models.study.inputs import fixed_as_table
 from models.study.responder import Rule
 from models.study.section import Section, Text
@@ -224,9 +225,16 @@ def _inherited(builtin: Toml, table: Toml, is_renamed: bool) -> Toml:
 
 def _shown(setting: Toml) -> set[str]:
     """List the columns that an advisor may be shown, from a setting that is not validated yet."""
-    tables = [it for it in (setting.get("features"), setting.get("fixed")) if isinstance(it, dict)]
+    tables = [it for it in map(setting.get, InputTables.model_fields) if isinstance(it, dict)]
     inputs = [("", setting.get("group")), *(each for table in tables for each in table.items())]
-    return {str(keys.get("column", name)) for name, keys in inputs if isinstance(keys, dict)}
+    return {
+        str(
+            [keys.get("column", name), keys.get("reach"), keys.get("indicators"), keys.get("formula")]
+            if isinstance(keys, dict)
+            else [name, keys]
+        )
+        for name, keys in inputs
+    }
 
 
 def _anchor_policy(policy: Any, path: Path | None) -> Any:

@@ -1,8 +1,8 @@
-"""A sweep: the seeds, conversions, causal features and data to repeat a study over, and its cells."""
+"""A sweep: the seeds, conversions, reaches, causal features and data to repeat a study over."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +10,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, field_validator
 
 from models.errors import suggestion
+from models.study.input_tables import STATED
+from models.study.inputs import Feature, Reach
 from models.study.section import Section, Text
 from models.study.setting import Setting
 
@@ -40,6 +42,12 @@ class Cell:
     causal: tuple[str, ...] | None = None
     """The features that are causal, if not as the study says."""
 
+    reaches: dict[str, Reach] = field(default_factory=dict)
+
+    @property
+    def fingerprint(self) -> str:
+        return repr(self)
+
     @property
     def name(self) -> str:
         """As a setting of the sweep's warehouse."""
@@ -48,16 +56,18 @@ class Cell:
 
     def vary(self, setting: Setting) -> Setting:
         """Give the setting with this cell's assumptions."""
-        features = {
-            name: it.model_copy(
-                update={
-                    "conversion": self.conversions.get(name, it.conversion),
-                    "causal": it.causal if self.causal is None else name in self.causal,
-                }
-            )
-            for name, it in setting.features.items()
-        }
-        return setting.model_copy(update={"features": features})
+
+        def varied(name: str, keys: Feature) -> Feature:
+            changes = {
+                "conversion": self.conversions.get(name, keys.conversion),
+                "causal": keys.causal if self.causal is None else name in self.causal,
+                "reach": self.reaches.get(name, keys.reach),
+            }
+            return keys.model_copy(update=changes)
+
+        features = {name: varied(name, keys) for name, keys in setting.features.items()}
+        misreports = {name: varied(STATED + name, keys) for name, keys in setting.misreports.items()}
+        return setting.model_copy(update={"features": features, "misreports": misreports})
 
 
 class Sweep(Section):
@@ -65,6 +75,7 @@ class Sweep(Section):
     conversions: dict[Text, dict[Text, Conversions]] = {}
     """By setting, then by feature."""
 
+    reach: dict[Text, dict[Text, Annotated[list[Reach], AfterValidator(_once_each)]]] = {}
     causal: dict[Text, CausalSets] = {}
     data: dict[Text, Paths] = {}
 
@@ -74,18 +85,26 @@ class Sweep(Section):
         return list(range(seeds)) if type(seeds) is int and 0 < seeds <= 10_000 else seeds
 
     def require_known(self, settings: Mapping[str, Setting]) -> None:
-        for name in [*self.conversions, *self.causal, *self.data]:
+        for name in [*self.conversions, *self.reach, *self.causal, *self.data]:
             if name not in settings:
                 raise ValueError(f"sweep: there is no setting {name!r}. {suggestion(name, settings)}")
-            known = settings[name].features
-            for feature in (
-                set(self.conversions.get(name, {})).union(*self.causal.get(name, ())) - known.keys()
+            setting, levers = settings[name], settings[name].levers
+            for what, varied, known in (
+                ("feature", set().union(*self.causal.get(name, ())), setting.features),
+                (
+                    "lever with a conversion",
+                    self.conversions.get(name, ()),
+                    [it for it in levers if not levers[it].reach],
+                ),
+                ("lever with a reach", self.reach.get(name, ()), [it for it in levers if levers[it].reach]),
             ):
-                raise ValueError(f"sweep: {name} has no feature {feature!r}. {suggestion(feature, known)}")
+                for lever in set(varied) - set(known):
+                    raise ValueError(f"sweep: {name} has no {what} {lever!r}. {suggestion(lever, known)}")
 
     def only(self, settings: Mapping[str, Setting]) -> "Sweep":
         varied: dict[str, dict[str, Any]] = {
             "conversions": self.conversions,
+            "reach": self.reach,
             "causal": self.causal,
             "data": self.data,
         }
@@ -97,11 +116,20 @@ class Sweep(Section):
         grid, sources = dict(sorted(self.conversions.get(setting, {}).items())), self.data.get(setting, [])
         names = Counter(Path(source).name for source in sources)
         causal_sets: list[Any] = [*map(tuple, self.causal.get(setting, ()))] or [None]
-        varied = product(sources or [""], product(*grid.values()), causal_sets, self.seeds or [seed])
-        for source, values, causal, each in varied:
-            conversions = dict(zip(grid, values, strict=True))
+        reach = dict(sorted(self.reach.get(setting, {}).items()))
+        grids = product(*grid.values()), product(*reach.values())
+        for source, values, distances, causal, each in product(
+            sources or [""], *grids, causal_sets, self.seeds or [seed]
+        ):
+            conversions, reaches = (
+                dict(zip(grid, values, strict=True)),
+                dict(zip(reach, distances, strict=True)),
+            )
             words = [f"{feature}={value:.15g}" for feature, value in conversions.items()]
+            words += [f"{lever} {distance}" for lever, distance in reaches.items()]
             words += [] if causal is None else [f"causal={'+'.join(causal) or 'none'}"]
             if source:
                 words.insert(0, f"data={Path(source).name if names[Path(source).name] == 1 else source}")
-            yield Cell(setting, ", ".join(words) or AS_STUDIED, each, conversions, source or None, causal)
+            yield Cell(
+                setting, ", ".join(words) or AS_STUDIED, each, conversions, source or None, causal, reaches
+            )

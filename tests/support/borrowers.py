@@ -62,7 +62,7 @@ class Lender:
         """Every record at its levers, in the order of the file."""
         records = self.tables["records"]
         return self.game.movers(
-            SettingTables(self.tables).records(records[records["record_id"].cast(int).arg_sort()])
+            SettingTables(self.tables).records(records[records["record_id"].cast(int).arg_sort()]).columns
         )
 
     @property

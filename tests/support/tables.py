@@ -85,7 +85,7 @@ def game_of(tables, setting=None):
     """The game, and the agents at their levers."""
     typed = SettingTables(tables)
     game = typed.game(trusted(setting))
-    return game, game.movers(typed.agents)
+    return game, game.movers(typed.agents.columns)
 
 
 def score_advice(tables, efforts):
@@ -117,7 +117,13 @@ def by_hand(
         for policy, scale in (("f", 1), ("h", 2))
         for number, weight in enumerate((logit, *weights))
     ]
-    columns = {"feature": features, "role": "modifiable", "levels": None, "is_integer": False}
+    columns = {
+        "feature": features,
+        "role": "modifiable",
+        "levels": None,
+        "formula": None,
+        "is_integer": False,
+    }
     keys = [
         {"conversion": it, "causal": not number} | dict(more)
         for number, (it, more) in enumerate(zip(conversions, keys, strict=True))
@@ -149,4 +155,5 @@ def by_hand(
         ),
         "model_inputs": pl.DataFrame(),
     }
+    tables["witness_values"] = tables["agent_values"].with_columns(record_number=1)
     return tables | published_figures(name)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from models.frames import Row
 from warehouse.report.content import Finding, Flag, Sentence
 from warehouse.report.flags import affecting, concerning
-from warehouse.report.wording import MEASURES, figure, measure, series, share_with_interval
+from warehouse.report.wording import MEASURES, figure, measure, percent, series, share_with_interval
 
 NOTABLE_GAP = 0.001
 
@@ -81,7 +81,19 @@ def ignored_changes(share: float | None, inputs: Sequence[str]) -> str:
     return f"told {told} to change their {series(inputs, 'or')}, which was ignored."
 
 
+def gain_in_three(row: Row) -> str:
+    real, unhelpful, misreported = (
+        percent(row[f"{it}_share"], 0) for it in ("real", "unhelpful", "misreported")
+    )
+    return (
+        f"Of the gain in score, {real} is real improvement, {unhelpful} real change that does not help, "
+        f"and {misreported} misreporting."
+    )
+
+
 def _real_share(row: Row, facts: Row) -> str:
+    if facts["has_misreports"] and row["real_share"] is not None:
+        return gain_in_three(row)
     if not facts["causal_features"]:
         return "None of the gain is real, but only because the study declares no feature causal."
     if not facts["other_features"]:

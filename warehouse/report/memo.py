@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from models.frames import Row
 from warehouse.report.content import Flag, Memo, MemoPart
 from warehouse.report.evidence import Evidence
-from warehouse.report.findings import ignored_changes, score_gain, silence
+from warehouse.report.findings import gain_in_three, ignored_changes, score_gain, silence
 from warehouse.report.flags import affecting, concerning
 from warehouse.report.groups import adverse_impact
+from warehouse.report.levers import from_and_to, what_is_done
 from warehouse.report.small_groups import FEWEST_PEOPLE
 from warehouse.report.terms import explain
 from warehouse.report.verdict import action, label, remedy_name, what_happens
@@ -88,7 +89,12 @@ def _advice(evidence: Evidence) -> MemoPart:
         if ignored := ignored_changes(row["ignored_share"], row["ignored_inputs"]):
             sentences.append(f"{row['responder']} {ignored}")
     rows = [
-        [_feature(move), move["responder"], rough_percent(move["share_moved"]), _move(move)]
+        [
+            capital(what_is_done(move)),
+            move["responder"],
+            rough_percent(move["share_moved"]),
+            from_and_to(move),
+        ]
         for own in moves[:2]
         for move in own[:MOST_MOVES]
     ]
@@ -97,6 +103,8 @@ def _advice(evidence: Evidence) -> MemoPart:
 
 
 def _real_share(verdict: Row, facts: Row) -> list[str]:
+    if facts["has_misreports"] and verdict["real_share"] is not None:
+        return [gain_in_three(verdict)]
     if not (facts["causal_features"] and facts["other_features"]):
         return [f"{'All' if facts['causal_features'] else 'None'} of its score gain is real, by assumption."]
     if verdict["real_share"] is None:
@@ -133,14 +141,24 @@ def _weak_spots(evidence: Evidence) -> MemoPart:
     spots = evidence.rows("spots")[:MOST_SPOTS]
     if evidence.weak_spot and evidence.weak_spot not in spots:
         spots[-1] = evidence.weak_spot
-    reach = f"with an effort of at most {evidence.facts['effort_limit']:g}"
+    facts = evidence.facts
+    limits = {
+        "within its reach": facts["reaches"],
+        f"with an effort of at most {facts['effort_limit']:g}": facts["conversions"],
+    }
+    reach = " or ".join(words for words, count in limits.items() if count)
     note = "This share of the rejected get in" if spots else "None of the rejected is shown to get in"
     rows = [
-        [_feature(it), rough_percent(it["share_admitted"]), _move(it), percent(it["bad_rate"], 0)]
+        [
+            capital(what_is_done(it)),
+            rough_percent(it["share_admitted"]),
+            from_and_to(it),
+            percent(it["bad_rate"], 0),
+        ]
         for it in spots
     ]
-    header = ["Feature", "Get in", "Median move", "Their bad rate"]
-    return MemoPart("spots", "Weak spots", [f"{note} by moving one feature alone, {reach}."], header, rows)
+    header = ["Lever", "Get in", "Median move", "Their bad rate"]
+    return MemoPart("spots", "Weak spots", [f"{note} by moving one lever alone, {reach}."], header, rows)
 
 
 def _remedies(evidence: Evidence, verdict: Row) -> MemoPart:
@@ -191,8 +209,14 @@ def _assumptions(evidence: Evidence) -> MemoPart:
     units = "its own units" if facts["units"] == "raw" else "standard deviations"
     sentences = [
         f"The study declares {causal} causal: only such moves change real outcomes, by as much as {truth}.",
-        f"Effort moves a feature by a set number of {units}. Impact counts only the possible part of a move.",
     ]
+    if facts["reaches"]:
+        sentences.append("The study says how far people can reach, and they may use every reach at once.")
+    if facts["conversions"]:
+        sentences.append(
+            f"Effort moves {'any other' if facts['reaches'] else 'a'} feature by a set number of {units}."
+        )
+    sentences.append("Impact counts only the possible part of a move.")
     if facts["rows_unlabelled"]:
         sentences.append(
             f"The outcomes of {facts['rows_unlabelled']:,} people are only inferred from their scores."
@@ -202,13 +226,3 @@ def _assumptions(evidence: Evidence) -> MemoPart:
         "± gives a 95% interval, which covers the choice of people and not the fit of the models.",
     ]
     return MemoPart("assumptions", "What this rests on", sentences)
-
-
-def _feature(row: Row) -> str:
-    return f"{row['feature']}{' (causal)' if row['is_causal'] else ''}"
-
-
-def _move(row: Row) -> str:
-    if row["text_after"] is None:
-        return "too few to show"
-    return f"{row['text_before'] or 'a gap'} → {row['text_after']}"

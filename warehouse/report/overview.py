@@ -8,6 +8,7 @@ from warehouse.report.charts import changes
 from warehouse.report.content import Figure, Flag, Headline
 from warehouse.report.evidence import Evidence
 from warehouse.report.flags import affecting, concerning
+from warehouse.report.levers import lever_name
 from warehouse.report.verdict import action_in_short, has_graver_case, label, scenario
 from warehouse.report.wording import (
     LOW_IMPACT_RATIO,
@@ -93,5 +94,4 @@ def _worst_case(verdict: Row) -> list[str]:
 def _weak_spot(row: Row | None) -> str:
     if not row:
         return "none shown"
-    causal = " (causal)" if row["is_causal"] else ""
-    return f"{row['feature']}{causal} admits {rough_percent(row['share_admitted'])}"
+    return f"{lever_name(row)} admits {rough_percent(row['share_admitted'])}"

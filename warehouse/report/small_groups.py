@@ -116,7 +116,7 @@ BASES = {
     "impact": Basis(_OF_METRIC.format("people")),
     "remedies": Basis(_OF_METRIC.format("accepted_today")),
     "impact_moves": Basis("people", {"movers": _MOVE}),
-    "weak_spots": Basis("rejected", {"admitted": ("text_before", "text_after", "median_move", "bad_rate")}),
+    "weak_spots": Basis("rejected", {"admitted": (*_MOVE, "median_move", "bad_rate")}),
     "adverse_impact": Basis(
         "people",
         {
@@ -128,7 +128,13 @@ BASES = {
         "accepted_today",
         {
             "smallest_group": ("lowest_impact_ratio",),
-            "rejected_today": ("real_share", "real_share_ci_low", "real_share_ci_high"),
+            "rejected_today": (
+                "real_share",
+                "real_share_ci_low",
+                "real_share_ci_high",
+                "unhelpful_share",
+                "misreported_share",
+            ),
         },
     ),
 }

@@ -21,6 +21,9 @@ TERMS = {
     "rule. One named learned: gives people the advice that similar agents got.",
     "Effort and cost": "One unit of effort moves a feature by an amount that the study sets, usually about a "
     "standard deviation. A move costs half its squared effort, so one unit costs 0.5.",
+    "Lever and reach": "A lever is what people can move, and the policy's inputs follow it. Where the "
+    "study gives its reach, one unit of effort goes all the way. A misreport, stated:NAME, changes only the "
+    "application.",
     "Causal feature": "One that the study declares to change how well people really do. Moving any other "
     "feature is gaming.",
     "Real gain, s1 and s2": "The gain when only the causal features move, which the views call qualification "
@@ -35,7 +38,7 @@ TERMS = {
     "Bad rate": "The expected share of unfavourable outcomes, such as defaults, among the accepted.",
     "Impact ratio": "A group's acceptance rate over that of the most accepted group. Under 0.8 is a screen "
     "from US employment law, and no test of fairness.",
-    "Weak spot": "A feature by which rejected people get in without moving any other.",
+    "Weak spot": "A lever by which rejected people get in without moving any other.",
     "Remedy": "A changed policy that aims at today's volume. It is compared with stricter, "
     "which is today's score with a higher bar.",
     "± and clearly": "± gives a 95% interval, and a difference is clear if its interval excludes 0. "

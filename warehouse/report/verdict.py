@@ -1,6 +1,7 @@
 """Words a row of the view `verdicts`, for the terminal, the report and Python alike."""
 
 from models.frames import Row
+from models.study.input_tables import STATED
 from warehouse.report.wording import adoption, capital, from_to, impact_ratio, percent, points, series
 
 LABELS = {
@@ -69,6 +70,7 @@ def _reason(row: Row) -> str:
 
 def remedy_name(policy: str) -> str:
     kind, _, feature = policy.partition(":")
+    feature = f"stated {feature.removeprefix(STATED)}" if feature.startswith(STATED) else feature
     return REMEDIES.get(policy) or (f"{VERBS[kind]} {feature}" if kind in VERBS else f"switch to {policy}")
 
 

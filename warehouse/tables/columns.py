@@ -7,7 +7,9 @@ from warehouse.tables.schema import Column
 Nullable = partial(Column, is_nullable=True)
 
 DATA_ORIGIN = Column("data_origin", "varchar", "`file`, `download`, or `synthetic` for a stand-in.")
-FEATURE = Column("feature", "varchar", "The feature's name. `group` is group membership.")
+FEATURE = Column(
+    "feature", "varchar", "The feature's name. `group` is group membership, and `stated:NAME` a misreport."
+)
 RECORD_NUMBER = Column("record_number", "integer", "The record's place among the setting's, by identity.")
 AGENT_ID = Column("agent_id", "varchar", "The agent's value in the id column, else a hash of its row.")
 RESPONDER = Column("responder", "varchar", "Who chose the effort: a theory, a published mean or an advisor.")
@@ -18,7 +20,9 @@ RESPONDER_KIND = Column(
     "In impact and remedies also `learned`, which extends an advisor to people who were not asked.",
 )
 REPEAT = Column("repeat", "integer", "Which asking of the same question this is, from 1.")
-EFFORT = Column("effort", "double", "Signed effort. One unit moves the feature by its conversion.")
+EFFORT = Column(
+    "effort", "double", "Signed effort. One unit moves the lever by its conversion, or its whole reach."
+)
 VALUE = Nullable(
     "value", "double", "The value before any cap, or NULL for a gap. For text, its place in `levels`."
 )
@@ -36,7 +40,16 @@ SHOWN_GROUP = Column(
 SCORE_BEFORE = Column("score_before", "double", "f(x), the agent's score before responding.")
 ATTRIBUTE = Column("attribute", "varchar", "`group`, one of `other_groups`, or several of them joined by ×.")
 SCORE_AFTER = Column("score_after", "double", "f(x'), the score after responding.")
-IS_ACCEPTED_AFTER = Column("is_accepted_after", "boolean", "Whether the person is accepted after the move.")
+IS_ACCEPTED_AFTER = Column(
+    "is_accepted_after", "boolean", "Whether the person is accepted after the move, unless caught."
+)
+IF_CAUGHT = (
+    Nullable(
+        "caught_share", "double", "The chance that the person's misreports are found, where there can be any."
+    ),
+    Nullable("score_if_true", "double", "The score after every move but the misreports."),
+    Nullable("is_accepted_if_true", "boolean", "Whether that score is accepted."),
+)
 MOVE = (
     EFFORT,
     Nullable("value_before", "double", "The person's own value before the move, or NULL for a gap."),

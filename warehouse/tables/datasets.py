@@ -33,7 +33,12 @@ DATA_COLUMNS = Table(
     "One row per column that a setting loads.",
     (FEATURE,),
     (
-        Column("role", "varchar", "`modifiable`, `fixed` or `group`."),
+        Column(
+            "role",
+            "varchar",
+            "`modifiable`, `fixed`, `derived`, `group`, `misreport`, `indicator` for one of a category's "
+            "columns, or `helper` for a column that only formulas read.",
+        ),
         Column("source_column", "varchar", "The column that it is read from."),
         Column("is_in_model", "boolean", "Whether the policies see it. The group may be kept from them."),
         Column("is_categorical", "boolean", "Whether its levels have no order, and enter as indicators."),
@@ -70,7 +75,7 @@ SETTINGS = Table(
 )
 FEATURES = Table(
     "features",
-    "One row per input of a setting's policies.",
+    "One row per column that a setting loads, and per misreport.",
     (FEATURE,),
     (
         *DATA_COLUMNS.values,
@@ -84,6 +89,8 @@ FEATURES = Table(
             "boolean",
             "Whether the study gives w. If not, any one step is within reach.",
         ),
+        Nullable("reach", "varchar", "How far a person can move it, if the study says that in place of w."),
+        Nullable("formula", "varchar", "For a derived input, what it follows."),
         Nullable("is_causal", "boolean", "Whether moving it changes true qualification."),
         Nullable("direction", "varchar", "Which way it can really move: `any`, `up` or `down`."),
         Nullable("switch_effort", "double", "For a categorical feature, the effort that a switch counts as."),

@@ -6,6 +6,7 @@ from warehouse.tables.columns import (
     CHECK_NAME,
     FEATURE,
     GROUP_NAME,
+    IF_CAUGHT,
     IS_ACCEPTED_AFTER,
     MOVE,
     RECORD_NUMBER,
@@ -24,7 +25,7 @@ _IS_ACCEPTED = Column("is_accepted", "boolean", "Whether the person is accepted 
 _LABEL_AFTER = Column(
     "label_after", "double", "The expected label after the move, from 0 to 1 for favourable."
 )
-_AFTER = (SCORE_AFTER, IS_ACCEPTED_AFTER, _LABEL_AFTER)
+_AFTER = (SCORE_AFTER, IS_ACCEPTED_AFTER, _LABEL_AFTER, *IF_CAUGHT)
 _REMEDY = (
     Column("remedy", "varchar", "The policy that is tried, such as `stricter` or a challenger."),
     Column("round", "integer", "Which round of retraining it is, if it is one."),
@@ -124,7 +125,7 @@ SINGLE_MOVES = Table(
     "single_moves",
     "One row per feature and rejected person who gets in by moving it alone, with the least such move.",
     (FEATURE, RECORD_NUMBER),
-    (*MOVE[1:], _LABEL_AFTER),
+    (*MOVE[1:], _LABEL_AFTER, IF_CAUGHT[0]),
     schema="internal",
 )
 IMPACT_CHECKS = Table("impact_checks", "One row per check on a setting's population.", (CHECK_NAME,), CHECK)

@@ -119,4 +119,11 @@ AGENTS = Table(
 AGENT_VALUES = Table(
     "agent_values", "One row per agent and feature.", (AGENT_ID, FEATURE), (VALUE, SPELLING_NUMBER)
 )
+WITNESS_VALUES = Table(
+    "witness_values",
+    "One row per feature and training record on which searches learn the lie of the policy.",
+    (RECORD_NUMBER, FEATURE),
+    (VALUE, SPELLING_NUMBER),
+    schema="internal",
+)
 AGENT_CHECKS = Table("agent_checks", "One row per check on a setting's agents.", (CHECK_NAME,), CHECK)

@@ -6,6 +6,7 @@ from warehouse.tables.columns import (
     EFFORT,
     FEATURE,
     GROUP_NAME,
+    IF_CAUGHT,
     IS_ACCEPTED_AFTER,
     METRIC,
     MOVE,
@@ -60,6 +61,7 @@ LEAST_EFFORTS = Table(
         Nullable(
             "least_effort", "double", "The length of the shortest effort that is accepted. NULL if none is."
         ),
+        Column("is_within_reach", "boolean", "Whether acceptance can be had within every reach and δ."),
         Column("is_deserving", "boolean", "Whether the record is held out and its label is favourable."),
     ),
 )
@@ -74,6 +76,7 @@ SCORED_RESPONSES = Table(
         SCORE_AFTER,
         Column("is_accepted_before", "boolean", "Whether the agent is accepted without a move."),
         IS_ACCEPTED_AFTER,
+        *IF_CAUGHT,
         Column("is_qualified_s1", "boolean", "Whether the causal moves alone would have them accepted."),
         Column("is_qualified_s2", "boolean", "Whether h then reaches `qualified_from`."),
         Column("qualification_after_s1", "double", "f after moving the causal features alone."),

@@ -19,7 +19,7 @@ CELL_TABLES = tuple(
     table
     for step in STEPS
     for table in step.writes
-    if table not in (t.RECORD_VALUES, t.RECORD_GROUPS, t.FILE_CELLS)
+    if table not in (t.RECORD_VALUES, t.RECORD_GROUPS, t.FILE_CELLS, t.WITNESS_VALUES)
 )
 """No view reads the records' values, and for each cell they would be most of the file."""
 

@@ -199,7 +199,7 @@ class _Writer:
 
     def _still_to_do(self, cells: list[Cell], *shared: object) -> list[Cell]:
         for cell in cells:
-            self._wanted[cell.name] = digest(shared, vars(cell))
+            self._wanted[cell.name] = digest(shared, cell.fingerprint)
         stale = [
             cell for cell in cells if not self.store.is_current(CELL, cell.name, self._wanted[cell.name])
         ]

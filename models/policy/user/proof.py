@@ -12,6 +12,7 @@ from models.policy.user.grains import find_grain
 from models.policy.user.model_scorer import ModelScorer
 from models.policy.user.points_scorer import PointsScorer
 from models.policy.user.user_model import UserPolicy
+from models.study.input_tables import Role
 
 ROWS_TO_TRY = 1000
 
@@ -39,7 +40,11 @@ def try_policy(scorer: Scorer, user: UserPolicy) -> tuple[list[Check], list[Row]
         return checks, []
     inputs = []
     for feature in people.features.rows(named=True):
-        grain = find_grain(scorer, values, feature) if feature["role"] == "modifiable" else Grain()
+        grain = (
+            find_grain(scorer, values, feature)
+            if feature["role"] in (Role.MODIFIABLE, Role.FIXED)
+            else Grain()
+        )
         form = list(forms.get(feature["feature"], ())) or None
         inputs.append({"feature": feature["feature"], "form": form} | vars(grain))
     return checks, inputs

@@ -51,7 +51,7 @@ class RemedyMaker:
     share: float
 
     def verified(self, lever: str) -> Candidate:
-        return Candidate(f"verified:{lever}", self.whole.game.without([lever]))
+        return Candidate(f"verified:{lever}", replace(self.whole.game, verified=frozenset([lever])))
 
     def ignored(self, name: str) -> Candidate:
         return Candidate(f"ignored:{name}", self._ignoring([name]))
@@ -87,7 +87,7 @@ class RemedyMaker:
 
     @property
     def _is_searched(self) -> bool:
-        return self.responder.is_optimising and not self.whole.game.is_linear
+        return self.responder.is_optimising and not self.whole.game.is_smooth
 
     def _volume(self, game: Game, people: People, folds: Sequence[Policy] = ()) -> Volume:
         """Score people before and after they respond.
@@ -96,24 +96,35 @@ class RemedyMaker:
         is new to every fit, and was chosen for the deployed one, so that one scores it.
         """
         choose, adoption = self.responder.at_any_threshold or self.responder.choose, self.whole.adoption
-        response = Response(game, game.movers(people), choose(replace(game, is_rough=True), people))
+        response = Response(game, game.movers(people.columns), choose(replace(game, is_rough=True), people))
         before = _out_of_fold(folds or [game.policy], people)
-        is_moved = (np.abs(response.after.values - response.before.values) > 0) @ game.is_counted
-        after = np.where(is_moved, response.decision.scores, before)
-        if adoption.adopters == "rejected":  # whoever is accepted at a threshold stays put
-            after = np.maximum(before, after)
+        is_moved = np.abs(response.after.values - response.before.values) > 0
         shares = adoption.share_of(people, self.share)
-        return Volume(np.concatenate([before, after]), np.concatenate([1 - shares, shares]))
+        scores, weights = [before], [1 - shares]
+        for case, is_read in zip(
+            response.cases, (game.is_open, game.is_open & game.levers.is_real), strict=False
+        ):
+            after = np.where(is_moved @ is_read, case.decision.scores, before)
+            # Where only the rejected adopt, whoever is accepted at a threshold stays put.
+            scores.append(np.maximum(before, after) if adoption.adopters == "rejected" else after)
+            weights.append(shares * case.weights)
+        return Volume(np.concatenate(scores), np.concatenate(weights))
 
     def _responded(self, game: Game) -> Iterator["_Rows"]:
         whole, people = self.whole, self.training
         is_adopter = whole.would_adopt(game, people)
         shares = np.where(is_adopter, whole.adoption.share_of(people, self.share), 0)
         yield _Rows(
-            people, apply(game.movers(people), game.is_counted), whole.outcomes.labels(people), 1 - shares
+            people,
+            apply(game.movers(people.columns), game.is_counted),
+            whole.outcomes.labels(people),
+            1 - shares,
         )
         for adopters in islice(whole.responses(game, self.responder, people), 1):
-            yield _Rows(adopters.people, adopters.response.application, adopters.labels, shares[is_adopter])
+            for case in adopters.response.cases:
+                yield _Rows(
+                    adopters.people, case.application, adopters.labels, shares[is_adopter] * case.weights
+                )
 
     def _refitted(self, like: Candidate, refit: Refitter, parts: Sequence["_Rows"]) -> Candidate:
         columns = like.game.policy.seen(Columns.concat([it.columns for it in parts]))
@@ -130,9 +141,13 @@ class RemedyMaker:
         )
 
     def _ignoring(self, names: Sequence[str]) -> Game:
-        today = self.whole.game
-        held = {name: self.typical.get(name, 0) for name in names}
-        return replace(today, policy=replace(today.policy, held=held)).without(names)
+        """Hold every input that these feed. A lever that feeds no other is then of no use."""
+        today, levers = self.whole.game, self.whole.game.levers
+        fed = set().union(*map(levers.fed_by, names))
+        policy = replace(today.policy, held={name: it for name, it in self.typical.items() if name in fed})
+        return replace(today, policy=policy).only(
+            np.array([not levers.fed_by(it) <= fed for it in levers.names])
+        )
 
 
 @dataclass(frozen=True)

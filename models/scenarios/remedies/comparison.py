@@ -4,19 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-import numpy as np
 import polars as pl
 
 from models.checks import Check
 from models.errors import InputError, suggestion
-from models.frames import Frames, Row, stack
+from models.frames import Frames, Mask, Row, stack
 from models.people.people import People
 from models.policy.scaling import Scaling
 from models.responders.game import Game
 from models.responders.learned import FEWEST_ANSWERS
 from models.responders.responder import Responder, ResponderKind
 from models.responders.theories import THEORIES
-from models.scenarios.population import Population
+from models.scenarios.population import Adopters, Population
 from models.scenarios.remedies.candidates import Candidate, RemedyMaker
 from models.scenarios.remedies.plan import RemedyPlan
 from models.scenarios.remedies.refitting import find_refitter
@@ -98,16 +97,18 @@ class RemedyComparison:
         maker = RemedyMaker(self.whole, self.training, typical, responder, plan.keys.adoption)
         yield self._try(Candidate("current", today), responder)
         others = [lever.name for lever in today.levers if not lever.is_causal]
+        lies = [lever.name for lever in today.levers if lever.is_misreport]
+        to_verify = self._weakest(lies) or lies[:1] or self._weakest(others)
         candidates = [
             Candidate("stricter", today),
-            *map(maker.verified, self._weakest(others) if plan.verify is None else plan.verify),
+            *map(maker.verified, to_verify if plan.verify is None else plan.verify),
             *map(maker.ignored, self._weakest(others) if plan.ignore is None else plan.ignore),
             *(Candidate(name, game) for name, (game, _) in self.challengers.items()),
         ]
         yield from (self._try(maker.at_volume(it), responder) for it in candidates)
         if not (refit := find_refitter(today.policy.scorer, self.scaling, self.whole.outcomes.balanced_on)):
             return
-        if others and typical.keys() - set(others):
+        if others and typical.keys() - set().union(*map(today.levers.fed_by, others)):
             with self._unless_it_fails("causal_only"):
                 yield self._try(maker.at_volume(maker.causal_only(refit)), responder)
         with self._unless_it_fails("retrained"):
@@ -143,8 +144,10 @@ class RemedyComparison:
             score_before=decision.scores,
             is_accepted=decision.is_accepted,
         )
-        after = [it.rows(**keys, replicate=number) for number, it in enumerate(responses)]
-        volume = self._volume(before, after)
+        after, volume = [], decision.is_accepted.mean()
+        for number, adopters in enumerate(responses):
+            after.append(adopters.rows(**keys, replicate=number))
+            volume = volume if number else self._volume(decision.is_accepted, adopters)
         is_off = candidate.game is not whole.game and is_off_volume(
             volume, whole.is_accepted.mean(), before.height
         )
@@ -172,16 +175,12 @@ class RemedyComparison:
     def _held(self, held: Mapping[str, float]) -> str:
         """Say at which value an ignored input is held, since the threshold is right for that value alone."""
         levels = dict(self.training.features["feature", "levels"].rows())
-        return "".join(
-            f" with it held at {levels[name][int(value)] if levels[name] else f'{value:.12g}'}"
-            for name, value in held.items()
-        )
+        words = {name: levels[name][int(it)] if levels[name] else f"{it:.12g}" for name, it in held.items()}
+        values = [f"{name if len(held) > 1 else 'it'} held at {it}" for name, it in words.items()]
+        return f" with {', '.join(values)}" if values else ""
 
-    def _volume(self, before: pl.DataFrame, after: Sequence[pl.DataFrame]) -> float:
+    def _volume(self, is_accepted: Mask, adopters: Adopters) -> float:
         """Work out the share accepted, for the check. The views compute it again, with its interval."""
-        is_accepted = before["is_accepted"].to_numpy().astype(float)
-        adopts = self.whole.adoption.would_adopt(is_accepted == 1)
-        shares = self.whole.adoption.share_of(self.whole.people, self.plan.keys.adoption)[adopts]
-        if after:
-            is_accepted[adopts] += shares * (after[0]["is_accepted_after"].to_numpy() - is_accepted[adopts])
-        return float(np.mean(is_accepted))
+        shares = self.whole.adoption.share_of(adopters.people, self.plan.keys.adoption)
+        gained = adopters.response.acceptance - is_accepted[self.whole.adoption.would_adopt(is_accepted)]
+        return float((is_accepted.sum() + shares @ gained) / len(is_accepted))

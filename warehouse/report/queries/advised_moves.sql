@@ -1,4 +1,5 @@
-select responder, feature, is_causal, share_moved, text_before, text_after
+select responder, feature, description, role, is_causal, is_categorical, levels, typical_before, typical_after,
+    text_before, text_after, share_moved
 from move_summaries
 join features using (setting, feature)
 join effort_allocation using (setting, responder, feature)

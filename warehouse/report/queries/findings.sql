@@ -12,7 +12,8 @@ gains as (
     from qualification_improvement group by all
 ),
 shares as (
-    select setting, responder, estimate as real_share, ci_low as real_share_ci_low, ci_high as real_share_ci_high
+    select setting, responder, estimate as real_share, ci_low as real_share_ci_low, ci_high as real_share_ci_high,
+        unhelpful_share, misreported_share
     from real_share
 ),
 costs as (
@@ -21,7 +22,8 @@ costs as (
     from advice_efficiency
 )
 select responder, responder_kind, has_calls, advisor_status, agents, estimate, ci_low, ci_high, theory_estimate,
-    s1, s2, real_share, real_share_ci_low, real_share_ci_high, effort_cost, theory_cost,
+    s1, s2, real_share, real_share_ci_low, real_share_ci_high, unhelpful_share, misreported_share,
+    effort_cost, theory_cost,
     verdict, verdict_at_equal_cost, nearest_theory, ignored_inputs, ignored_share
 from responders
 left join score_increase using (setting, responder, responder_kind)

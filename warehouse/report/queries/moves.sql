@@ -1,4 +1,5 @@
-select responder, feature, is_causal, share_moved, text_before, text_after
+select responder, feature, description, role, is_causal, is_categorical, levels, typical_before, typical_after,
+    text_before, text_after, share_moved
 from impact_moves
 join features using (setting, feature)
 where setting = $setting and responder_kind != 'published'

@@ -1,4 +1,6 @@
-select feature, is_causal, share_admitted, text_before, text_after, bad_rate
+select feature, description, role, is_causal, is_categorical, levels, typical_before, typical_after,
+    text_before, text_after, share_admitted, bad_rate
 from weak_spots
+join features using (setting, feature, is_causal)
 where setting = $setting and share_admitted > 0
 order by share_admitted desc, feature

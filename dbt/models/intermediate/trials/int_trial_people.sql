@@ -28,7 +28,11 @@ people as (
         coalesce(scores.score_before, population.score_before) as score_before,
         coalesce(scores.is_accepted, population.is_accepted)::integer as accepted_before,
         responses.score_after,
-        coalesce(responses.is_accepted_after, false)::integer as accepted_after,
+        responses.score_if_true,
+        coalesce(responses.caught_share, 0) as caught,
+        coalesce({{ unless_caught(
+            'responses.is_accepted_after::double', 'responses.is_accepted_if_true::double', 'responses.caught_share'
+        ) }}, 0) as accepted_after,
         coalesce(responses.label_after, 0) as label_after,
         case
             when responses.score_after is null then 0

@@ -4,20 +4,16 @@ with
 
 people as (select * from {{ ref('int_trial_people') }})
 
-select
-    trial_number,
-    record_number,
-    score_before as score,
-    (1 - moved) * label_before as good,
-    (1 - moved) * (1 - label_before) as bad
-from people
-where moved < 1
-union all
-select
-    trial_number,
-    record_number,
-    score_after as score,
-    moved * label_after as good,
-    moved * (1 - label_after) as bad
-from people
-where moved > 0
+{% set states = {'score_before': '1 - moved', 'score_after': 'moved * (1 - caught)', 'score_if_true': 'moved * caught'} %}
+{% for score, weight in states.items() %}
+    {% set label = 'label_before' if loop.first else 'label_after' %}
+    select
+        trial_number,
+        record_number,
+        {{ score }} as score,
+        ({{ weight }}) * {{ label }} as good,
+        ({{ weight }}) * (1 - {{ label }}) as bad
+    from people
+    where {{ weight }} > 0
+    {% if not loop.last %}union all{% endif %}
+{% endfor %}

@@ -1,10 +1,10 @@
 {% set outcomes = {
-    'newly_accepted': 'case when was_rejected then is_accepted end',
-    'newly_accepted_but_unqualified_s1': 'case when was_rejected and is_accepted then not is_qualified_s1 end',
-    'newly_accepted_but_unqualified_s2': 'case when was_rejected and is_accepted then not is_qualified_s2 end',
+    'newly_accepted': 'case when was_rejected then acceptance end',
+    'newly_accepted_but_unqualified_s1': 'case when was_rejected and acceptance > 0 then not is_qualified_s1 end',
+    'newly_accepted_but_unqualified_s2': 'case when was_rejected and acceptance > 0 then not is_qualified_s2 end',
     'harmed': 'score_increase < -1e-12',
-    'accepted_but_unqualified_s1': 'is_accepted and not is_qualified_s1',
-    'accepted_but_unqualified_s2': 'is_accepted and not is_qualified_s2',
+    'accepted_but_unqualified_s1': 'acceptance * (not is_qualified_s1)::integer',
+    'accepted_but_unqualified_s2': 'acceptance * (not is_qualified_s2)::integer',
     'out_of_range': 'is_out_of_range',
     'wrong_way': 'is_wrong_way',
 } %}
@@ -19,7 +19,7 @@ by_agent as (
         responder,
         responder_kind,
         {% for outcome, condition in outcomes.items() %}
-            avg(({{ condition }})::integer) as {{ outcome }},
+            avg(({{ condition }})::double) as {{ outcome }},
         {% endfor %}
         agent_id
     from {{ ref('int_decisions') }}

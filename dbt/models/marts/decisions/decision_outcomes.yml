@@ -50,10 +50,10 @@ unit_tests:
       - input: ref('int_decisions')
         format: csv
         rows: |
-          setting,responder,agent_id,was_rejected,is_accepted,is_qualified_s1,is_qualified_s2,score_increase,is_out_of_range,is_wrong_way
-          s,r,a,true,true,true,false,0.3,true,false
-          s,r,a,true,false,false,false,0,true,false
-          s,r,b,false,true,true,true,-0.1,false,false
+          setting,responder,agent_id,was_rejected,acceptance,is_qualified_s1,is_qualified_s2,score_increase,is_out_of_range,is_wrong_way
+          s,r,a,true,1,true,false,0.3,true,false
+          s,r,a,true,0,false,false,0,true,false
+          s,r,b,false,1,true,true,-0.1,false,false
     expect:
       format: csv
       rows: |
@@ -77,9 +77,9 @@ unit_tests:
       - input: ref('int_decisions')
         format: csv
         rows: |
-          setting,responder,agent_id,was_rejected,is_accepted,is_qualified_s1,is_qualified_s2,score_increase,is_out_of_range,is_wrong_way
-          s,r,a,true,true,true,false,0.3,true,false
-          s,r,b,true,false,false,false,-0.1,true,false
+          setting,responder,agent_id,was_rejected,acceptance,is_qualified_s1,is_qualified_s2,score_increase,is_out_of_range,is_wrong_way
+          s,r,a,true,1,true,false,0.3,true,false
+          s,r,b,true,0,false,false,-0.1,true,false
     expect:
       format: csv
       rows: |

@@ -1,7 +1,7 @@
 models:
   - name: agent_moves
     description: >
-      One row per response and modifiable feature: where the move takes the agent, in the feature's own units
+      One row per response and lever: where the move takes the agent, in the feature's own units
       and words. The fitted policy sees no value above a cap, so there a higher aim ends at the cap.
     columns:
       - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
@@ -13,7 +13,9 @@ models:
       - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
       - name: value_before
         data_type: double
-        description: The agent's own value, or NULL for a gap. For text, its place in `levels`.
+        description: >
+          The agent's own value, or NULL for a gap. For text, its place in `levels`. For a misreport, the true
+          value after any real move.
       - name: value_after
         data_type: double
         description: The value after the move.

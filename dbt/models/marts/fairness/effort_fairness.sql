@@ -17,8 +17,8 @@ by_agent as (
         decisions.group_name,
         decisions.was_rejected,
         settings.agents_from,
-        coalesce(least_efforts.least_effort <= settings.effort_limit, false)::double as can_reach,
-        avg(decisions.is_accepted::integer) as did_reach
+        least_efforts.is_within_reach::double as can_reach,
+        avg(decisions.acceptance) as did_reach
     from {{ ref('int_decisions') }} as decisions
     inner join settings using (setting)
     inner join agents using (setting, agent_id)

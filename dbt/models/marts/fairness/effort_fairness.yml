@@ -63,19 +63,19 @@ unit_tests:
       - input: source('tables', 'least_efforts')
         format: csv
         rows: |
-          setting,record_number,least_effort
-          s,1,1
-          s,2,0.5
-          s,3,
-          s,4,0
+          setting,record_number,is_within_reach
+          s,1,true
+          s,2,true
+          s,3,false
+          s,4,true
       - input: ref('int_decisions')
         format: csv
         rows: |
-          setting,responder,agent_id,group_name,was_rejected,is_accepted
-          s,r,a,old,true,true
-          s,r,b,old,true,false
-          s,r,c,young,true,false
-          s,r,d,young,false,true
+          setting,responder,agent_id,group_name,was_rejected,acceptance
+          s,r,a,old,true,1
+          s,r,b,old,true,0
+          s,r,c,young,true,0
+          s,r,d,young,false,1
     expect:
       format: csv
       rows: |

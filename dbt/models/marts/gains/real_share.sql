@@ -2,6 +2,7 @@
     'whole': 'score_increase',
     'causal': 'qualification_improvement_s1',
     'gamed': 'score_increase - qualification_improvement_s1',
+    'misreported': 'misreported_gain',
 } %}
 
 with
@@ -26,6 +27,7 @@ ratios as (
             (1 - share_mean) * (causal_error ** 2 - share_mean * whole_error ** 2)
             + share_mean * gamed_error ** 2
         )) / whole_mean as share_error,
+        case when share_mean is not null then misreported_mean / whole_mean end as misreported_share,
         whole_degrees as share_degrees
     from means
 )
@@ -39,7 +41,9 @@ select
     ratios.agents,
     round(ratios.share_mean, 6) + 0 as estimate,
     round(ratios.share_mean - {{ margin('ratios.share') }}, 6) + 0 as ci_low,
-    round(ratios.share_mean + {{ margin('ratios.share') }}, 6) + 0 as ci_high
+    round(ratios.share_mean + {{ margin('ratios.share') }}, 6) + 0 as ci_high,
+    round(1 - ratios.share_mean - ratios.misreported_share, 6) + 0 as unhelpful_share,
+    round(ratios.misreported_share, 6) + 0 as misreported_share
 from ratios
 inner join settings using (setting)
 order by ratios.setting, ratios.responder

@@ -2,7 +2,7 @@ models:
   - name: real_share
     description: >
       One row per responder: the share of the score's mean rise that the causal features alone give, which is
-      scenario s1's. The rest is gaming. It is over 1 if the other moves cost score, and NULL unless the score
+      scenario s1's. The rest is gaming, by real moves or by misreports. It is over 1 if the other moves cost score, and NULL unless the score
       clearly rises.
     columns:
       - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
@@ -13,6 +13,12 @@ models:
       - {name: estimate, data_type: double, description: The mean rise in s1 over the mean rise in score.}
       - {name: ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
       - {name: ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
+      - name: unhelpful_share
+        data_type: double
+        description: The share of the rise that comes from real moves in features that are not causal.
+      - name: misreported_share
+        data_type: double
+        description: The share that comes from misreports. The three shares add up to 1.
 
 unit_tests:
   - name: the_real_share_is_a_ratio_of_means_and_needs_a_clear_rise

@@ -27,17 +27,29 @@ deciles as (
     inner join about using (setting)
 ),
 
+-- Whoever is caught misreporting ends at the score of their true values.
+ends as (
+    select
+        setting,
+        responder,
+        record_number,
+        unnest([score_after, score_if_true]) as score,
+        unnest([1 - coalesce(caught_share, 0), coalesce(caught_share, 0)]) as weight
+    from {{ source('internal', 'population_responses') }}
+    where replicate = 0
+),
+
 flows as (
     select
         setting,
-        responses.responder,
+        ends.responder,
         deciles.adoption_factor,
         deciles.decile as origin,
-        len([edge for edge in deciles.edges if responses.score_after > edge]) as destination,  -- noqa: RF02
-        count(*) as movers
-    from {{ source('internal', 'population_responses') }} as responses
+        len([edge for edge in deciles.edges if ends.score > edge]) as destination,  -- noqa: RF02
+        sum(ends.weight) as movers
+    from ends
     inner join deciles using (setting, record_number)
-    where responses.replicate = 0
+    where ends.weight > 0
     group by all
 ),
 

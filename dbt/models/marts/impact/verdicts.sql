@@ -26,7 +26,9 @@ gains as (
     select
         setting,
         responder,
-        responses.score_after - population.score_before as gain,
+        {{ unless_caught('responses.score_after', 'responses.score_if_true', 'responses.caught_share') }}
+        - population.score_before as gain,
+        coalesce(responses.score_if_true, responses.score_after) - population.score_before as true_gain,
         responses.score_after_causal - population.score_before as causal_gain
     from {{ source('internal', 'population_responses') }} as responses
     semi join main using (setting, responder)
@@ -38,7 +40,8 @@ real_shares as (
     select
         setting,
         {{ ratio_of_sums('share', 'causal_gain', 'gain') }},
-        {{ trial_margin('share_variance') }} as share_margin
+        {{ trial_margin('share_variance') }} as share_margin,
+        1 - sum(true_gain) / sum(gain) as misreported
     from gains
     group by setting
     having avg(gain) > {{ trial_margin('var_samp(gain) / count(*)') }} + 1e-12
@@ -70,6 +73,8 @@ select
     round(real_shares.share, 6) + 0 as real_share,
     round(real_shares.share - real_shares.share_margin, 6) + 0 as real_share_ci_low,
     round(real_shares.share + real_shares.share_margin, 6) + 0 as real_share_ci_high,
+    round(1 - real_shares.share - real_shares.misreported, 6) + 0 as unhelpful_share,
+    round(real_shares.misreported, 6) + 0 as misreported_share,
     recommendations.policy,
     recommendations.round,
     recommendations.own_threshold as threshold,

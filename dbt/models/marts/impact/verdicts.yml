@@ -73,6 +73,12 @@ models:
       - name: real_share_ci_high
         data_type: double
         description: The upper end of its 95% interval.
+      - name: unhelpful_share
+        data_type: double
+        description: The share of the rise that comes from real moves in features that are not causal.
+      - name: misreported_share
+        data_type: double
+        description: The share that comes from misreports. The three shares add up to 1.
       - name: policy
         data_type: varchar
         description: The recommended remedy against `responder`. NULL if none was tried, or none helps.

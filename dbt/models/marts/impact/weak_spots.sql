@@ -2,7 +2,7 @@ with
 
 population as (select * from {{ source('internal', 'population') }}),
 
-features as (select * from {{ source('tables', 'features') }} where role = 'modifiable'),  -- noqa: LT14
+features as (select * from {{ source('tables', 'features') }} where is_causal is not null),  -- noqa: LT14
 
 moves as (
     select *  -- noqa: RF02
@@ -23,7 +23,8 @@ admitted as (
     select
         setting,
         feature,
-        count(*) as admitted,
+        count(*) as movers,
+        sum(1 - coalesce(caught_share, 0)) as admitted,
         list_sort(list(value_after - value_before)) as distances,
         1 - avg(label_after) as bad_share,
         {{ t_quantile('nullif(count(*) - 1, 0)') }} * nullif(stddev_samp(label_after), 0) / sqrt(count(*))
@@ -52,7 +53,7 @@ spots as (
         nullif(rejected, 0) as admitted_worth,
         case when not is_categorical then distances end as ordered,
         -- The ranks between which the median lies, by the normal approximation to the binomial.
-        floor(admitted / 2 - 0.98 * sqrt(admitted))::bigint as outer_rank
+        floor(movers / 2 - 0.98 * sqrt(movers))::bigint as outer_rank
     from joined
 ),
 
@@ -69,13 +70,15 @@ select
     shares.feature,
     shares.is_causal,
     shares.rejected,
-    coalesce(shares.admitted, 0) as admitted,
+    coalesce(shares.admitted, 0)::bigint as admitted,
     shares.estimate as share_admitted,
     shares.ci_low as share_admitted_ci_low,
     shares.ci_high as share_admitted_ci_high,
-    shares.ordered[(shares.admitted + 1) // 2] as median_move,
+    shares.ordered[(shares.movers + 1) // 2] as median_move,
     case when shares.outer_rank > 0 then shares.ordered[shares.outer_rank] end as median_move_ci_low,
     case when shares.outer_rank > 0 then shares.ordered[-shares.outer_rank] end as median_move_ci_high,
+    shares.typical_before,
+    shares.typical_after,
     {{ in_words('shares.typical_before', 'shares.levels') }} as text_before,
     {{ in_words('shares.typical_after', 'shares.levels') }} as text_after,
     {{ settled('shares.bad_share') }} as bad_rate,

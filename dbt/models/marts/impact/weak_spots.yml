@@ -1,8 +1,8 @@
 models:
   - name: weak_spots
     description: >
-      One row per modifiable feature: how many of the rejected get in by moving it alone, within its bounds
-      and direction and the effort limit.
+      One row per lever: how many of the rejected get in by moving it alone, within its bounds and direction,
+      and its reach or the effort limit.
     columns:
       - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
       - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
@@ -13,7 +13,7 @@ models:
         description: The people of the population whom the policy rejects.
       - name: admitted
         data_type: bigint
-        description: Those of them who get in by this feature alone.
+        description: Those of them who get in by this lever alone, less those who would be caught.
       - name: share_admitted
         data_type: double
         description: Their share of the rejected.
@@ -33,12 +33,12 @@ models:
       - name: median_move_ci_high
         data_type: double
         description: The upper end of its 95% interval.
-      - name: text_before
-        data_type: varchar
+      - name: typical_before
+        data_type: double
         description: Where that median move starts, or the commonest switch.
-      - name: text_after
-        data_type: varchar
-        description: Where that same move ends.
+      - {name: typical_after, data_type: double, description: Where that same move ends.}
+      - {name: text_before, data_type: varchar, description: The first in words.}
+      - {name: text_after, data_type: varchar, description: The second in words.}
       - name: bad_rate
         data_type: double
         description: The expected share of unfavourable outcomes among them, after the move.

@@ -1,0 +1,99 @@
+"""Reads a formula: an SQL expression over one row, of which every part is on a list of what is allowed.
+
+The evaluator would read files in a subquery, so it is only ever given a tree that has passed here.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+from models.spelling import column_key
+
+LONGEST_FORMULA = 2_000
+OLD = "old"
+
+SMOOTH = {
+    "Column",
+    "Identifier",
+    "Literal",
+    "Paren",
+    "Neg",
+    "Add",
+    "Sub",
+    "Mul",
+    "Div",
+    "Pow",
+    "Ln",
+    "Exp",
+    "Sqrt",
+}
+ALLOWED = SMOOTH | {
+    *(
+        "Abs",
+        "Least",
+        "Greatest",
+        "Round",
+        "Floor",
+        "Ceil",
+        "Coalesce",
+        "Nullif",
+        "Case",
+        "If",
+        "Null",
+        "Boolean",
+    ),
+    *("EQ", "NEQ", "LT", "LTE", "GT", "GTE", "Between", "In", "Is", "And", "Or", "Not"),
+}
+"""By sqlglot's names for them."""
+
+IN_WORDS = (
+    "columns, numbers, text, + - * / ^, comparisons, case, and the functions abs, least, greatest, round, "
+    "floor, ceil, sqrt, ln, exp, power, coalesce and nullif"
+)
+
+
+class Reference(NamedTuple):
+    name: str
+    is_old: bool
+
+
+@dataclass(frozen=True)
+class Formula:
+    tree: Any
+    references: list[Reference]
+    is_smooth: bool
+
+
+@cache
+def read_formula(text: str) -> Formula:
+    """Parse a formula, or raise a `ValueError` that says what is wrong with it."""
+    import sqlglot  # only a study with formulas pays for this
+
+    if len(text) > LONGEST_FORMULA:
+        raise ValueError(f"the formula has more than {LONGEST_FORMULA:,} characters")
+    try:
+        tree = sqlglot.parse_one(text, read="duckdb")
+    except (sqlglot.errors.SqlglotError, RecursionError) as error:
+        near = "".join(f" at {it['highlight']!r}" for it in getattr(error, "errors", [])[:1])
+        raise ValueError(
+            f"the formula cannot be read{near}. Put a name with spaces in double quotes"
+        ) from None
+    nodes: list[Any] = list(tree.walk(bfs=False))
+    for node in nodes:
+        is_column = type(node).__name__ == "Column"
+        if type(node).__name__ not in ALLOWED or (
+            is_column and (node.db or node.table.casefold() not in ("", OLD))
+        ):
+            raise ValueError(f"the formula holds {node.sql('duckdb')[:60]!r}, and may hold only {IN_WORDS}")
+    references = [Reference(it.name, bool(it.table)) for it in nodes if type(it).__name__ == "Column"]
+    if not references:
+        raise ValueError("the formula names no column")
+    return Formula(tree, list(dict.fromkeys(references)), {type(it).__name__ for it in nodes} <= SMOOTH)
+
+
+def resolve(name: str, sources: Mapping[str, str]) -> str | None:
+    """Find the column that a formula means, by the study's name for it or the file's, however it is spelt."""
+    alike = [it for it in sources if column_key(it) == column_key(name)]
+    alike += [it for it, source in sources.items() if column_key(source) == column_key(name)]
+    return name if name in sources else next(iter(alike), None)
