@@ -85,16 +85,19 @@ def reach_lines(setting: Setting, levers: Levers, agents: People) -> list[str]:
     bounds = np.array([it.bounds for it in map(keys.__getitem__, levers.names)], dtype=float).T
     lowest = np.fmax(movers.values - movers.strides(-1), np.minimum(bounds[0], movers.values))
     highest = np.fmin(movers.values + movers.strides(1), np.maximum(bounds[1], movers.values))
+    for lever, starts, *ends in zip(levers, movers.values.T, lowest.T, highest.T, strict=True):
+        for end in ends:
+            end[:] = lever.grain.reached(starts, end)
     levels = dict(agents.features["feature", "levels"].rows())
     for lows, highs in zip(lowest, highest, strict=True) if levers.has_reach.any() else ():
-        ends = {
+        spans = {
             lever.name: [names[math.ceil(low)], names[math.floor(high)]]
             if (names := levels[lever.column])
             else [plain(float(f"{it:.6g}")) for it in (low, high)]
             for lever, low, high in zip(levers, lows, highs, strict=True)
             if lever.has_reach and not math.isnan(low)
         }
-        lines.append(f"Within reach: {as_json(ends)}")
+        lines.append(f"Within reach: {as_json(spans)}")
     return lines
 
 

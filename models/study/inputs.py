@@ -94,7 +94,7 @@ def _check_distance(distance: float | str) -> float | str:
         if re.fullmatch(r"[-+\d\s.,%]+", distance):
             raise ValueError('should be a number without quotes, a share such as "30%", or a formula')
         read_formula(distance)
-    return 0 if isinstance(distance, str) and share_of(distance) == 0 else distance
+    return 0.0 if isinstance(distance, str) and share_of(distance) == 0 else distance
 
 
 Distance = float | str
@@ -103,8 +103,8 @@ Distance = float | str
 class Reach(Section):
     """How far a person can move a feature: in its own units, as a share of their value, or by a formula."""
 
-    down: Annotated[Distance, AfterValidator(_check_distance)] = 0
-    up: Annotated[Distance, AfterValidator(_check_distance)] = 0
+    down: Annotated[Distance, AfterValidator(_check_distance)] = 0.0
+    up: Annotated[Distance, AfterValidator(_check_distance)] = 0.0
 
     @model_validator(mode="after")
     def _check_ways(self) -> Self:

@@ -84,3 +84,35 @@ def policy_of(kind, people):
     }[kind]
     save(people, model.fit(with_burden(people)[INPUTS], people.repaid))
     return MODEL, lambda rows: model.predict_proba(rows[INPUTS])[:, 1]
+
+
+LEVERS = """
+features.amount = { description = "the amount", reach = { down = "30%" }, causal = true, min = 0 }
+features.balance = { reach = { down = "0.05 * income" }, min = 0 }
+features.term = { reach = { down = 24 } }
+misreports.income = { description = "income", reach = { up = "20%" }, max = 1e7 }
+"""
+
+
+def write_loans(people, kind="coefficients", levers=LEVERS, more="", top="agents = 60"):
+    """Write the file, a policy and a study. Give the policy's own score of a frame of its inputs."""
+    policy, score = policy_of(kind, people)
+    Path("counterplay.toml").write_text(f"""
+        {top}
+        [settings.lender]
+        data = "people.csv"
+        goal = "get a loan"
+        id = "id"
+        label = {{ column = "repaid", favourable = 1 }}
+        features.{HOME}
+        {levers}
+        {DERIVED}
+        {f"policy = {{ {policy} }}" if policy else ""}
+        {more}
+    """)
+    return score
+
+
+def application(before, after):
+    """Work the formulas out in pandas, from frames of people before and after their moves."""
+    return with_burden(after).assign(used=before.used * after.balance / before.balance)

@@ -122,7 +122,7 @@ def by_hand(
         "role": "modifiable",
         "levels": None,
         "formula": None,
-        "is_integer": False,
+        "is_integer": [it.get("integer", False) for it in keys],
     }
     keys = [
         {"conversion": it, "causal": not number} | dict(more)
@@ -139,9 +139,7 @@ def by_hand(
     tables = {
         "settings": pl.DataFrame(setting),
         "data_columns": pl.DataFrame(columns),
-        "features": pl.DataFrame(columns | {"lever_keys": list(map(json.dumps, keys))}).with_columns(
-            is_integer=pl.Series([it.get("integer", False) for it in keys])
-        ),
+        "features": pl.DataFrame(columns | {"lever_keys": list(map(json.dumps, keys))}),
         "decision_rules": pl.DataFrame({"qualified_from": 0.5}),
         "policy_scaling": pl.DataFrame(
             scaling | {"level_number": None, "fill": 0.0, "cap": None} | dict.fromkeys(EXTENT)

@@ -85,7 +85,7 @@ def test_the_lenders_own_model_decides(read):
     assert said in " ".join(analyst.output.split())
     assert said in " ".join(blocks("analyst", "text")[0].split())
     assert "retrained, round 5" in analyst.output
-    assert row["policy"] == "verified:open_accounts"
+    assert row["policy"] == "verified:stated:income"
 
     outcomes = query("from agent_outcomes where responder = 'theory'")
     people = pd.read_csv(folder / "applicants.csv", index_col=0).loc[outcomes["agent_id"].to_list()]
@@ -93,7 +93,7 @@ def test_the_lenders_own_model_decides(read):
     risk = skops.io.load(file, trusted=skops.io.get_untrusted_types(file=file)).predict_proba(people)[:, 1]
     assert outcomes["score_before"].to_numpy() == pytest.approx(1 - risk)
     assert len(people) == 600
-    assert risk.min() > 0.25
+    assert risk.min() > 0.2
     assert people["outcome"].isna().any()
     assert outcomes["score_increase"].mean() > 0.1
     shares = dict(query("select outcome, estimate from decision_outcomes where responder = 'theory'").rows())

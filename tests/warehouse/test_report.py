@@ -20,6 +20,7 @@ from warehouse.reader import reading
 from warehouse.report.content import Flag
 from warehouse.report.export import export_files
 from warehouse.report.findings import describe
+from warehouse.report.levers import what_is_done
 from warehouse.report.page import read_report
 from warehouse.report.wording import from_to, impact_ratio, points, share_with_interval
 
@@ -35,7 +36,7 @@ ROW |= {"estimate": 0.2, "ci_low": 0.19, "ci_high": 0.21, "theory_estimate": 0.3
 ROW |= {"real_share": 0.75, "real_share_ci_low": 0.7, "real_share_ci_high": 0.8, "nearest_theory": "theory"}
 ROW |= {"effort_cost": 4, "theory_cost": 0.5, "verdict_at_equal_cost": None}
 ROW |= {"ignored_share": None, "ignored_inputs": None}
-FACTS = {"causal_features": ["a"], "other_features": ["b"], "has_groups": True}
+FACTS = {"causal_features": ["a"], "other_features": ["b"], "has_groups": True, "has_misreports": False}
 
 
 def gap(metric, estimate, margin):
@@ -51,6 +52,10 @@ def said(changes, gaps=()):
     ("changes", "words"),
     [
         ({"verdict": "higher", "verdict_at_equal_cost": "lower"}, "At equal cost it gains less than theory."),
+        (
+            {"has_misreports": True, "unhelpful_share": 0.05, "misreported_share": 0.2},
+            "75% is real improvement, 5% real change that does not help, and 20% misreporting.",
+        ),
         (
             {"ignored_share": 0.18, "ignored_inputs": ["race", "sex"]},
             "It told 18% to change their race or sex",
@@ -68,6 +73,27 @@ def said(changes, gaps=()):
 )
 def test_a_finding_says_what_its_figures_mean(changes, words):
     assert words in said(changes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"typical_after": 140, "is_causal": True}, "lowers pay by 30% (causal)"),
+        ({"feature": "stated:pay", "role": "misreport"}, "overstates pay by 15%"),
+        ({"description": "the wage", "typical_before": 0}, "raises the wage"),
+        ({"levels": ["low", "high"], "typical_before": 1, "typical_after": 0}, "lowers pay"),
+        ({"feature": "stated:job", "role": "misreport", "is_categorical": True}, "misstates job"),
+    ],
+)
+def test_a_move_is_told_as_what_a_person_does(changes, words):
+    row = {
+        "feature": "pay",
+        "role": "modifiable",
+        "description": "",
+        "typical_before": 200,
+        "typical_after": 230,
+    }
+    assert what_is_done(dict.fromkeys(["is_causal", "is_categorical", "levels"]) | row | changes) == words
 
 
 def test_each_clear_gap_is_reported_with_the_gain_that_it_is_in():

@@ -9,25 +9,17 @@ LONGEST_DESCRIPTION = 36
 
 
 def lever_name(row: Row) -> str:
-    name = _noun(row)
-    return (
-        f"stated {name}"
-        if row["role"] == Role.MISREPORT
-        else f"{name} (causal)"
-        if row["is_causal"]
-        else name
-    )
+    return f"{'stated ' if row['role'] == Role.MISREPORT else ''}{_noun(row)}{_mark(row)}"
 
 
 def what_is_done(row: Row) -> str:
     """Say what the typical mover does, such as "overstates yearly income by 20%"."""
     before, after, is_stated = row["typical_before"], row["typical_after"], row["role"] == Role.MISREPORT
-    noun = _noun(row) + (" (causal)" if row["is_causal"] else "")
     if before is None or after is None or row["is_categorical"]:
-        return f"{'misstates' if is_stated else 'changes'} {noun}"
+        return f"{'misstates' if is_stated else 'changes'} {_noun(row)}{_mark(row)}"
     verbs = ("understates", "overstates") if is_stated else ("lowers", "raises")
     by = f" by {rough_percent(abs(after / before - 1))}" if before > 0 and not row["levels"] else ""
-    return f"{verbs[after > before]} {noun}{by}"
+    return f"{verbs[after > before]} {_noun(row)}{by}{_mark(row)}"
 
 
 def from_and_to(row: Row) -> str:
@@ -40,3 +32,7 @@ def _noun(row: Row) -> str:
     if 0 < len(row["description"]) <= LONGEST_DESCRIPTION:
         return str(row["description"])
     return str(row["feature"].removeprefix(STATED) if row["role"] == Role.MISREPORT else row["feature"])
+
+
+def _mark(row: Row) -> str:
+    return " (causal)" if row["is_causal"] else ""

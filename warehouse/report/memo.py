@@ -25,7 +25,7 @@ from warehouse.report.wording import (
     share_with_interval,
 )
 
-MOST_MOVES, MOST_ADOPTIONS, MOST_SPOTS, MOST_REMEDIES, MOST_NAMES = 2, 3, 3, 5, 4
+MOST_MOVES, MOST_ADOPTIONS, MOST_SPOTS, MOST_REMEDIES, MOST_NAMES = 4, 3, 3, 5, 4
 POLICIES = {
     "fitted": "a logistic regression that Counterplay fitted",
     "scorecard": "the study's own scorecard",
@@ -96,7 +96,7 @@ def _advice(evidence: Evidence) -> MemoPart:
             from_and_to(move),
         ]
         for own in moves[:2]
-        for move in own[:MOST_MOVES]
+        for move in own[: MOST_MOVES // len(moves[:2])]
     ]
     header = ["Largest moves", "Following", "Who moves", "Median move"]
     return MemoPart("advice", "What people do", sentences, header, rows)

@@ -39,7 +39,9 @@ SHOWN_GROUP = Column(
 )
 SCORE_BEFORE = Column("score_before", "double", "f(x), the agent's score before responding.")
 ATTRIBUTE = Column("attribute", "varchar", "`group`, one of `other_groups`, or several of them joined by ×.")
-SCORE_AFTER = Column("score_after", "double", "f(x'), the score after responding.")
+SCORE_AFTER = Column(
+    "score_after", "double", "f(x'), the score after responding. Being caught counts by its chance."
+)
 IS_ACCEPTED_AFTER = Column(
     "is_accepted_after", "boolean", "Whether the person is accepted after the move, unless caught."
 )

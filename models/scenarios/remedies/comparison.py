@@ -175,9 +175,16 @@ class RemedyComparison:
     def _held(self, held: Mapping[str, float]) -> str:
         """Say at which value an ignored input is held, since the threshold is right for that value alone."""
         levels = dict(self.training.features["feature", "levels"].rows())
+        is_alone = len(held) == 1
+        held = {name: it for name, it in held.items() if is_alone or self._is_read(name, it)}
         words = {name: levels[name][int(it)] if levels[name] else f"{it:.12g}" for name, it in held.items()}
-        values = [f"{name if len(held) > 1 else 'it'} held at {it}" for name, it in words.items()]
+        values = [f"{'it' if is_alone else name} held at {it}" for name, it in words.items()]
         return f" with {', '.join(values)}" if values else ""
+
+    def _is_read(self, name: str, value: float) -> bool:
+        """Say whether an input matters to today's policy, which may see a lever through a ratio alone."""
+        decide, columns = self.whole.game.policy.decide, self.whole.people.columns
+        return bool((decide(columns.replacing({name: value})).scores != decide(columns).scores).any())
 
     def _volume(self, is_accepted: Mask, adopters: Adopters) -> float:
         """Work out the share accepted, for the check. The views compute it again, with its interval."""

@@ -45,5 +45,5 @@ def test_assets_show_their_features_and_columns(built):
     [first, *_] = shown["user_datasets"]["admissions: preview"].records
     assert first.data["essay"] in ("weak", "fair", "strong")
     assert 1 <= float(first.data["gpa"]) <= 4
-    for name, column in (("stg_efforts", "effort"), ("int_decisions", "is_accepted")):
+    for name, column in (("stg_efforts", "effort"), ("int_decisions", "acceptance")):
         assert column in [each.name for each in shown[name]["dagster/column_schema"].schema.columns]

@@ -15,6 +15,7 @@ from models.progress import Progress
 from models.study.study_file import Overrides, load_study
 from models.study.sweep import Cell
 from tests.support.applicants import write_csv, write_study
+from tests.support.loans import loans, write_loans
 from tests.support.tables import admissions, with_keys
 from warehouse.home import Home
 
@@ -38,6 +39,16 @@ def test_cells_are_every_combination(tmp_path):
     assert [cell.name for cell in study.sweep.cells("loan", 0)] == ["loan, seed=0", "loan, seed=1"]
 
 
+def test_a_cell_has_its_own_reach():
+    write_loans(loans(), top="""sweep.reach.lender."stated:income" = [{ up = "10%" }, { up = 5000 }]""")
+    study = load_study(Path("counterplay.toml"))
+    varied = {it.variant: it.vary(study.settings["lender"]).levers for it in study.sweep.cells("lender", 0)}
+    assert {name: (it["stated:income"].reach.up, it["term"].reach.down) for name, it in varied.items()} == {
+        "stated:income up 10%": ("10%", 24),
+        "stated:income up 5000": (5000, 24),
+    }
+
+
 @pytest.mark.parametrize(
     ("top", "message"),
     [
@@ -47,6 +58,7 @@ def test_cells_are_every_combination(tmp_path):
         ("sweep.conversions.admissions.gap = [1]", "Did you mean 'gpa'"),
         ("sweep.conversions.admissions.gpa = [0]", "greater than 0"),
         ("sweep.causal.admissions = [['gap']]", "Did you mean 'gpa'"),
+        ("sweep.reach.admissions.gpa = [{ up = 1 }]", "no lever with a reach 'gpa'"),
         ("sweep.seeds = 2", "would leave this machine"),
     ],
 )

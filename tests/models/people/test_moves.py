@@ -19,11 +19,9 @@ from tests.support.runs import fill_tables, table
 def levers_of(**keys):
     """Each is given as its keys in the study, and what the data shows of it."""
     unknown = dict.fromkeys([*EXTENT, "levels", "cap", "fill", "is_integer"])
-    terms = Terms(is_feasible=True, effort_limit=1, is_in_raw_units=False, keeps_gaps=True)
-    return Levers(
-        [make_lever(name, Feature(**own), unknown | data, None, terms) for name, (own, data) in keys.items()],
-        1,
-    )
+    columns = {name: unknown | data for name, (_, data) in keys.items()}
+    terms = Terms(is_feasible=True, effort_limit=1, is_in_raw_units=False, keeps_gaps=True, columns=columns)
+    return Levers([make_lever(name, name, Feature(**own), None, terms) for name, (own, _) in keys.items()], 1)
 
 
 LEVERS = levers_of(

@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from models.responders import search
+from models.responders.goals import MOST_USEFUL
 from models.responders.theories import furthest_efforts, least_efforts, min_cost, utility_max
 from tests.support.borrowers import borrowers, lender, save
 from tests.support.tables import admissions, by_hand, fitted, game_of, score_advice, with_keys
@@ -152,7 +153,7 @@ def test_the_search_finds_the_exact_answers_for_a_logistic_function(tmp_path):
     logits, gain = 4 * gpa + 0.2 * age - 19, np.linalg.norm([0.2, 4] * movers.strides(1)[0])
 
     lengths = np.linspace(0, 1.42, 2000)[:, None]
-    found = search.best_efforts(game, movers)
+    found = search.best_efforts(game, movers, MOST_USEFUL)
     utilities = game.score(movers, found) - (found**2).sum(axis=1) / 2
     assert utilities == pytest.approx((expit(logits + gain * lengths) - lengths**2 / 2).max(axis=0), abs=2e-3)
     least = np.linalg.norm(least_efforts(game, movers), axis=1)

@@ -213,7 +213,7 @@ def test_an_estimator_without_weights_gets_the_other_remedies_and_a_missing_resp
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ("verify = ['incom']", "verify: 'incom' is not a feature. Did you mean 'income'"),
+        ("verify = ['incom']", "verify: 'incom' is not a lever. Did you mean 'income'"),
         ("adoption = [30]", "less than or equal to 1"),
         ("adoption_by_group = { women = 0.5 }", "there is no group 'women'"),
         ("other_groups.race = {}", "race"),

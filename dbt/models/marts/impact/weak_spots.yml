@@ -64,10 +64,10 @@ unit_tests:
       - input: source('tables', 'features')
         format: csv
         rows: |
-          setting,feature,role,is_categorical
-          s,debt,modifiable,false
-          s,pay,modifiable,false
-          s,age,fixed,false
+          setting,feature,is_causal,is_categorical
+          s,debt,true,false
+          s,pay,false,false
+          s,age,,false
       - input: source('internal', 'population')
         format: csv
         rows: |
