@@ -35,7 +35,9 @@ class Crossings:
         starts = self._values(movers)[:, None, cuts.numbers]
         rays = np.zeros((*ends.shape[:2], len(movers.levers)))
         rays[:, :, block] = ends
-        reached = self._values(movers.take(people.repeat(ends.shape[1])).after(np.vstack(rays)))
+        reached = self._values(
+            movers.take(people.repeat(ends.shape[1])).after(rays.reshape(-1, rays.shape[2]))
+        )
         is_up = starts < cuts.above
         targets = np.where(is_up, cuts.above, cuts.below)
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -7,7 +7,7 @@ with
 
 trials as (select * from {{ ref('int_trials') }}),
 
-people as (select * from {{ ref('int_trial_people') }}),
+people as (select * from {{ ref('int_trial_rows') }}),
 
 placements as (select * from {{ ref('int_trial_placements') }}),
 

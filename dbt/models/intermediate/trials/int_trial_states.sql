@@ -2,9 +2,11 @@
 
 with
 
-people as (select * from {{ ref('int_trial_people') }})
+people as (select * from {{ ref('int_trial_rows') }})
 
-{% set states = {'score_before': '1 - moved', 'score_after': 'moved * (1 - caught)', 'score_if_true': 'moved * caught'} %}
+{% set states = {
+    'score_before': '1 - moved', 'score_after': 'moved * (1 - caught)', 'score_if_true': 'moved * caught'
+} %}
 {% for score, weight in states.items() %}
     {% set label = 'label_before' if loop.first else 'label_after' %}
     select

@@ -5,7 +5,7 @@
 -- The formulas read best without their tables' names. -- noqa: disable=RF01,RF02,RF03
 with
 
-people as (select * from {{ ref('int_trial_people') }}),
+people as (select * from {{ ref('int_trial_rows') }}),
 
 states as (select * from {{ ref('int_trial_states') }}),
 

@@ -5,6 +5,8 @@ models:
       under one policy. Today's policy has an empty `remedy`.
   - name: int_trial_people
     description: One row per trial and person, with the weight with which they count as `moved`.
+  - name: int_trial_rows
+    description: The rows of `int_trial_people`, computed once for all the models that follow.
   - name: int_trial_states
     description: One row per trial, person and score that they may end at, with its weight of each outcome.
   - name: int_trial_placements

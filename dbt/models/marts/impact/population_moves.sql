@@ -4,7 +4,10 @@ with
 
 moves as (select * from {{ source('internal', 'adopter_moves') }}),
 
-responses as (select * from {{ source('internal', 'population_responses') }} where replicate = 0)  -- noqa: LT14
+responses as (
+    select * from {{ source('internal', 'population_responses') }}
+    where replicate = 0
+)
 
 select
     setting,
