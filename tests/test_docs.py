@@ -24,7 +24,7 @@ def test_every_question_has_an_answer(built, sql):
 def test_the_study_files_examples_make_one_study(tmp_path):
     (tmp_path / "study.toml").write_text("".join(blocks("study-file", "toml")))
     study = load_study(tmp_path / "study.toml")
-    assert len(list(study.sweep.cells("admissions", 0))) == 12 * 3 * 2 * 2
+    assert len(list(study.sweep.cells("admissions", 0))) == 12 * 3 * 2 * 2 * 2
 
 
 @pytest.mark.parametrize("page", PAGES)

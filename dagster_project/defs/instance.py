@@ -1,7 +1,6 @@
 """Opens a home's Dagster instance, which holds the history that the UI shows."""
 
 import os
-import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,10 +8,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import dagster as dg
-import sqlalchemy
 import yaml
 
 from warehouse.home import Home
+from warehouse.quick_commits import quick_commits
 
 SETTINGS: dict[str, Any] = {
     "telemetry": {"enabled": False},
@@ -32,35 +31,8 @@ def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     draft.replace(home.dagster / "dagster.yaml")
     with TemporaryDirectory(prefix="counterplay-") as folder:
         (link := Path(folder, "dagster")).symlink_to(home.dagster)
-        with _quick_commits(link), dg.DagsterInstance.local_temp(str(link)) as instance:
+        with quick_commits(link), dg.DagsterInstance.local_temp(str(link)) as instance:
             yield instance
-
-
-@contextmanager
-def _quick_commits(folder: Path) -> Iterator[None]:
-    """Spare the disk a flush for each of a run's thousand events, for which Dagster connects anew.
-
-    SQLite folds its write-ahead log back in when the last connection closes, so one is left open.
-    """
-    idle: dict[str, sqlite3.Connection] = {}
-
-    def on_connect(connection: Any, _: object) -> None:
-        if not isinstance(connection, sqlite3.Connection):
-            return
-        file = connection.execute("pragma database_list").fetchone()[2]
-        if Path(file).is_relative_to(folder.resolve()):
-            connection.execute("pragma synchronous = normal")
-            if file not in idle:
-                idle[file] = sqlite3.connect(file, check_same_thread=False)
-            idle[file].execute("pragma schema_version").fetchall()  # only a read joins it to the log
-
-    sqlalchemy.event.listen(sqlalchemy.Engine, "connect", on_connect)
-    try:
-        yield
-    finally:
-        sqlalchemy.event.remove(sqlalchemy.Engine, "connect", on_connect)
-        for connection in idle.values():
-            connection.close()
 
 
 def close_killed_runs(instance: dg.DagsterInstance, run_ids: Iterable[str]) -> None:
