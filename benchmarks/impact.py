@@ -31,7 +31,7 @@ def seconds_of(home: Home) -> tuple[dict[str, float], float]:
     """Read the time of each step of the last run, and of the views of impact together."""
     with open_instance(home) as instance:
         steps = instance.get_run_step_stats(instance.get_runs(limit=1)[0].run_id)
-    nodes = dbt_project.prepare().nodes()
+    nodes = [it for it in dbt_project.prepare().nodes() if it["config"]["materialized"] != "ephemeral"]
     names = {*IDENTITIES, *(it["name"] for it in nodes if it["fqn"][2:3] in (["impact"], ["trials"]))}
     log = next(home.private.rglob("dbt.log")).read_text()
     timed = dict(re.findall(r"(?:model \w+\.|PASS )(\w+) .* in ([\d.]+)s\]", log))

@@ -10,7 +10,8 @@ from polars.testing import assert_frame_equal
 from dagster_project.pipeline.steps import DATASET
 from tests.support.applicants import SETTING, applicants, write_csv, write_study
 from tests.support.endpoint import error
-from tests.support.runs import fill_tables, opened, publish_without_views, table
+from tests.support.loans import LEVERS, loans, write_loans
+from tests.support.runs import fill_scores, fill_tables, opened, publish_without_views, table
 
 
 def test_a_second_run_redoes_nothing_and_asks_nothing(tmp_path, endpoint):
@@ -147,3 +148,12 @@ def test_taking_the_agents_a_few_at_a_time_changes_nothing(tmp_path, endpoint, m
     shutil.rmtree("results/.counterplay")
     monkeypatch.setattr("warehouse.store.AGENTS_AT_ONCE", 7)
     assert_frame_equal(table(fill_tables(models=["m"], base_url=endpoint.url), "scored_responses"), whole)
+
+
+def test_a_changed_reach_reads_no_file_and_moves_people_anew():
+    write_loans(loans())
+    first = table(fill_scores(no_llm=True), "scored_responses")
+    write_loans(loans(), levers=LEVERS.replace("30%", "10%"))
+    second = fill_scores(no_llm=True)
+    assert "Loading and checking data" not in dict(second.progress.tasks)
+    assert table(second, "scored_responses")["score_after"].mean() < first["score_after"].mean()
