@@ -1,6 +1,7 @@
 """Makes many small SQLite commits quick, for a library that connects anew through SQLAlchemy each time."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,28 +10,34 @@ from typing import Any
 import sqlalchemy
 
 
+class _PooledConnection(sqlite3.Connection):
+    pool: list["_PooledConnection"]
+
+    def close(self) -> None:
+        self.pool.append(self)
+
+
 @contextmanager
 def quick_commits(folder: Path) -> Iterator[None]:
-    """Spare the disk a flush for each commit to a database in this folder.
+    """Pool the connections to the databases in this folder, and spare the disk a flush for each commit."""
+    pools: dict[str, list[_PooledConnection]] = defaultdict(list)
 
-    SQLite folds its write-ahead log back in when the last connection closes, so one is left open.
-    """
-    idle: dict[str, sqlite3.Connection] = {}
-
-    def on_connect(connection: Any, _: object) -> None:
-        if not isinstance(connection, sqlite3.Connection):
-            return
-        file = connection.execute("pragma database_list").fetchone()[2]
-        if Path(file).is_relative_to(folder.resolve()):
+    def connect(dialect: Any, _: object, arguments: list[Any], options: dict[str, Any]) -> Any:
+        if dialect.name != "sqlite" or not Path(file := arguments[0]).is_relative_to(folder):
+            return None
+        try:
+            return pools[file].pop()
+        except IndexError:
+            connection = _PooledConnection(file, **options | {"check_same_thread": False})
             connection.execute("pragma synchronous = normal")
-            if file not in idle:
-                idle[file] = sqlite3.connect(file, check_same_thread=False)
-            idle[file].execute("pragma schema_version").fetchall()  # only a read joins it to the log
+            connection.pool = pools[file]
+            return connection
 
-    sqlalchemy.event.listen(sqlalchemy.Engine, "connect", on_connect)
+    sqlalchemy.event.listen(sqlalchemy.Engine, "do_connect", connect)
     try:
         yield
     finally:
-        sqlalchemy.event.remove(sqlalchemy.Engine, "connect", on_connect)
-        for connection in idle.values():
-            connection.close()
+        sqlalchemy.event.remove(sqlalchemy.Engine, "do_connect", connect)
+        for pool in pools.values():
+            while pool:
+                sqlite3.Connection.close(pool.pop())

@@ -59,6 +59,7 @@ class Store:
         self.path = path
         self._connection: Connection | None = None
         self._kept: dict[tuple[str, str], pl.DataFrame] = {}
+        self._is_current: dict[tuple[str, str, str], bool] = {}
         if path:
             with suppress(duckdb.Error):
                 if self.state("layout") == digest(DDL) and self._is_intact():
@@ -74,7 +75,7 @@ class Store:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
-        self._connection, self._kept = None, {}
+        self._connection, self._kept, self._is_current = None, {}, {}
 
     def query(self, sql: str, *parameters: object) -> pl.DataFrame:
         with self._cursor() as connection:
@@ -113,9 +114,11 @@ class Store:
     def is_current(self, step: Writer, setting: str, parameters: str) -> bool:
         """Say whether a step last ran with these parameters, on the tables as they are now."""
         query = "select parameters, inputs from internal.fingerprints where setting = ? and step = ?"
-        with self._cursor() as connection:
-            last = connection.execute(query, [setting, step.name]).fetchall()
-            return last == [(parameters, _inputs(connection, step, setting))]
+        if (key := (step.name, setting, parameters)) not in self._is_current:
+            with self._cursor() as connection:
+                last = connection.execute(query, [setting, step.name]).fetchall()
+                self._is_current[key] = last == [(parameters, _inputs(connection, step, setting))]
+        return self._is_current[key]
 
     def write(self, step: Writer, setting: str, parameters: str, parts: Iterable[Frames]) -> None:
         """Replace a setting's rows of a step's tables, all or none. A table that no part has is emptied."""
@@ -190,6 +193,7 @@ class Store:
                     yield inner
                     inner.commit()
             finally:
+                self._is_current = {}
                 self._kept = {
                     key: it for key, it in self._kept.items() if only is not None and key not in only
                 }

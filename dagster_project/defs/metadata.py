@@ -11,7 +11,7 @@ from dagster_project.pipeline.run import Run
 from warehouse import tables as t
 from warehouse.tables.schema import Table
 
-PREVIEW_ROWS, FEW_ROWS = 5, 10_000
+PREVIEW_ROWS = 5
 
 Metadata = dict[str, Any]
 
@@ -63,10 +63,8 @@ def of_table(run: Run, table: Table) -> Metadata:
 
 def contents(run: Run, relation: str) -> Metadata:
     """Give a table's or a view's row count and first rows."""
-    # One pass gives both for a view of means, whose every pass reads all the responses.
-    first = run.store.query(f"select left(columns(*)::varchar, 80) from {relation} limit {FEW_ROWS}")
-    is_whole = first.height < FEW_ROWS
-    count = first.height if is_whole else run.store.query(f"select count(*) from {relation}").item()
+    first = run.store.query(f"select left(columns(*)::varchar, 80) from {relation} limit {PREVIEW_ROWS}")
+    count = run.store.query(f"select count(*) from {relation}").item()
     return {"dagster/row_count": count, "preview": _preview(first)}
 
 

@@ -148,7 +148,7 @@ def _settle(
     steps = {
         number: max(np.diff(lever.grain.stops or [0, 1]), default=0) / lever.stride
         for number, lever in enumerate(game.levers)
-        if lever.grain.has_steps and game.is_movable[number]
+        if lever.grain.has_steps and game.is_movable[number] and room[:, number].any()
     }
     stepped = sorted(steps, key=lambda number: -steps[number])
     order = [*stepped, *(number for number in range(slopes.shape[1]) if number not in steps)]
