@@ -51,6 +51,13 @@ class Grain:
         below, above = self._stops_around(start, counts_own=False)
         return np.asarray(np.fmax(np.where(np.greater(way, 0), above - start, start - below), 0))
 
+    def covering(self, start: Vector, end: Vector) -> Vector:
+        """Find the first step that gets from each start as far as its end."""
+        if not self.has_steps:
+            return end
+        last, way = self.reached(start, end), np.sign(end - start)
+        return np.where(way * (end - last) > ROUNDING, last + way * self.step_from(last, way), last)
+
     def neighbours(self, start: Vector, distance: Vector | float) -> tuple[Vector, Vector]:
         """Find a value below each and one above, about this far off, that the model can tell from it."""
         if not self.stops:

@@ -1,6 +1,6 @@
 """The kinds of lever, and `make_lever`, which picks one from a study's keys.
 
-A lever knows its bounds, steps, reach and cost, and which columns it sets. Nothing else knows its kind.
+A lever knows its bounds, steps, reach and cost, and which columns it sets. Responders ask it, whatever its kind.
 """
 
 from collections.abc import Callable, Mapping, Sequence

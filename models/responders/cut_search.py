@@ -88,7 +88,8 @@ def _options(
     for number in np.unique(cuts.numbers):
         own, start = cuts.numbers == number, movers.values[:, [number]]
         is_up = start < cuts.above[own]
-        distances = np.nan_to_num(np.where(is_up, cuts.above[own], cuts.below[own]) - start)
+        ends = movers.levers[number].grain.covering(start, np.where(is_up, cuts.above[own], cuts.below[own]))
+        distances = np.nan_to_num(ends - start)
         needed = distances / np.maximum(np.where(is_up, up[:, [number]], down[:, [number]]), 1e-100)
         rate = np.where(is_up, cuts.rise[own], cuts.fall[own]) / (
             np.abs(needed) + longest[:, None] / 4 + 1e-9
