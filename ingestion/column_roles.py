@@ -1,9 +1,10 @@
 """Guesses which column is the outcome and which the group, but only on good evidence."""
 
+import re
 from collections.abc import Sequence
 
-from ingestion.column_profiles import MOST_GROUPS, Profile, words_in
-from models.spelling import TRUTH, canonical
+from ingestion.column_profiles import MOST_CATEGORIES, MOST_GROUPS, Profile, words_in
+from models.spelling import TRUTH, canonical, column_key
 
 GOOD_WORDS = {
     "accept",
@@ -26,6 +27,11 @@ LABEL_NAMES = {"class", "result", "status", "y"}
 GROUP_WORDS = ("race", "ethnicity", "sex", "gender", "nationality", "religion")
 AGE_NAMES = ({"age"}, {"age", "years"}, {"age", "in", "years"}, {"applicant", "age"}, {"person", "age"})
 """The age of an account is no group."""
+
+WEIGHT_NAME = re.compile(r"(sampl(e|ing)|survey|person|case|final|row|obs|freq|fnl|p)?(weight|wgt|wt)[sp]?")
+PERSON_NAME = re.compile(
+    r"(person|customer|cust|client|member|borrower|applicant|account|user|student|subject)(id|no|number|key)?|id"
+)
 
 
 def label_candidates(profiles: Sequence[Profile]) -> list[Profile]:
@@ -61,6 +67,18 @@ def guess_group(profiles: Sequence[Profile]) -> Profile | None:
     named += [found for word in GROUP_WORDS for found in few if word in found.words]
     named += [it for it in profiles if it.words in AGE_NAMES and (it in few or it.numbers is not None)]
     return next(iter(named), None)
+
+
+def guess_weight(profiles: Sequence[Profile]) -> Profile | None:
+    """Find a column of positive numbers that is named like a sampling weight."""
+    named = [it for it in profiles if WEIGHT_NAME.fullmatch(column_key(it.name)) and it.numbers is not None]
+    return next((it for it in named if it.numbers is not None and (it.numbers >= 0).all()), None)
+
+
+def guess_person(profiles: Sequence[Profile]) -> Profile | None:
+    """Find a column that is named like a person's id, and has many values, some of them repeated."""
+    named = [it for it in profiles if PERSON_NAME.fullmatch(column_key(it.name))]
+    return next((it for it in named if not it.is_unique and len(it.values) > MOST_CATEGORIES), None)
 
 
 def is_unchangeable(found: Profile) -> bool:

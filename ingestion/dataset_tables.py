@@ -6,7 +6,7 @@ import polars as pl
 from ingestion.file_cells import number_spellings
 from ingestion.preparation import Dataset
 from models.frames import Frames, Row, Vector, stack, to_long
-from models.people.split import identities
+from models.people.split import hashes_of, identities
 from models.study.input_tables import Role
 from models.study.inputs import Feature
 from models.study.setting import GROUP, Setting
@@ -23,6 +23,8 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
             for name, it in dataset.inputs.items()
             if name in own
         }
+    if not setting.id:  # equal rows are told apart by their order, which must not decide who gets which
+        used |= {name: rows[name] for name in ("sample_weight", "person") if name in rows.columns}
     identity = identities({"id": rows["id"]} if setting.id else used)
     order = np.argsort(identity)
 
@@ -31,6 +33,8 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
 
     records = rows.select(pl.exclude("file", "data_row", "id")).with_columns(_as_text(rows["group_value"]))
     records = records.with_columns(record_id=rows["id"] if setting.id else _ids(identity), identity=identity)
+    if setting.person:
+        records = records.with_columns(person_identity=hashes_of(rows["person"]))
     records = records[order].with_row_index("record_number", offset=1)
     summary = {
         "data_origin": origin,
@@ -48,6 +52,8 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
         ),
         "omissions": dataset.dropped,
     }
+    if setting.money:
+        tables["record_places"] = rows["file", "data_row"][order].with_row_index("record_number", offset=1)
     if dataset.file_columns is not None:
         # A group that is cut from a number is handed over as that number, however the file dresses it.
         has_cells = setting.has_group and setting.group.above is None

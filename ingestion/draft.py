@@ -62,7 +62,12 @@ def draft(data: Path, folder: Path, choices: Choices) -> str:
     profiles = list(map(column_profiles.profile, columns_of(table.head(height), Format()).values()))
 
     ids = [found for found in profiles if column_profiles.is_identifier(found)]
-    usable = [it for it in profiles if it not in ids and it.kind != "other" and len(it.values) > 1]
+    weight, person = column_roles.guess_weight(profiles), column_roles.guess_person(profiles)
+    usable = [
+        it
+        for it in profiles
+        if it not in (*ids, weight, person) and it.kind != "other" and len(it.values) > 1
+    ]
     label = _named(choices.label, "--label", profiles) or column_roles.guess_label(usable)
     if not label:
         candidates = [found.name for found in column_roles.label_candidates(usable)]
@@ -94,6 +99,8 @@ def draft(data: Path, folder: Path, choices: Choices) -> str:
         name=f"my_{name}" if name in builtin_settings() else name,
         data=_relative(data, folder),
         id=next((found for found in ids if found.words & column_profiles.ID_WORDS and len(files) == 1), None),
+        weight=weight,
+        person=person,
         label=label,
         favourable=column_roles.guess_favourable(label) if len(label.values) <= MOST_GROUPS else None,
         group=group,
@@ -102,7 +109,7 @@ def draft(data: Path, folder: Path, choices: Choices) -> str:
         policy=_policy(choices.policy, folder) if choices.policy else None,
         features=features,
         fixed=[found for found in inputs if found not in features],
-        left_out=[found for found in profiles if found not in (label, group, *inputs)],
+        left_out=[found for found in profiles if found not in (label, group, weight, person, *inputs)],
         repeated=[it for it, count in Counter(table.header).items() if count > 1 and it not in table.columns],
         faults=[found for found in inputs if found.fault],
         has_codes=has_codes,

@@ -12,6 +12,7 @@ from ingestion.file_cells import file_columns
 from ingestion.indicators import read_indicators
 from ingestion.labels import check_outcomes, is_flag, read_groups, read_holdout, read_labels, read_other_group
 from ingestion.readers.table import RawTable
+from ingestion.sampling import check_sides, read_persons, read_weights
 from models.errors import InputError, listing
 from models.spelling import canonical
 from models.study.inputs import BOOLEAN_LEVELS, Feature, Input
@@ -27,7 +28,7 @@ ColumnKind = Literal["number", "ordered", "category", "indicators"]
 class Dataset:
     rows: pl.DataFrame
     """Kept rows: `file`, `data_row`, `is_favourable`, `group_name`, `group_value`, and perhaps `id`,
-    `is_held_out`, `file_score` and an `other_group_N` for each of the setting's `other_groups`.
+    `person`, `sample_weight`, `is_held_out`, `file_score` and an `other_group_N` for each of `other_groups`.
     """
 
     inputs: dict[str, pl.Series]
@@ -116,6 +117,8 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
             f"{place}: holdout.value should match some rows and not all. {setting.holdout.column!r} holds "
             f"{listing(files[0][setting.holdout.column].values)}."
         )
+    if setting.person and setting.holdout:
+        check_sides(kept, setting.person)
     is_kept, seen = rows["reason"].is_null(), {GROUP, *setting.model_inputs}
     return Dataset(
         rows=kept.drop("reason", "is_filtered", pl.selectors.starts_with("input_")),
@@ -176,7 +179,7 @@ def _read_rows(
     """Read every row of one file, with the reason for dropping it, if there is one."""
     label = columns[setting.label.column]
     # Users' names stay out of the frame, where polars would take some of them for patterns.
-    values = _describe_people(columns, setting)
+    values, spared = _describe_people(columns, setting), setting.money_only
     needed = {"is_favourable": label.name} if setting.unlabelled == "drop" else {}
     needed |= {"group_name": columns[setting.group.column].name} if setting.has_group else {}
     for number, (name, kind) in enumerate(kinds.items()):
@@ -188,11 +191,19 @@ def _read_rows(
                 kind
             ]()
         values[f"input_{number}"] = read
-        needed |= {f"input_{number}": column.name} if setting.gaps == "drop" else {}
+        needed |= {f"input_{number}": column.name} if setting.gaps == "drop" and name not in spared else {}
     if setting.id:
         values["id"], needed["id"] = columns[setting.id].text(), setting.id
 
     passing = _filters(columns, setting, is_preselected)
+    is_wanted = pl.select(
+        pl.all_horizontal(pl.repeat(True, label.table.height), *passing.values())
+    ).to_series()
+    if setting.person:
+        values["person"] = read_persons(columns[setting.person], is_wanted)
+    if setting.weight:
+        values["sample_weight"] = read_weights(columns[setting.weight], is_wanted)
+        passing[f"{setting.weight} is 0"] = values["sample_weight"] > 0
     reasons = [*passing, *(f"{name} is missing" for name in needed.values())]
     fails = [
         *(~passes.fill_null(False) for passes in passing.values()),
@@ -304,4 +315,7 @@ def _check_ids(kept: pl.DataFrame, column: str) -> None:
     repeated = kept.filter(~pl.col("id").is_first_distinct())
     if repeated.height:
         file, row, value = repeated.select("file", "data_row", "id").row(0)
-        raise InputError(f"{file}: data row {row}: the id {column!r} is {value!r}, as in an earlier row.")
+        raise InputError(
+            f"{file}: data row {row}: the id {column!r} is {value!r}, as in an earlier row. "
+            "If one person has several rows, name that column in `person`, and not in `id`."
+        )

@@ -42,7 +42,7 @@ def to_matrix(keys: pl.DataFrame, features: Sequence[str], long: pl.DataFrame, c
 
 def stack(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
     """Put frames one under another. There may be none."""
-    return pl.concat([*parts] or [pl.DataFrame()], how="vertical_relaxed")
+    return pl.concat([*parts] or [pl.DataFrame()], how="diagonal_relaxed")
 
 
 def normalise(vectors: Matrix) -> Matrix:

@@ -9,7 +9,7 @@ from models.frames import Row
 from warehouse.formats import printable
 from warehouse.reader import Reader
 from warehouse.report.verdict import action, label, what_happens
-from warehouse.report.wording import adoption, from_to, impact_ratio, percent
+from warehouse.report.wording import adoption, amount, from_to, impact_ratio, percent
 
 VERDICTS = """
 select verdicts.*, may_be_in_sample, fidelity_error, why_truth_is_linear from verdicts
@@ -38,7 +38,8 @@ select setting, data_origin, responder, adoption, policy, round, accepts_if, cav
 from remedies
 group by setting, data_origin, responder, adoption, policy, round, accepts_if, caveat, fidelity_error
 qualify round is null or round = max(round) over (partition by setting, responder)
-order by setting, responder, policy != 'current', by_metric['bad_rate'].estimate, policy
+order by setting, responder, policy != 'current', by_metric['profit'].estimate desc,
+    by_metric['bad_rate'].estimate, policy
 """
 REMEDY_HEADER = [
     "policy",
@@ -87,16 +88,17 @@ def remedy_tables(reader: Reader, settings: Collection[str]) -> Iterator[tuple[s
     for _, alike in groupby(_of(settings, reader, REMEDIES), lambda row: (row["setting"], row["responder"])):
         first, *_ = rows = list(alike)
         title = f"Remedies for {_setting(first)}, if {adoption(first['adoption'])} follow {_responder(first)}"
-        table = tabulate(
-            map(_remedy, rows), REMEDY_HEADER, disable_numparse=True, colalign=["left"] + ["right"] * 9
-        )
+        measure = "profit" if "profit" in first["by_metric"] else "bad rate"
+        header = [*REMEDY_HEADER, "profit\nfor 1,000"] if measure == "profit" else REMEDY_HEADER
+        aligned = ["left", *("right" for _ in header[1:])]
+        table = tabulate(map(_remedy, rows), header, disable_numparse=True, colalign=aligned)
         caveats: dict[str, list[str]] = {}
         for row in rows:
             for caveat in row["caveat"].split("; ") if row["caveat"] else ():
                 caveats.setdefault(caveat, []).append(row["policy"])
         notes = [
             "stricter is today's score with its bar moved. All but current aim at today's volume. Ranks are "
-            "by bad rate, and are shared where the data cannot tell policies apart. The displaced are "
+            f"by {measure}, and are shared where the data cannot tell policies apart. The displaced are "
             "accepted today, and would not be.",
             *(f"{', '.join(names)}: {caveat}." for caveat, names in caveats.items()),
         ]
@@ -127,10 +129,11 @@ def _remedy(row: Row) -> list[str]:
         f"{100 * bad['difference']:+z.2f} ±{100 * (bad['ci_high'] - bad['difference']):.2f}"
         if is_compared
         else "",
-        str(bad["rank"] or ""),
+        str(row["by_metric"].get("profit", bad)["rank"] or ""),
         "–" if (auc := estimate("auc")) is None else f"{auc:.3f}",
         impact_ratio(estimate("lowest_impact_ratio")),
         percent(estimate("displaced_share")),
+        *([amount(estimate("profit"))] if "profit" in row["by_metric"] else []),
     ]
 
 

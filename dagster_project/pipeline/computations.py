@@ -12,9 +12,10 @@ from dagster_project.pipeline.typed_tables import SettingTables
 from models.frames import Frames, Mask
 from models.outcomes.declined import Declined
 from models.outcomes.labels import Outcomes
+from models.outcomes.money import Money
 from models.people.agents import check_filled, check_groups, draw_agents, draw_witnesses, training_records
 from models.people.assumptions import describe_assumptions
-from models.people.people import People
+from models.people.people import People, weights_of
 from models.people.split import split
 from models.policy.training import Fitting, TrainingSet
 from models.policy.user.user_model import UserModel
@@ -146,7 +147,9 @@ def try_remedies(tables: SettingTables, scenario: Scenario, plan: RemedyPlan | N
         policy, checks, inputs = try_challenger(
             name, tables.user_policy(each), tables.scaling, tables.keeps_gaps
         )
-        challengers[name] = replace(whole.game, policy=policy, levers=tables.levers_under(inputs)), checks
+        rules = tables.rules(each.policy.rules)
+        policy, levers = replace(policy, rules=rules), tables.levers_under(inputs, rules)
+        challengers[name] = replace(whole.game, policy=policy, levers=levers), checks
     found = (
         tables[t.SINGLE_MOVES],
         tables[t.POPULATION_RESPONDERS].filter("is_most_harmful")["responder"].item(),
@@ -164,9 +167,12 @@ def _computed_responders(tables: SettingTables, rules: Sequence[UserRule]) -> li
 
 
 def _population(tables: SettingTables, scenario: Scenario) -> Population:
-    model, fitting, rules, adoption = scenario
+    model, fitting, rules, adoption, money = scenario
     game, records, seed = tables.game(model), tables[t.RECORDS], fitting.seed
-    labels = training_records(records, seed, fitting.agent_ids)["is_favourable"].drop_nulls()
+    labelled = training_records(records, seed, fitting.agent_ids).drop_nulls("is_favourable")
+    prior = (
+        np.average(labelled["is_favourable"], weights=weights_of(labelled)) if fitting.is_balanced else 0.5
+    )
     declined = Declined(game.policy.scorer, lambda: tables.records(records))
     first = tables[t.LLM_RESPONSES].filter(
         pl.col("repeat") == pl.col("repeat").min().over("responder", "agent_id")
@@ -174,7 +180,8 @@ def _population(tables: SettingTables, scenario: Scenario) -> Population:
     return Population(
         tables.records(split(records, seed)[1].head(adoption.population)),
         game,
-        Outcomes(tables.truth, declined, labels if fitting.is_balanced else None),
+        Outcomes(tables.truth, declined, float(prior)),
+        Money(money, tables[t.RECORD_PLACES]),
         adoption,
         _computed_responders(tables, rules),
         lambda: tables.agents,

@@ -19,6 +19,7 @@ from models.policy.user.user_model import UserModel
 from models.responders.user_rule import UserRule
 from models.scenarios.adoption import Adoption
 from models.scenarios.remedies.plan import RemedyPlan
+from models.study.money import MoneyKeys
 from models.study.setting import Setting
 from warehouse.store import DDL
 from warehouse.tables.schema import Table
@@ -44,6 +45,7 @@ class Scenario(NamedTuple):
     fitting: Fitting
     rules: Sequence[UserRule]
     adoption: Adoption
+    money: MoneyKeys | None
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Parameters:
 
     @property
     def scenario(self) -> Scenario:
-        return Scenario(self.model, self.fitting, self.rules, Adoption.of(self.setting))
+        return Scenario(self.model, self.fitting, self.rules, Adoption.of(self.setting), self.setting.money)
 
 
 @dataclass(frozen=True)

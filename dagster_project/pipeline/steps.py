@@ -5,7 +5,7 @@ from dagster_project.pipeline.step import AnyStep, Step
 from warehouse import tables as t
 
 _RECORDS = (t.DATA_COLUMNS, t.RECORDS, t.RECORD_VALUES)
-_ASSUMED = (t.SETTINGS, t.FEATURES)
+_ASSUMED = (t.SETTINGS, t.FEATURES, t.RULES)
 _AGENTS = (*_ASSUMED, t.DATA_COLUMNS, t.AGENTS, t.AGENT_VALUES)
 _FILE = (t.FILE_COLUMNS, t.SPELLINGS)
 _FITTED = (t.POLICY_PARAMETERS, t.POLICY_SCALING, t.MODEL_INPUTS)
@@ -15,6 +15,7 @@ _WHOLE_POPULATION = (
     *_ASSUMED,
     *_RECORDS,
     *_GAME,
+    t.RECORD_PLACES,
     t.AGENTS,
     t.AGENT_VALUES,
     t.PUBLISHED_EFFORTS,
@@ -32,6 +33,7 @@ DATASET = Step(
         *_FILE,
         t.FILE_CELLS,
         t.RECORD_GROUPS,
+        t.RECORD_PLACES,
         t.SOURCES,
         t.OMISSIONS,
         t.DATASET_CHECKS,
@@ -61,7 +63,7 @@ POLICIES = Step(
 AGENTS = Step(
     "agents",
     "Drawing agents",
-    reads=(t.SETTINGS, *_RECORDS, *_POLICIES),
+    reads=(t.SETTINGS, t.RULES, *_RECORDS, *_POLICIES),
     writes=(t.AGENTS, t.AGENT_VALUES, t.WITNESS_VALUES, t.AGENT_CHECKS),
     given=lambda each: (each.model, each.fitting, each.agents),
     compute=computations.draw,
@@ -130,6 +132,13 @@ IMPACT = Step(
         t.ADOPTER_MOVES,
         t.LEARNED_TRIALS,
         t.SINGLE_MOVES,
+        t.RULE_DECLINES,
+        t.RULE_RESPONSES,
+        t.CUTOFFS,
+        t.CUTOFF_DECISIONS,
+        t.CUTOFF_RESPONSES,
+        t.VARIATIONS,
+        t.VARIATION_RESPONSES,
         t.IMPACT_CHECKS,
     ),
     given=lambda each: (each.scenario,),

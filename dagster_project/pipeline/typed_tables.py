@@ -1,7 +1,7 @@
 """Turns one setting's tables into the things that the science takes, and choices back into rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import polars as pl
 from models.frames import Frames, Row, to_long, to_matrix
 from models.people.assumptions import make_levers
 from models.people.columns import Columns
+from models.people.formulas import BoundFormula
 from models.people.grain import Grain
 from models.people.levers import Terms
 from models.people.moves import Levers
@@ -55,9 +56,15 @@ class SettingTables:
 
     @cached_property
     def levers(self) -> Levers:
-        return self.levers_under(self[t.MODEL_INPUTS].to_dicts())
+        return self.levers_under(self[t.MODEL_INPUTS].to_dicts(), self.rules())
 
-    def levers_under(self, model_inputs: Sequence[Row]) -> Levers:
+    def rules(self, conditions: Mapping[str, str] | None = None) -> dict[str, BoundFormula]:
+        """Make the setting's rules, or else a challenger's own."""
+        columns = {row["feature"]: row for row in self[t.DATA_COLUMNS].rows(named=True)}
+        texts = self[t.RULES].rows() if conditions is None else conditions.items()
+        return {name: BoundFormula(f"rules.{name}", text, columns) for name, text in texts}
+
+    def levers_under(self, model_inputs: Sequence[Row], rules: Mapping[str, BoundFormula]) -> Levers:
         """Make the levers, with the steps in which a user's model sees them."""
         setting = self.setting
         is_feasible = setting["is_feasible"] or self.only_possible_moves
@@ -65,9 +72,8 @@ class SettingTables:
             row["feature"]: row | self.scaling.by_feature.get(row["feature"], {})
             for row in self[t.DATA_COLUMNS].rows(named=True)
         }
-        terms = Terms(
-            is_feasible, setting["effort_limit"], setting["units"] == "raw", self.keeps_gaps, columns
-        )
+        is_raw, ruled = setting["units"] == "raw", [it.name for rule in rules.values() for it in rule.reads]
+        terms = Terms(is_feasible, setting["effort_limit"], is_raw, self.keeps_gaps, columns, ruled)
         grains = {
             row["feature"]: Grain(row["is_stepped"], row["stops"], is_rounded=True) for row in model_inputs
         }
@@ -94,7 +100,8 @@ class SettingTables:
         linear = Network.from_frame(self[t.POLICY_PARAMETERS], "f")
         forms = {row["feature"]: tuple(row["form"]) for row in self[t.MODEL_INPUTS].to_dicts() if row["form"]}
         file = self._user_file if model else None
-        return Policy.of(make_scorer(model, linear, file, forms, self.scaling, self.keeps_gaps))
+        scorer = make_scorer(model, linear, file, forms, self.scaling, self.keeps_gaps)
+        return replace(Policy.of(scorer), rules=self.rules())
 
     def game(self, model: UserModel | None) -> Game:
         numbers = self[t.WITNESS_VALUES].select("record_number").unique(maintain_order=True)

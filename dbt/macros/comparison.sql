@@ -26,8 +26,8 @@
             own.setting,
             own.responder,
             own.{{ key }},
-            {{ settled("avg(theory." ~ value ~ ")") }} as estimate
-        from {{ of_responders(relation, 'may_lack_agents') }} as own
+            {{ settled(weighted_mean('theory.' ~ value, 'own.weight')) }} as estimate
+        from {{ with_weights(of_responders(relation, 'may_lack_agents')) }} as own
         inner join {{ relation }} as theory using (setting, agent_id, {{ key }})
         where theory.responder = 'theory'
         group by all

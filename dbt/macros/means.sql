@@ -2,11 +2,12 @@
     One row for each of the `keys`, with `agents` and, for each of the `values`:
 
       VALUE_count, VALUE_mean, VALUE_deviation
+      VALUE_total                  how many people the values stand for
       VALUE_error, VALUE_degrees   the mean's standard error, and its degrees of freedom
       VALUE_worth                  how many independent agents the values are worth
 
-    `relation` has one row for each agent and key. NULL values are passed over. Agents are independent unless
-    `clusters` lists them; see `cluster_terms`.
+    `relation` has one row for each agent and key. NULL values are passed over. Agents are independent, and
+    count alike, unless `clusters` lists them with their `cluster_key` and `sample_weight`; see `cluster_terms`.
 #}
 {% macro means(relation, keys, values, clusters=none) -%}
     with
@@ -20,6 +21,7 @@
                 stddev_samp({{ value }}) as {{ value }}_deviation,
                 {{ value }}_deviation / sqrt({{ value }}_count) as {{ value }}_error,
                 {{ value }}_count::double as {{ value }}_worth,
+                {{ value }}_count::double as {{ value }}_total,
             {% endfor %}
             count(*) as agents
         from {{ relation }}
@@ -30,9 +32,13 @@
         clustered as (
             select
                 {% for value in values %}
+                    sum({{ value }}_weight * {{ value }}_mean) as {{ value }}_centre,
+                    sum({{ value }}_weight * {{ value }}_square) - {{ value }}_centre ** 2 as {{ value }}_spread,
+                    sum({{ value }}_size) as {{ value }}_total,
                     sqrt(sum({{ value }}_term ** 2)) as {{ value }}_error,
                     1 / sum({{ value }}_weight ** 2) as {{ value }}_worth,
                 {% endfor %}
+                bool_or(is_weighted) as is_weighted,
                 {{ keys | join(', ') }}
             from ({{ cluster_terms(relation, keys, values, clusters) }})
             group by all
@@ -43,6 +49,12 @@
         {% if clusters %}
             select plain.* replace (
                 {% for value in values %}
+                    case when is_weighted then clustered.{{ value }}_total else plain.{{ value }}_total end as {{ value }}_total,
+                    case when is_weighted then {{ value }}_centre else plain.{{ value }}_mean end as {{ value }}_mean,
+                    case
+                        when is_weighted then sqrt(abs({{ value }}_spread) * {{ value }}_count / nullif({{ value }}_count - 1, 0))
+                        else plain.{{ value }}_deviation
+                    end as {{ value }}_deviation,
                     case
                         when clustered.{{ value }}_worth is null then plain.{{ value }}_error
                         else clustered.{{ value }}_error
@@ -67,7 +79,7 @@
 {%- endmacro %}
 
 {#
-    One row for each of the `keys` and each cluster of agents who share replies, with its `VALUE_weight` in the
+    One row for each of the `keys` and each cluster of agents who share replies or are one person, with its `VALUE_weight` in the
     mean and its `VALUE_term`. The terms' squares add up to the mean's variance, with Bell and McCaffrey's
     correction (CR2) for large clusters. If every agent is alone, that is the usual variance.
 #}
@@ -75,11 +87,15 @@
     select
         {{ keys | join(', ') }},
         {% for value in values %}
-            count({{ value }}) / nullif(sum(count({{ value }})) over whole, 0) as {{ value }}_weight,
-            {{ value }}_weight / nullif(sqrt(1 - {{ value }}_weight), 0) * (
-                avg({{ value }}) - sum(sum({{ value }})) over whole / sum(count({{ value }})) over whole
+            sum(case when {{ value }} is not null then {{ weight_of() }} end) as {{ value }}_size,
+            sum({{ weight_of() }} * {{ value }}) / {{ value }}_size as {{ value }}_mean,
+            sum({{ weight_of() }} * {{ value }} ** 2) / {{ value }}_size as {{ value }}_square,
+            {{ value }}_size / sum({{ value }}_size) over whole as {{ value }}_weight,
+            {{ value }}_weight / nullif(sqrt(abs(1 - {{ value }}_weight)), 0) * (
+                {{ value }}_mean - sum({{ value }}_size * {{ value }}_mean) over whole / sum({{ value }}_size) over whole
             ) as {{ value }}_term,
         {% endfor %}
+        count(sample_weight) > 0 as is_weighted,
         cluster_key
     from {{ relation }}
     inner join {{ clusters }} using (setting, responder, agent_id)

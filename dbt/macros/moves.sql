@@ -1,6 +1,7 @@
 {#
     For each of the `keys`, the `typical_before` and `typical_after` of one move that somebody makes: the median
     move of a number, or the commonest switch of a category. The medians of starts and of ends would be two people's.
+    Each row of `moves` has a `weight`.
     It takes a sort, which spills to disk, where `quantile_disc` would hold every move in memory.
 #}
 {% macro typical_move(moves, keys) -%}
@@ -9,16 +10,18 @@
     from {{ moves }}
     where is_categorical
     group by {{ keys }}, value_before, value_after
-    qualify row_number() over (partition by {{ keys }} order by count(*) desc, value_before, value_after) = 1
+    qualify row_number() over (partition by {{ keys }} order by round(sum(weight), 6) desc, value_before, value_after) = 1
 
     union all
 
     select {{ keys }}, value_before, value_after
     from {{ moves }}
     where not is_categorical
-    qualify (count(*) over (partition by {{ keys }}) + 1) // 2 = row_number() over (
+    window upwards as (
         partition by {{ keys }} order by round(value_after - value_before, 9), value_before, value_after
+        rows unbounded preceding
     )
+    qualify sum(weight) over upwards - (0.5 - 1e-12) * sum(weight) over (partition by {{ keys }}) between 0 and weight
 {%- endmacro %}
 
 {# The expected value of a figure, which is `if_true` for the share of a person that is caught misreporting. #}
@@ -26,10 +29,12 @@
     coalesce((1 - {{ caught_share }}) * {{ figure }} + {{ caught_share }} * {{ if_true }}, {{ figure }})
 {%- endmacro %}
 
-{# The settings in which some lever is more than a conversion on one input. #}
+{# The settings in which some lever is more than a conversion on one input, or may meet a rule. #}
 {% macro settings_with_real_moves() -%}
     (
         select features.setting from {{ source('tables', 'features') }} as features
         where features.reach is not null or features.role in ('derived', 'indicator', 'misreport')
+        union all
+        select rules.setting from {{ source('tables', 'rules') }} as rules
     )
 {%- endmacro %}

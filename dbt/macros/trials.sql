@@ -58,5 +58,41 @@
         'bad_rate': ('accepted_unfavourable', 'accepted'),
         'bad_rate_if_none_causal': ('accepted * (1 - label_before)', 'accepted'),
         'bad_rate_if_declined_worse': ('accepted_unfavourable_if_worse', 'accepted'),
+        'bad_rate_if_declined_better': ('accepted_unfavourable_if_better', 'accepted'),
+        'checked_share': ('checked', '1'),
+        'exposure': ('accepted_exposure', '0.001'),
+        'loss': ('accepted_loss', '0.001'),
+        'profit': ('accepted_gain - accepted_loss - checks_cost', '0.001'),
     }) }}
+{%- endmacro %}
+
+{# Whether a metric is an amount of money for each 1,000 applicants. #}
+{% macro is_money(metric='metric') -%}
+    {{ metric }} in ('exposure', 'loss', 'profit')
+{%- endmacro %}
+
+{# As `steady`, for a figure of some `metric`. Money is far larger than a share, so it keeps fewer decimals still. #}
+{% macro steady_in_its_unit(figure) -%}
+    case when {{ is_money() }} then round({{ figure }}, 4) + 0 else {{ steady(figure) }} end
+{%- endmacro %}
+
+{# The columns `NAME_ci_low` and `NAME_ci_high` for a figure of some `metric`. A share stays between 0 and 1. #}
+{% macro metric_interval(name, value, margin) -%}
+    {% for end, sign in [('low', '-'), ('high', '+')] -%}
+        {%- set edge = value ~ sign ~ margin -%}
+        case
+            when {{ is_money() }} then round({{ edge }}, 4) + 0
+            when {{ margin }} is not null then {{ steady('least(greatest(' ~ edge ~ ', 0), 1)') }}
+        end as {{ name ~ '_' if name }}ci_{{ end }}{{ ',' if loop.first }}
+    {% endfor %}
+{%- endmacro %}
+
+{# An amount for each 1,000 applicants, as one for a year. NULL for another metric, or without the yearly number. #}
+{% macro per_year(figure) -%}
+    case when {{ is_money() }} then round({{ figure }} * applicants_per_year / 1000, 2) + 0 end
+{%- endmacro %}
+
+{# What a change in the bad rate says by itself, from its interval and a tenth of today's rate. #}
+{% macro finding(low, high, tenth) -%}
+    case when {{ low }} > 0 then 'harm' when {{ high }} <= {{ tenth }} then 'no_clear_harm' else 'cannot_tell' end
 {%- endmacro %}

@@ -86,6 +86,10 @@ sources:
     - {name: agents_from, data_type: varchar, description: '{{ doc("agents_from") }}'}
     - {name: paper_setting, data_type: varchar, description: '{{ doc("paper_setting") }}'}
     - {name: gaps, data_type: varchar, description: '{{ doc("gaps") }}'}
+    - {name: weight_column, data_type: varchar, description: '{{ doc("weight_column") }}'}
+    - {name: person_column, data_type: varchar, description: '{{ doc("person_column") }}'}
+    - {name: money_unit, data_type: varchar, description: '{{ doc("money_unit") }}'}
+    - {name: applicants_per_year, data_type: double, description: '{{ doc("applicants_per_year") }}'}
   - name: features
     description: One row per column that a setting loads, and per misreport.
     columns:
@@ -112,6 +116,12 @@ sources:
     - {name: switch_effort, data_type: double, description: '{{ doc("switch_effort") }}'}
     - {name: switch_to, data_type: 'varchar[]', description: '{{ doc("switch_to") }}'}
     - {name: lever_keys, data_type: varchar, description: '{{ doc("lever_keys") }}'}
+  - name: rules
+    description: One row per rule of the policy.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: rule, data_type: varchar, description: '{{ doc("rule") }}'}
+    - {name: condition, data_type: varchar, description: '{{ doc("condition") }}'}
   - name: sources
     description: One row per file that a setting's data came from.
     columns:
@@ -128,6 +138,8 @@ sources:
     - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
     - {name: group_value, data_type: varchar, description: '{{ doc("group_value") }}'}
     - {name: is_favourable, data_type: boolean, description: '{{ doc("is_favourable") }}'}
+    - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}
+    - {name: person_identity, data_type: ubigint, description: '{{ doc("person_identity") }}'}
     - {name: is_held_out, data_type: boolean, description: '{{ doc("is_held_out") }}'}
     - {name: file_score, data_type: double, description: '{{ doc("file_score") }}'}
   - name: record_values
@@ -206,6 +218,7 @@ sources:
     - {name: threshold, data_type: double, description: '{{ doc("threshold") }}'}
     - {name: accepts_if, data_type: varchar, description: '{{ doc("accepts_if") }}'}
     - {name: source, data_type: varchar, description: '{{ doc("source") }}'}
+    - {name: source_sha256, data_type: varchar, description: '{{ doc("source_sha256") }}'}
     - {name: policy_digest, data_type: varchar, description: '{{ doc("policy_digest") }}'}
     - {name: threshold_points, data_type: double, description: '{{ doc("threshold_points") }}'}
     - {name: qualified_from, data_type: double, description: '{{ doc("qualified_from") }}'}
@@ -240,6 +253,8 @@ sources:
     - {name: group_name, data_type: varchar, description: '{{ doc("group_name") }}'}
     - {name: group_value, data_type: varchar, description: '{{ doc("group_value") }}'}
     - {name: is_favourable, data_type: boolean, description: '{{ doc("is_favourable") }}'}
+    - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}
+    - {name: person_identity, data_type: ubigint, description: '{{ doc("person_identity") }}'}
   - name: agent_values
     description: One row per agent and feature.
     columns:
@@ -449,6 +464,13 @@ sources:
     - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
     - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
     - {name: written, data_type: varchar, description: '{{ doc("written") }}'}
+  - name: record_places
+    description: One row per record of a setting with money, so that an error can name it.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: file, data_type: varchar, description: '{{ doc("file") }}'}
+    - {name: data_row, data_type: bigint, description: '{{ doc("data_row") }}'}
   - name: population
     description: One row per held-out record on which impact is measured.
     columns:
@@ -460,6 +482,11 @@ sources:
     - {name: is_labelled, data_type: boolean, description: '{{ doc("is_labelled") }}'}
     - {name: label_before, data_type: double, description: '{{ doc("label_before") }}'}
     - {name: adoption_factor, data_type: double, description: '{{ doc("adoption_factor") }}'}
+    - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}
+    - {name: person_identity, data_type: ubigint, description: '{{ doc("person_identity") }}'}
+    - {name: exposure, data_type: double, description: '{{ doc("exposure") }}'}
+    - {name: loss_if_bad, data_type: double, description: '{{ doc("loss_if_bad") }}'}
+    - {name: gain_if_good, data_type: double, description: '{{ doc("gain_if_good") }}'}
   - name: population_groups
     description: One row per person of the population and attribute, or intersection of attributes.
     columns:
@@ -501,6 +528,9 @@ sources:
     - {name: caught_share, data_type: double, description: '{{ doc("caught_share") }}'}
     - {name: score_if_true, data_type: double, description: '{{ doc("score_if_true") }}'}
     - {name: is_accepted_if_true, data_type: boolean, description: '{{ doc("is_accepted_if_true") }}'}
+    - {name: exposure, data_type: double, description: '{{ doc("exposure") }}'}
+    - {name: loss_if_bad, data_type: double, description: '{{ doc("loss_if_bad") }}'}
+    - {name: gain_if_good, data_type: double, description: '{{ doc("gain_if_good") }}'}
     - {name: score_after_causal, data_type: double, description: '{{ doc("score_after_causal") }}'}
   - name: adopter_moves
     description: One row per responder, person who would adopt it, and feature that they then move.
@@ -536,6 +566,76 @@ sources:
     - {name: value_after, data_type: double, description: '{{ doc("value_after") }}'}
     - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
     - {name: caught_share, data_type: double, description: '{{ doc("caught_share") }}'}
+    - {name: exposure, data_type: double, description: '{{ doc("exposure") }}'}
+    - {name: loss_if_bad, data_type: double, description: '{{ doc("loss_if_bad") }}'}
+    - {name: gain_if_good, data_type: double, description: '{{ doc("gain_if_good") }}'}
+  - name: rule_declines
+    description: One row per rule and person of the population who fails it.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: rule, data_type: varchar, description: '{{ doc("rule") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: is_only_reason, data_type: boolean, description: '{{ doc("is_only_reason") }}'}
+  - name: rule_responses
+    description: One row per responder, rule and person who fails it before their response.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: rule, data_type: varchar, description: '{{ doc("rule") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: meets_rule, data_type: double, description: '{{ doc("meets_rule") }}'}
+  - name: cutoffs
+    description: One row per threshold of the cut-off curve.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: cutoff_number, data_type: integer, description: '{{ doc("cutoff_number") }}'}
+    - {name: own_threshold, data_type: double, description: '{{ doc("own_threshold") }}'}
+    - {name: accepts_if, data_type: varchar, description: '{{ doc("accepts_if") }}'}
+    - {name: is_today, data_type: boolean, description: '{{ doc("is_today") }}'}
+  - name: cutoff_decisions
+    description: One row per person of the population.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: cutoffs_met, data_type: integer, description: '{{ doc("cutoffs_met") }}'}
+  - name: cutoff_responses
+    description: One row per threshold and follower of the verdict's responder who is accepted there, before or
+      after.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: cutoff_number, data_type: integer, description: '{{ doc("cutoff_number") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: acceptance, data_type: double, description: '{{ doc("acceptance") }}'}
+    - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
+    - {name: exposure, data_type: double, description: '{{ doc("exposure") }}'}
+    - {name: loss_if_bad, data_type: double, description: '{{ doc("loss_if_bad") }}'}
+    - {name: gain_if_good, data_type: double, description: '{{ doc("gain_if_good") }}'}
+  - name: variations
+    description: One row per change of one assumption that takes responses of its own.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: variation_number, data_type: integer, description: '{{ doc("variation_number") }}'}
+    - {name: assumption, data_type: varchar, description: '{{ doc("assumption") }}'}
+    - {name: variation, data_type: varchar, description: '{{ doc("variation") }}'}
+    - {name: adoption, data_type: double, description: '{{ doc("adoption") }}'}
+  - name: variation_responses
+    description: One row per change of one assumption, and person who would adopt the verdict's responder.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: variation_number, data_type: integer, description: '{{ doc("variation_number") }}'}
+    - {name: replicate, data_type: integer, description: '{{ doc("replicate") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
+    - {name: is_accepted_after, data_type: boolean, description: '{{ doc("is_accepted_after") }}'}
+    - {name: label_after, data_type: double, description: '{{ doc("label_after") }}'}
+    - {name: caught_share, data_type: double, description: '{{ doc("caught_share") }}'}
+    - {name: score_if_true, data_type: double, description: '{{ doc("score_if_true") }}'}
+    - {name: is_accepted_if_true, data_type: boolean, description: '{{ doc("is_accepted_if_true") }}'}
+    - {name: exposure, data_type: double, description: '{{ doc("exposure") }}'}
+    - {name: loss_if_bad, data_type: double, description: '{{ doc("loss_if_bad") }}'}
+    - {name: gain_if_good, data_type: double, description: '{{ doc("gain_if_good") }}'}
   - name: remedy_policies
     description: One row per remedy and responder that it is tried against.
     columns:
@@ -549,6 +649,7 @@ sources:
     - {name: accepts_if, data_type: varchar, description: '{{ doc("accepts_if") }}'}
     - {name: is_off_volume, data_type: boolean, description: '{{ doc("is_off_volume") }}'}
     - {name: caveat, data_type: varchar, description: '{{ doc("caveat") }}'}
+    - {name: check_cost, data_type: double, description: '{{ doc("check_cost") }}'}
   - name: remedy_scores
     description: One row per remedy, responder and person of the population, before any move.
     columns:
@@ -574,6 +675,10 @@ sources:
     - {name: caught_share, data_type: double, description: '{{ doc("caught_share") }}'}
     - {name: score_if_true, data_type: double, description: '{{ doc("score_if_true") }}'}
     - {name: is_accepted_if_true, data_type: boolean, description: '{{ doc("is_accepted_if_true") }}'}
+    - {name: exposure, data_type: double, description: '{{ doc("exposure") }}'}
+    - {name: loss_if_bad, data_type: double, description: '{{ doc("loss_if_bad") }}'}
+    - {name: gain_if_good, data_type: double, description: '{{ doc("gain_if_good") }}'}
+    - {name: is_checked, data_type: boolean, description: '{{ doc("is_checked") }}'}
   - name: model_inputs
     description: One row per input of a user's model or card, with what trying the model showed of it.
     columns:

@@ -7,6 +7,7 @@ people as (
     select
         setting,
         records.is_favourable,
+        {{ weight_of('records') }} as weight,
         population.is_accepted
     from {{ source('internal', 'population') }} as population
     inner join {{ source('tables', 'records') }} as records using (setting, record_number)
@@ -15,10 +16,10 @@ people as (
 observed as (
     select
         setting,
-        avg(is_accepted::integer) as acceptance_rate,
+        {{ weighted_mean('is_accepted::integer', 'weight') }} as acceptance_rate,
         case
             when count(is_favourable) = count(*)
-                then avg((not is_favourable)::integer) filter (where is_accepted)
+                then {{ weighted_mean('(not is_favourable)::integer', 'weight * is_accepted::integer') }}
         end as bad_rate,
         bad_rate as bad_rate_if_none_causal,
         0::double as psi

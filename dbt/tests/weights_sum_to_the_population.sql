@@ -5,7 +5,7 @@ with
 sizes as (
     select
         setting,
-        count(*) as size
+        sum({{ weight_of() }}) as size
     from {{ source('internal', 'population') }}
     group by setting
 ),
@@ -26,11 +26,11 @@ weights as (
         responder,
         adoption,
         attribute as part,
-        sum(people) as people
+        sum(stands_for) as people
     from {{ ref('adverse_impact') }}
     group by all
 )
 
 select weights.* from weights
 inner join sizes using (setting)
-where weights.people != sizes.size
+where abs(weights.people - sizes.size) > 1e-4 + 1e-9 * sizes.size

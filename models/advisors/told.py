@@ -4,9 +4,11 @@ import numpy as np
 
 from models.frames import Matrix
 from models.people.columns import Columns
-from models.people.people import People
+from models.people.formulas import BoundFormula
+from models.people.people import People, quantile
 from models.policy.network import log_odds
 from models.policy.policy import Policy
+from models.spelling import column_key
 from models.study.setting import Setting
 
 MOST_REASONS = 4
@@ -19,7 +21,7 @@ ROWS_AT_ONCE = 200_000
 
 def decisions(policy: Policy, setting: Setting, agents: People, training: People | None) -> list[str]:
     """Say what became of each agent, and with the `training` rows, why the rejected were rejected."""
-    is_accepted = policy.decide(agents.columns).is_accepted
+    is_accepted = (decision := policy.decide(agents.columns)).is_accepted
     told = [
         f"The system has {'accepted' if accepted else 'rejected'} this person." for accepted in is_accepted
     ]
@@ -27,11 +29,21 @@ def decisions(policy: Policy, setting: Setting, agents: People, training: People
         names = [name for name in setting.inputs if name not in setting.group_inputs]
         columns = [[name, *setting.inputs[name].indicator_columns] for name in names]
         gains = _gains(policy, agents.columns.take(~is_accepted), _barely_accepted(policy, training), columns)
+        rules = [name for name in policy.rules if not _reads_the_group(policy.rules[name], setting)]
         for row, own in zip(np.flatnonzero(~is_accepted), gains, strict=True):
-            best = [names[it] for it in np.argsort(-own, kind="stable")[:MOST_REASONS] if own[it] > 1e-9]
-            if words := "; ".join(setting.inputs[name].description or name for name in best):
+            reasons = [f"it fails the rule {name}" for name in rules if decision.fails[name][row]]
+            if not policy.accepts(decision.scores[row]):
+                best = [names[it] for it in np.argsort(-own, kind="stable") if own[it] > 1e-9]
+                reasons += [setting.inputs[name].description or name for name in best]
+            if words := "; ".join(reasons[:MOST_REASONS]):
                 told[row] += f" Its main reasons, the weightiest first: {words}."
     return told
+
+
+def _reads_the_group(rule: BoundFormula, setting: Setting) -> bool:
+    return any(
+        column_key(setting.column_of(it.name)) == column_key(setting.group.column) for it in rule.reads
+    )
 
 
 def _barely_accepted(policy: Policy, training: People) -> Columns:
@@ -39,10 +51,15 @@ def _barely_accepted(policy: Policy, training: People) -> Columns:
     accepted = np.flatnonzero(decision.is_accepted)[
         np.argsort(decision.scores[decision.is_accepted], kind="stable")
     ]
-    count = int(np.ceil(len(accepted) * NEAREST_SHARE))
-    return training.columns.take(
-        accepted[np.linspace(0, count - 1, min(count, MOST_COMPARED)).round().astype(int)]
-    )
+    if not training.is_weighted or not len(accepted):
+        count = int(np.ceil(len(accepted) * NEAREST_SHARE))
+        places = np.linspace(0, count - 1, min(count, MOST_COMPARED)).round().astype(int)
+    else:
+        shares = np.linspace(0, NEAREST_SHARE, MOST_COMPARED)
+        places = quantile(np.arange(len(accepted), dtype=float), training.weights[accepted], shares).astype(
+            int
+        )
+    return training.columns.take(accepted[places])
 
 
 def _gains(policy: Policy, rejected: Columns, nearest: Columns, inputs: list[list[str]]) -> Matrix:

@@ -39,9 +39,10 @@ class Declined:
 
         people = self._fair_rows(self.everyone().labelled)
         labels, odds = people.records["is_favourable"].to_numpy(), self._log_odds(people)
-        model = LogisticRegression(C=1e4, solver="newton-cholesky").fit(odds[:, None], labels)
+        weights = people.weights / people.weights.mean()
+        model = LogisticRegression(C=1e4, solver="newton-cholesky").fit(odds[:, None], labels, weights)
         if (slope := float(model.coef_[0, 0])) <= 0:
-            return float(log_odds(np.array(labels.mean()))), 0
+            return float(log_odds(np.array(np.average(labels, weights=weights)))), 0
         return float(model.intercept_[0]), slope
 
     def _fair_rows(self, labelled: People) -> People:

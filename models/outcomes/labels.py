@@ -1,6 +1,5 @@
 """Says what outcome to expect of each person, before and after a move."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,8 +21,8 @@ class Outcomes:
 
     truth: Truth
     declined: Declined
-    balanced_on: pl.Series | None = None
-    """The training labels, if their classes were weighted alike. Then `h` is no probability as it is."""
+    prior: float = 0.5
+    """If the classes were weighted alike in training, the favourable share there, which `h` leaves out."""
 
     def labels(self, people: People) -> Vector:
         """Give each label as 0 or 1, or the chance of a 1 where there is none."""
@@ -35,15 +34,8 @@ class Outcomes:
     def after(self, people: People, improved: Columns) -> Vector:
         """Give the expected labels of people who have become as `improved`."""
         labels, before = self.labels(people), self.truth.logit(people.columns)
-        start = np.where(people.is_labelled, before + self._prior_logit, log_odds(labels))
+        start = np.where(people.is_labelled, before + log_odds(np.array(self.prior)), log_odds(labels))
         return move_labels(labels, _chance(start), _chance(start + self.truth.logit(improved) - before))
-
-    @property
-    def _prior_logit(self) -> float:
-        if self.balanced_on is None:
-            return 0
-        favourable = int(self.balanced_on.sum())
-        return math.log(favourable / (len(self.balanced_on) - favourable))
 
 
 def _chance(logits: Vector) -> Vector:

@@ -17,7 +17,7 @@ from models.study.setting import GROUP, Setting
 
 
 def describe_assumptions(setting: Setting, data: Row, columns: pl.DataFrame) -> Frames:
-    """Give the rows of `settings` and `features`, from those of `data_summaries` and `data_columns`."""
+    """Give the rows of `settings`, `features` and `rules`, from `data_summaries` and `data_columns`."""
     assumed = {
         "goal": setting.goal,
         "units": setting.units,
@@ -29,6 +29,10 @@ def describe_assumptions(setting: Setting, data: Row, columns: pl.DataFrame) -> 
         "agents_from": setting.agents_from,
         "gaps": setting.gaps,
         "paper_setting": setting.like,
+        "weight_column": setting.weight,
+        "person_column": setting.person,
+        "money_unit": setting.money and setting.money.unit,
+        "applicants_per_year": setting.money and setting.money.applicants_per_year,
     }
     by_name, levers = {row["feature"]: row for row in columns.rows(named=True)}, setting.levers
     for place, text in setting.formulas():
@@ -45,6 +49,7 @@ def describe_assumptions(setting: Setting, data: Row, columns: pl.DataFrame) -> 
     ]
     return {
         "settings": pl.DataFrame([data | assumed]),
+        "rules": pl.DataFrame({"rule": list(setting.rules), "condition": list(setting.rules.values())}),
         "features": pl.DataFrame(features, infer_schema_length=None),
     }
 
@@ -104,6 +109,7 @@ def make_levers(features: pl.DataFrame, grains: Mapping[str, Grain], terms: Term
             )
         )
     linked = [column for name, column, _ in named if name != column or len(derived.fed_by([column])) > 1]
+    linked += terms.linked
     levers = [
         make_lever(name, column, keys, grains.get(column), replace(terms, linked=linked))
         for name, column, keys in named

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from models.errors import InputError, first_line, suggestion
-from models.frames import Row, Vector
+from models.frames import Mask, Row, Vector
 from models.people.columns import Columns
 from models.spelling import TRUTH, canonical, is_boolean
 from models.study.formula import Reference, read_formula, resolve
@@ -50,6 +50,10 @@ class BoundFormula:
             ) from error
         values = found.to_series().to_numpy()
         return np.where(np.isfinite(values), values, np.nan)
+
+    def holds(self, people: Columns) -> Mask:
+        """Say for whom a condition is true. As in SQL, one that meets a gap is not."""
+        return np.asarray(self(people, people) == 1)
 
     def _number_texts(self, node: Any, name: str, column: Row) -> None:
         """Put a level's number in the place of each text that this column is compared with."""

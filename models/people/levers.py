@@ -1,11 +1,11 @@
 """The kinds of lever, and `make_lever`, which picks one from a study's keys.
 
-A lever knows its bounds, steps, reach and cost, and which columns it sets. Responders ask it, whatever its kind.
+A lever knows its bounds, steps, reach and cost, and which columns it sets. Responders only ask it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -75,6 +75,11 @@ class Lever:
         strides = np.fmax(self.stride, step / self.step_effort)
         return strides, strides
 
+    def stretched(self, factor: float) -> Self:
+        """Have an effort go this many times as far."""
+        step_effort = self.step_effort and self.step_effort / factor
+        return replace(self, conversion=self.conversion * factor, step_effort=step_effort)
+
     def bars(self, starts: Vector, efforts: Vector) -> Mask:
         """Find the efforts that go a way in which it cannot move."""
         return ((efforts < 0) & (self.least_effort == 0)) | ((efforts > 0) & (self.most_effort == 0))
@@ -100,7 +105,7 @@ class WithinReach(Lever):
     """Down, and up."""
 
     def strides(self, people: Columns, starts: Vector) -> tuple[Stride, Stride]:
-        down, up = (np.fmax(reach(people), 0) for reach in self.reaches)
+        down, up = (np.fmax(reach(people), 0) * self.conversion for reach in self.reaches)
         return down, up
 
 
@@ -109,6 +114,9 @@ class Category(Lever):
     """Moves by a switch. Its "effort" is the number of places to the new category, until it is `charged`."""
 
     switch_effort: float
+
+    def stretched(self, factor: float) -> Self:
+        return replace(self, switch_effort=self.switch_effort / factor)
 
     def bars(self, starts: Vector, efforts: Vector) -> Mask:
         return np.asarray((efforts != 0) & ~np.isin(starts + efforts, self.switches) & ~np.isnan(starts))
@@ -151,7 +159,7 @@ class Terms:
     """By name, each row of `data_columns`, with its row of `policy_scaling` if it has one."""
 
     linked: Sequence[str] = ()
-    """The columns that a formula follows or that can be misreported. They move from their own real values."""
+    """The columns that a formula or rule reads, or that can be misreported. They move from real values."""
 
 
 def make_lever(name: str, column_name: str, keys: Feature, seen_in: Grain | None, terms: Terms) -> Lever:

@@ -3,7 +3,7 @@
 A matrix here has a row for each person and a column for each lever. A lever whose value is a gap never moves.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -44,6 +44,9 @@ class Levers(list[Lever]):
     def is_within_limit(self, efforts: Matrix) -> Mask:
         """Say whose efforts keep to `effort_limit`, which holds for the levers that have no reach."""
         return self.length(efforts * ~self.has_reach) <= self.effort_limit + ROUNDING
+
+    def changed(self, change: Callable[[Lever], Lever]) -> "Levers":
+        return Levers(map(change, self), self.effort_limit, self.derived)
 
     def fed_by(self, name: str) -> set[str]:
         """Name the columns that a lever or an input sets, and all that follow from those."""

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from models.frames import Mask, Rows
+from models.frames import Mask, Places, Rows, Vector
 from models.people.columns import Columns
 
 
@@ -28,6 +28,25 @@ class People:
         return self.records["is_favourable"].is_not_null().to_numpy()
 
     @property
+    def weights(self) -> Vector:
+        """How many people each row stands for."""
+        return weights_of(self.records)
+
+    @property
+    def is_weighted(self) -> bool:
+        return "sample_weight" in self.records.columns and bool(self.records["sample_weight"].count())
+
+    @property
+    def has_persons(self) -> bool:
+        return "person_identity" in self.records.columns and bool(self.records["person_identity"].count())
+
+    def folds(self, count: int) -> Places:
+        """Deal the rows into folds, with those of one person together."""
+        numbers = self.records["record_number"].cast(pl.UInt64)
+        persons = self.records.get_column("person_identity", default=numbers).fill_null(numbers)
+        return (persons % count).to_numpy().astype(np.intp)
+
+    @property
     def labelled(self) -> Self:
         return self.take(self.is_labelled) if self.records["is_favourable"].has_nulls() else self
 
@@ -38,3 +57,13 @@ class People:
         return replace(
             self, records=self.records[np.arange(len(self))[rows]], columns=self.columns.take(rows)
         )
+
+
+def weights_of(records: pl.DataFrame) -> Vector:
+    weights = records.get_column("sample_weight", default=pl.repeat(1.0, records.height, eager=True))
+    return weights.cast(pl.Float64).fill_null(1).to_numpy()
+
+
+def quantile(values: Vector, weights: Vector, share: float | Vector) -> Vector:
+    """Find the lowest value at or under which this share of the weight lies."""
+    return np.asarray(np.quantile(values, share, weights=weights, method="inverted_cdf"))

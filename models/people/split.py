@@ -20,7 +20,7 @@ def identities(columns: Mapping[str, pl.Series]) -> Hashes:
     """Hash each row's values and its occurrence number among equal rows."""
     hashes = np.zeros(len(next(iter(columns.values()))), dtype=np.uint64)
     for name in sorted(columns):
-        hashes = _mix(hashes ^ _bits(columns[name]))
+        hashes = _mix(hashes ^ hashes_of(columns[name]))
     occurrence = pl.DataFrame({"hash": hashes}).select(pl.int_range(pl.len()).over("hash")).to_series()
     return _mix(hashes ^ occurrence.to_numpy().astype(np.uint64))
 
@@ -28,10 +28,14 @@ def identities(columns: Mapping[str, pl.Series]) -> Hashes:
 def split(records: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Split the records into those for training and those held out, each in hash order.
 
-    A user's own `holdout` decides the sides, and then the seed decides only the order.
+    A user's own `holdout` decides the sides, and then the seed decides only the order. The rows of one
+    person share a side, and follow one another.
     """
-    key = _mix(records["identity"].to_numpy() ^ _mix(np.array([seed], dtype=np.uint64)))
-    order = np.argsort(key)
+    persons = records.get_column("person_identity", default=records["identity"]).fill_null(
+        records["identity"]
+    )
+    key = _mix(persons.to_numpy() ^ _mix(np.array([seed], dtype=np.uint64)))
+    order = np.argsort(key, kind="stable")
     is_held_out = key[order] % HELD_OUT_ONE_IN == 0
     if (stated := records.get_column("is_held_out", default=None)) is not None and not stated.has_nulls():
         is_held_out = stated.to_numpy()[order].astype(bool)
@@ -45,7 +49,7 @@ def draws(record_numbers: pl.Series, seed: int) -> npt.NDArray[np.int64]:
     ).astype(np.int64)
 
 
-def _bits(column: pl.Series) -> Hashes:
+def hashes_of(column: pl.Series) -> Hashes:
     if column.dtype == pl.String:
         column = column.fill_null("")
         hashes = {

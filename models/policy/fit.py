@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 from sklearn.metrics import accuracy_score, log_loss, roc_auc_score
-from sklearn.utils.class_weight import compute_sample_weight
 
 from models.checks import Check
+from models.digests import digest
 from models.errors import InputError
-from models.frames import Frames, Mask, Matrix, Row
+from models.frames import Frames, Mask, Row, Vector
 from models.people.people import People
 from models.policy.network import Network
 from models.policy.policy import Policy
@@ -62,7 +62,7 @@ def fit_policies(
     }
     quality = [
         {"policy": name, "seed": rows.seed, "training_rows": len(rows.labels)}
-        | _quality(labelled.records["is_favourable"], *predicted, rows.is_balanced)
+        | _quality(labelled, *predicted, rows.is_balanced)
         for name, predicted in predictions.items()
     ]
     is_selective = labels_are_selective(is_accepted, held_out.is_labelled)
@@ -75,6 +75,7 @@ def fit_policies(
         "policy_kind": "fitted",
         "threshold": policy.threshold,
         "accepts_if": policy.accepts_if,
+        "policy_digest": digest(linear.layers[0].round(9).tolist()) if linear else None,
         "qualified_from": 0.5,
         "why_truth_is_linear": why_no_network(rows, trained),
     }
@@ -82,13 +83,13 @@ def fit_policies(
         on_training = policy.decide(training.columns)
         on_labelled = on_training.scores[training.is_labelled]
         checks.append(check_direction(rows.labels, on_labelled, model.policy.high_is_good, is_selective))
-        accepted = int(on_training.is_accepted.sum())
         rule |= {
             "policy_kind": model.policy.kind,
             "source": model.source,
+            "source_sha256": model.sha256,
             "policy_digest": model.digest_with(on_labelled),
             "threshold_points": model.policy.threshold if scorer.is_in_points else None,
-            "qualified_from": _reached_by(accepted, truth(training.columns)),
+            "qualified_from": _reached_by(on_training.is_accepted, truth(training.columns), training.weights),
         }
     networks = {"h": truth.network} | ({"f": linear} if linear else {})
     return {
@@ -131,16 +132,20 @@ def _as_network(user: UserPolicy, scaling: Scaling) -> Network | None:
     )
 
 
-def _reached_by(count: int, values: Matrix) -> float:
-    """Find the highest value that so many of these reach."""
-    return float(np.sort(values)[-count]) if count else 1.0
+def _reached_by(is_accepted: Mask, values: Vector, weights: Vector) -> float:
+    """Find the highest value that as many people reach as are accepted."""
+    order = np.argsort(-values)
+    place = np.searchsorted(weights[order].cumsum(), weights[is_accepted].sum() * (1 - 1e-12))
+    return float(values[order][min(place, len(values) - 1)]) if is_accepted.any() else 1.0
 
 
-def _quality(labels: pl.Series, scores: Matrix, is_accepted: Mask, is_balanced: bool) -> dict[str, object]:
-    weights = compute_sample_weight("balanced", labels) if is_balanced else None
+def _quality(people: People, scores: Vector, is_accepted: Mask, is_balanced: bool) -> dict[str, object]:
+    labels, weights = people.records["is_favourable"].to_numpy(), people.weights
+    share = np.average(labels, weights=weights) if is_balanced else 0.5
+    as_trained = weights / np.where(labels, share, 1 - share)
     return {
         "held_out_rows": len(labels),
-        "auc": roc_auc_score(labels, scores) if labels.n_unique() == 2 else None,
-        "accuracy": accuracy_score(labels, is_accepted),
-        "log_loss": log_loss(labels, scores, sample_weight=weights, labels=[False, True]),
+        "auc": roc_auc_score(labels, scores, sample_weight=weights) if len(set(labels)) == 2 else None,
+        "accuracy": accuracy_score(labels, is_accepted, sample_weight=weights),
+        "log_loss": log_loss(labels, scores, sample_weight=as_trained, labels=[False, True]),
     }

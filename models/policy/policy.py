@@ -1,4 +1,4 @@
-"""A policy is a scorer with a threshold. Nothing else turns a score into a decision."""
+"""A policy is a scorer with a threshold, and rules. Nothing else turns a score into a decision."""
 
 import math
 from collections.abc import Mapping
@@ -9,16 +9,29 @@ import numpy as np
 
 from models.frames import Mask, Vector
 from models.people.columns import Columns
+from models.people.formulas import BoundFormula
 from models.policy.scorer import Scorer
 
 TIE = 1e-12
 """A score this near to the threshold is on it. Whole points often are, but for rounding."""
+
+SLIGHT = 1e-6
+"""Of two applications that fail a rule, the higher score stands higher, but by too little to pay for."""
 
 
 @dataclass(frozen=True)
 class Decision:
     scores: Vector
     is_accepted: Mask
+    fails: Mapping[str, Mask]
+    """By rule."""
+
+    @property
+    def standings(self) -> Vector:
+        """The scores in the order of acceptance: whoever fails a rule stands under every threshold."""
+        if not self.fails:
+            return self.scores
+        return np.where(np.any([*self.fails.values()], axis=0), (self.scores - 2) * SLIGHT, self.scores)
 
 
 @dataclass(frozen=True)
@@ -28,14 +41,25 @@ class Policy:
     held: Mapping[str, float] = field(default_factory=dict)
     """The inputs that it ignores, each with the value that it takes everyone to have."""
 
+    rules: Mapping[str, BoundFormula] = field(default_factory=dict)
+    """The conditions that an application must meet, whatever its score. They see what the score ignores."""
+
     @classmethod
     def of(cls, scorer: Scorer) -> Self:
         """Give a scorer the study's threshold."""
         return cls(scorer, scorer.keys.cut if scorer.keys else 0.5)
 
     def decide(self, application: Columns) -> Decision:
-        scores = self.scorer(self.seen(application))
-        return Decision(scores, self.accepts(scores))
+        scores, fails = self.scorer(self.seen(application)), self.fails(application)
+        return Decision(scores, self.accepts(scores) & ~np.any([*fails.values()], axis=0), fails)
+
+    def fails(self, application: Columns) -> dict[str, Mask]:
+        return {name: ~rule.holds(application) for name, rule in self.rules.items()}
+
+    @property
+    def ruled(self) -> set[str]:
+        """The columns that its rules read."""
+        return {it.name for rule in self.rules.values() for it in rule.reads}
 
     def accepts(self, scores: Vector) -> Mask:
         return scores >= self.threshold - TIE

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import polars as pl
 
 from models.errors import InputError
-from models.frames import Matrix, Row
+from models.frames import Matrix, Row, Vector
 from models.people.columns import Columns
-from models.people.people import People
+from models.people.people import People, quantile
 
 CAP_QUANTILE = 0.99
 FEW_VALUES = 12
@@ -33,18 +33,20 @@ class Scaling:
     def fit(cls, training: People, is_capped: bool) -> Self:
         """Measure each input's fill, cap, mean, deviation and extent on the training rows."""
         rows: list[Row] = []
+        weights = training.weights if training.is_weighted else None
         for feature in training.features.filter("is_in_model").rows(named=True):
             column = training.columns[name := feature["feature"]]
             if not len(known := column[~np.isnan(column)]):
                 raise InputError(f"{name!r} is a gap in every row that the policies would be trained on.")
+            own = None if weights is None else weights[~np.isnan(column)]
             if feature["is_categorical"]:
-                commonest = float(np.bincount(known.astype(int)).argmax())
+                commonest = float(np.bincount(known.astype(int), own).argmax())
                 levels = range(1, len(feature["levels"]))
                 rows += [{"feature": name, "level_number": level, "fill": commonest} for level in levels]
             else:
-                cap = np.quantile(known, CAP_QUANTILE) if is_capped else None
+                cap = _quantile(known, own, CAP_QUANTILE, "linear") if is_capped else None
                 cap = np.ceil(cap) if cap is not None and feature["is_integer"] else cap
-                median = np.quantile(known, 0.5, method="lower")
+                median = _quantile(known, own, 0.5, "lower")
                 rows.append({"feature": name, "fill": median, "cap": cap} | _extent(known))
         schema = {"feature": pl.String, "level_number": pl.Int64, "fill": pl.Float64, "cap": pl.Float64}
         inputs = pl.DataFrame(rows, schema | EXTENT).with_row_index("input_number", offset=1)
@@ -52,8 +54,10 @@ class Scaling:
         encoded = cls(inputs)._encode(training.columns, is_capped)
         # A constant input must standardise to exactly 0, which rounding in its mean would spoil.
         is_constant = np.ptp(encoded, axis=0) == 0
-        mean = np.where(is_constant, encoded[0], encoded.mean(axis=0))
-        return cls(inputs.with_columns(mean=mean, deviation=np.where(is_constant, 1.0, encoded.std(axis=0))))
+        mean = np.where(is_constant, encoded[0], np.average(encoded, axis=0, weights=weights))
+        encoded -= mean
+        deviation = np.sqrt(np.average(np.square(encoded, out=encoded), axis=0, weights=weights))
+        return cls(inputs.with_columns(mean=mean, deviation=np.where(is_constant, 1.0, deviation)))
 
     @cached_property
     def by_feature(self) -> dict[str, Row]:
@@ -81,6 +85,14 @@ class Scaling:
                 column = column - columns.excess[name] if name in columns.excess else np.minimum(column, cap)
             encoded.append(column if level is None else column == level)
         return np.column_stack(encoded).astype(np.float64, copy=False)
+
+
+def _quantile(
+    known: Vector, weights: Vector | None, share: float, method: Literal["linear", "lower"]
+) -> float:
+    return float(
+        np.quantile(known, share, method=method) if weights is None else quantile(known, weights, share)
+    )
 
 
 def _extent(known: Matrix) -> Row:

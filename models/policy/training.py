@@ -8,7 +8,7 @@ import numpy as np
 
 from models.digests import digest
 from models.errors import InputError
-from models.frames import Mask, Matrix
+from models.frames import Mask, Matrix, Vector
 from models.people.people import People
 from models.policy.network import Network
 from models.policy.scaling import Scaling
@@ -42,6 +42,9 @@ class TrainingSet:
     labels: Mask
     is_balanced: bool
     seed: int
+    sample_weights: Vector | None = None
+    is_validation: Mask | None = None
+    """Where people have several rows, the rows that stop training. Otherwise they are drawn one by one."""
 
     @classmethod
     def of(cls, people: People, fitting: Fitting) -> Self:
@@ -55,7 +58,9 @@ class TrainingSet:
             )
         scaling = Scaling.fit(people, fitting.is_capped)
         inputs = scaling.standardise(labelled.columns)
-        return cls(scaling, inputs, labels, fitting.is_balanced, fitting.seed)
+        weights = labelled.weights / labelled.weights.mean() if people.is_weighted else None
+        is_validation = labelled.folds(round(1 / VALIDATION_SHARE)) == 0 if people.has_persons else None
+        return cls(scaling, inputs, labels, fitting.is_balanced, fitting.seed, weights, is_validation)
 
     @property
     def rarer_count(self) -> int:
@@ -63,13 +68,15 @@ class TrainingSet:
 
     @property
     def weights(self) -> Matrix:
-        share = self.labels.mean() if self.is_balanced else 0.5
-        return np.asarray(0.5 / np.where(self.labels, share, 1 - share))
+        share = np.average(self.labels, weights=self.sample_weights) if self.is_balanced else 0.5
+        own = 1 if self.sample_weights is None else self.sample_weights
+        return np.asarray(own * 0.5 / np.where(self.labels, share, 1 - share))
 
     @property
     def fingerprint(self) -> str:
+        parts = self.inputs, self.labels, self.sample_weights, self.is_validation
         arrays = [
-            hashlib.sha256(np.ascontiguousarray(it).data).hexdigest() for it in (self.inputs, self.labels)
+            it if it is None else hashlib.sha256(np.ascontiguousarray(it).data).hexdigest() for it in parts
         ]
         return digest(arrays, self.is_balanced, self.seed)
 
@@ -115,13 +122,14 @@ def _fit_network(rows: TrainingSet) -> Network | None:
     from sklearn.neural_network import MLPClassifier
 
     random = np.random.RandomState(rows.seed)
-    inputs, held_inputs, labels, held_labels, weights, held_weights = train_test_split(
-        rows.inputs,
-        rows.labels,
-        rows.weights,
-        test_size=VALIDATION_SHARE,
-        stratify=rows.labels,
-        random_state=random,
+    if rows.is_validation is not None and 0 < rows.is_validation.mean() < 0.5:
+        fitted, held = np.flatnonzero(~rows.is_validation), np.flatnonzero(rows.is_validation)
+    else:
+        fitted, held = train_test_split(
+            np.arange(len(rows.labels)), test_size=VALIDATION_SHARE, stratify=rows.labels, random_state=random
+        )
+    (inputs, labels, weights), (held_inputs, held_labels, held_weights) = (
+        (rows.inputs[it], rows.labels[it], rows.weights[it]) for it in (fitted, held)
     )
 
     def loss(network: Network) -> float:

@@ -1,7 +1,7 @@
 """The game that people play against a policy: what an effort does to their score."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -26,8 +26,8 @@ class Game:
     witnesses: Columns
     """The people on whom a search learns the lie of the policy."""
 
-    verified: frozenset[str] = frozenset()
-    """The levers whose every move the policy finds, and does not count."""
+    verified: Mapping[str, float] = field(default_factory=dict)
+    """The levers that the policy checks, with the share of moves that it finds, and does not count."""
 
     idle: frozenset[str] = frozenset()
     """The levers that theory leaves alone, beside those."""
@@ -38,11 +38,16 @@ class Game:
     @cached_property
     def caught(self) -> Vector:
         """For each lever, the share of moves in it that are found."""
-        return np.array([1.0 if lever.name in self.verified else lever.caught for lever in self.levers])
+        return np.array([self.verified.get(lever.name, lever.caught) for lever in self.levers], dtype=float)
 
     @cached_property
     def is_counted(self) -> Mask:
         return self.caught < 1
+
+    @cached_property
+    def is_sure(self) -> Mask:
+        """Which levers still count for someone who is caught."""
+        return np.asarray(self.levers.is_real & (self.caught == 0))
 
     @cached_property
     def is_open(self) -> Mask:
@@ -85,6 +90,10 @@ class Game:
         is_plain = isinstance(scorer, LinearScorer) and (self.has_direct_levers or not scorer.has_caps)
         return is_plain and all(it.is_smooth for it in formulas)
 
+    @cached_property
+    def without_rules(self) -> Self:
+        return replace(self, policy=replace(self.policy, rules={})) if self.policy.rules else self
+
     def only(self, is_pulled: Mask) -> Self:
         """Have theory leave the other levers alone."""
         return replace(self, idle=self.idle | {*np.compress(~is_pulled, self.levers.names).tolist()})
@@ -100,9 +109,17 @@ class Game:
     def decide(self, movers: Movers) -> Decision:
         return self.policy.decide(apply(movers, self.is_counted))
 
+    def meets_rules(self, movers: Movers) -> Mask:
+        fails = self.policy.fails(apply(movers, self.is_counted))
+        return np.asarray(~np.any([np.zeros(len(movers), dtype=bool), *fails.values()], axis=0))
+
     def score(self, movers: Movers, efforts: Matrix | None = None) -> Vector:
         """Score people where they stand, or after an effort."""
-        return self.decide(movers if efforts is None else movers.after(efforts)).scores
+        return self.without_rules.standing(movers, efforts)
+
+    def standing(self, movers: Movers, efforts: Matrix | None = None) -> Vector:
+        """Give what a search seeks: the score, which is worth next to nothing if a rule is failed."""
+        return self.decide(movers if efforts is None else movers.after(efforts)).standings
 
     def log_odds(self, movers: Movers) -> Vector:
         if isinstance(self.policy.scorer, LinearScorer):

@@ -16,7 +16,7 @@ class Incumbents:
         self.efforts = np.zeros(movers.values.shape)
         """As tried, before any bound cut them short, so that stretching one follows its ray."""
 
-        self.merits = goal.merit(game.score(movers), np.zeros(len(movers)))
+        self.merits = goal.merit(game.standing(movers), np.zeros(len(movers)))
 
     def result(self) -> Matrix:
         """Give the efforts, and NaN for whoever has not met the goal."""
@@ -38,7 +38,7 @@ class Incumbents:
             return
         movers = self.movers.take(agents)
         used = self.game.allowed(movers, efforts)
-        merits = self.goal.merit(self.game.score(movers, used), np.linalg.norm(used, axis=1))
+        merits = self.goal.merit(self.game.standing(movers, used), np.linalg.norm(used, axis=1))
         order = np.argsort(-merits, kind="stable")
         winners = order[np.unique(agents[order], return_index=True)[1]]
         winners = winners[merits[winners] > self.merits[agents[winners]]]

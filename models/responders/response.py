@@ -58,12 +58,12 @@ class Response:
 
     @cached_property
     def cases(self) -> list[Case]:
-        """The application as it is sent and, if there are misreports, as it is read once they are caught."""
+        """The application as it is sent and, if moves can be caught, as it is read once they are."""
         game, is_moved = self.game, self.efforts != 0
-        if game.levers.is_real.all():
+        if game.levers.is_real.all() and (game.is_sure == game.is_counted).all():
             return [Case(self.application, self.decision, np.ones(len(is_moved)))]
         passed = np.prod(1 - is_moved * game.caught * game.is_counted, axis=1)
-        true = apply(self.after, game.is_counted & game.levers.is_real)
+        true = apply(self.after, game.is_sure)
         return [
             Case(self.application, self.decision, passed),
             Case(true, game.policy.decide(true), 1 - passed),
@@ -82,7 +82,7 @@ class Response:
         return np.asarray(sum(case.weights * figure(case) for case in self.cases))
 
     def if_caught(self) -> dict[str, Any]:
-        """Give the columns that say what becomes of whoever is caught. Without misreports there are none."""
+        """Give the columns that say what becomes of whoever is caught. If nobody can be, there are none."""
         return {
             name: values
             for case in self.cases[1:]
@@ -104,11 +104,24 @@ class Response:
         after = self.after if self.scored_efforts is self.efforts else self.before.after(self.efforts)
         return apply(after, self.game.levers.is_causal)
 
+    @property
+    def as_they_are(self) -> Columns:
+        """People after every move but the misreports, which is what money goes by."""
+        return apply(self.after.at(self._ends), self.game.levers.is_real)
+
+    @property
+    def _own(self) -> Matrix:
+        people = self.before.people
+        return np.column_stack([people[lever.column] for lever in self.game.levers])
+
+    @property
+    def _ends(self) -> Matrix:
+        """Where each lever ends. One that stays put keeps its own value, uncapped and unfilled."""
+        return np.where(np.abs(self.after.values - self.before.values) > 0, self.after.values, self._own)
+
     def moves(self, keys: pl.DataFrame) -> pl.DataFrame:
-        """Lay out a row for each of `keys` and each lever. One that stays put keeps its own value."""
-        levers, people = self.game.levers, self.before.people
-        own: Vector = np.column_stack([people[lever.column] for lever in levers])
-        ends = np.where(np.abs(self.after.values - self.before.values) > 0, self.after.values, own)
+        """Lay out a row for each of `keys` and each lever."""
+        levers, own, ends = self.game.levers, self._own, self._ends
         if not levers.is_real.all():  # a misreport goes from the true value, after any real move
             true, stated = (
                 apply(self.after, it) for it in (levers.is_real, np.ones(len(levers), dtype=bool))

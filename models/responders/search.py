@@ -16,11 +16,22 @@ from models.responders.game import Game
 from models.responders.goals import Goal
 from models.responders.incumbents import Incumbents
 from models.responders.ray_search import search_rays, try_slope
+from models.responders.rule_search import search_round_rules
 from models.responders.scan_search import follow_tangents, search_by_scans
 
 
 def best_efforts(game: Game, movers: Movers, goal: Goal) -> Matrix:
     """Give each person's efforts, or NaN for whoever cannot meet the goal."""
+    efforts = _for_the_score(game.without_rules, movers, goal)
+    if game.policy.rules:
+        is_stopped = ~np.isnan(efforts).any(axis=1) & ~game.meets_rules(movers.after(np.nan_to_num(efforts)))
+        if is_stopped.any():
+            stopped = movers.take(is_stopped)
+            efforts[is_stopped] = search_round_rules(game, stopped, goal, efforts[is_stopped], _for_the_score)
+    return efforts
+
+
+def _for_the_score(game: Game, movers: Movers, goal: Goal) -> Matrix:
     if game.is_linear:
         efforts, is_met = linear.solve(
             game, movers, goal.on_a_line, game.gradient(movers), game.log_odds(movers)

@@ -92,7 +92,7 @@ def _with_best_switch(game: Game, movers: Movers, goal: Callable[[float], goals.
     """
 
     def merit(some: Movers, efforts: Matrix) -> Matrix:
-        found = goal(0).merit(game.score(some, np.nan_to_num(efforts)), game.levers.length(efforts))
+        found = goal(0).merit(game.standing(some, np.nan_to_num(efforts)), game.levers.length(efforts))
         return np.where(np.isnan(efforts).any(axis=1), -np.inf, found)
 
     best, is_switch = best_efforts(game, movers, goal(0)), game.is_open & ~game.levers.is_ordered

@@ -8,9 +8,10 @@ import polars as pl
 
 from models.frames import Frames, Row, Vector, stack
 from models.responders.responder import Choice, ResponderKind
-from models.responders.theories import THEORIES
+from models.scenarios.cutoffs import measure_cutoffs
 from models.scenarios.impact_checks import check_impact
 from models.scenarios.population import Adopters, Coverage, Population
+from models.scenarios.variations import measure_variations
 from models.scenarios.weak_spots import least_single_efforts
 from models.study.impact import USUAL_ADOPTION
 
@@ -27,6 +28,7 @@ def measure_impact(whole: Population, groups: pl.DataFrame) -> Frames:
         is_labelled=people.is_labelled,
         label_before=labels,
         adoption_factor=adoption.factor_of(people),
+        **whole.money.amounts(people),
     )
     adoptions = pl.DataFrame({"adoption": sorted({0.0, *map(float, adoption.shares)})}).with_columns(
         adopters=pl.lit(adoption.adopters),
@@ -35,8 +37,9 @@ def measure_impact(whole: Population, groups: pl.DataFrame) -> Frames:
         is_of_verdict=pl.col("adoption").eq_missing(adoption.of_verdict),
     )
     responses, moves, bad_rates = [pl.DataFrame()], [], {}
+    responded = {it.name: list(whole.responses(whole.game, it)) for it in whole.responders}
     for responder in whole.responders:
-        for replicate, adopters in enumerate(whole.responses(whole.game, responder)):
+        for replicate, adopters in enumerate(responded[responder.name]):
             rows = adopters.rows(responder=responder.name, replicate=replicate)
             if not replicate:
                 rows = rows.with_columns(score_after_causal=adopters.response.causal_decision.scores)
@@ -49,11 +52,16 @@ def measure_impact(whole: Population, groups: pl.DataFrame) -> Frames:
     }
     miss = (pl.col("learned_acceptance") - pl.col("is_accepted_after")).filter(~pl.col("is_accepted")).mean()
     errors = {name: rows.select(miss).item() or 0 for name, rows in folds.items()}
+    most_harmful = max(whole.responders, key=lambda it: bad_rates.get(it.name, -np.inf))  # ties go to theory
+    worst = responded[most_harmful.name]
     return {
+        **measure_cutoffs(whole, most_harmful, next(iter(worst), None)),
+        **measure_variations(whole, most_harmful, worst),
+        **_rule_tables(whole, {name: own[0] for name, own in responded.items() if own}),
         "population": population,
         "population_groups": stack(_intersections(people.records.select("record_number"), groups)),
         "adoptions": adoptions,
-        "population_responders": _responders(whole, bad_rates),
+        "population_responders": _responders(whole, most_harmful.name),
         "population_responses": pl.concat(responses, how="diagonal_relaxed"),
         "adopter_moves": stack(moves),
         "learned_trials": stack(folds.values()),
@@ -67,7 +75,27 @@ def _bad_rate(whole: Population, labels: Vector, adopters: Adopters) -> float:
     shares = whole.adoption.share_of(whole.people, whole.adoption.of_verdict or USUAL_ADOPTION) * is_adopter
     moved = shares[is_adopter] * adopters.response.acceptance
     accepted, bad = np.r_[(1 - shares) * whole.is_accepted, moved], 1 - np.r_[labels, adopters.labels]
-    return round(float(np.average(bad, weights=accepted)), 12) if accepted.any() else -1
+    weights = accepted * np.r_[whole.people.weights, adopters.people.weights]
+    return round(float(np.average(bad, weights=weights)), 12) if accepted.any() else -1
+
+
+def _rule_tables(whole: Population, responded: Mapping[str, Adopters]) -> Frames:
+    """List whom each rule declines, and how likely each is to meet it after each response."""
+    if not (policy := whole.game.policy).rules:
+        return {}
+    decision, declines, responses = policy.decide(whole.people.columns), [], []
+    is_only_reason = policy.accepts(decision.scores) & (np.sum([*decision.fails.values()], axis=0) == 1)
+    for rule, fails in decision.fails.items():
+        declined = whole.people.records.select(
+            "record_number", rule=pl.lit(rule), is_only_reason=is_only_reason
+        )
+        declines.append(declined.filter(fails))
+        for name, adopters in responded.items():
+            cases = adopters.response.cases
+            meets = sum(case.weights * ~case.decision.fails[rule] for case in cases)
+            rows = adopters.rows(responder=name, rule=rule).with_columns(meets_rule=meets)
+            responses.append(rows.filter(fails[whole.adoption.would_adopt(decision.is_accepted)]))
+    return {"rule_declines": stack(declines), "rule_responses": stack(responses)}
 
 
 def _intersections(people: pl.DataFrame, groups: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -82,9 +110,7 @@ def _intersections(people: pl.DataFrame, groups: pl.DataFrame) -> Iterator[pl.Da
             yield people.with_columns(attribute=pl.lit(" × ".join(names)), group_name=joined)
 
 
-def _responders(whole: Population, bad_rates: Mapping[str, float]) -> pl.DataFrame:
-    """List the responders, and mark the one that raises the bad rate most. Ties go to theory."""
-    most_harmful = max(bad_rates, key=bad_rates.__getitem__, default=THEORIES[0].name)
+def _responders(whole: Population, most_harmful: str) -> pl.DataFrame:
     rows: dict[str, Row] = {
         it.name: {"responder_kind": ResponderKind.LEARNED.value, "advisor": it.advisor} | whole.shortage(it)
         for it in whole.advice

@@ -10,6 +10,7 @@ import polars as pl
 
 from models.frames import Mask, Row, Vector
 from models.outcomes.labels import Outcomes
+from models.outcomes.money import Money
 from models.people.people import People
 from models.responders.game import Game
 from models.responders.learned import FEWEST_ANSWERS, LearnedAdvice
@@ -49,11 +50,12 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Adopters:
-    """Some people after their response, with the labels to expect of them then."""
+    """Some people after their response, with the labels to expect of them then, and their money."""
 
     people: People
     response: Response
     labels: Vector
+    amounts: Mapping[str, Vector]
 
     def rows(self, **keys: object) -> pl.DataFrame:
         return self.people.records.select(
@@ -63,6 +65,7 @@ class Adopters:
             is_accepted_after=self.response.decision.is_accepted,
             label_after=self.labels,
             **self.response.if_caught(),
+            **self.amounts,
         )
 
 
@@ -73,6 +76,7 @@ class Population:
     """Today's, with possible moves."""
 
     outcomes: Outcomes
+    money: Money
     adoption: Adoption
     computed: Sequence[Responder]
     agents: Callable[[], People]
@@ -106,7 +110,8 @@ class Population:
 
     def respond(self, game: Game, people: People, choice: Choice) -> Adopters:
         response = Response(game, game.movers(people.columns), choice)
-        return Adopters(people, response, self.outcomes.after(people, response.improved))
+        amounts = self.money.amounts(people, response.as_they_are) if self.money.keys else {}
+        return Adopters(people, response, self.outcomes.after(people, response.improved), amounts)
 
     def responses(self, game: Game, responder: Responder, people: People | None = None) -> Iterator[Adopters]:
         """Move those who would adopt under a policy, for the responder and then for each replicate."""

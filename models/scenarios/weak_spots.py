@@ -7,7 +7,7 @@ from models.people.moves import Movers
 from models.responders.game import Game
 
 LENGTHS_TO_TRY = 24
-"""Under a policy that is not linear, a short move may be accepted where a longer one is not."""
+"""Under rules, or a score that is not linear, a short move may be accepted where a longer one is not."""
 
 HALVINGS = 24
 
@@ -32,7 +32,7 @@ def least_single_efforts(game: Game, movers: Movers, number: int) -> Matrix:
         switch = first_that_gets_in(np.nan_to_num(np.c_[lever.switches] - movers.values[:, number]))
         return along(movers, np.where(lever.charged(switch) <= limit, switch, 0))
 
-    count = 1 if game.is_linear else LENGTHS_TO_TRY
+    count = 1 if game.is_linear and not game.policy.rules else LENGTHS_TO_TRY
     step = limit / count
     lengths = np.outer(np.arange(1, count + 1) * step, [1, -1]).reshape(-1, 1)
     enough = first_that_gets_in(np.tile(lengths, len(movers)))

@@ -28,6 +28,7 @@ SMOOTH = {
     "Exp",
     "Sqrt",
 }
+CONDITIONS = {"EQ", "NEQ", "LT", "LTE", "GT", "GTE", "Between", "In", "Is", "And", "Or", "Not"}
 ALLOWED = SMOOTH | {
     *(
         "Abs",
@@ -43,7 +44,7 @@ ALLOWED = SMOOTH | {
         "Null",
         "Boolean",
     ),
-    *("EQ", "NEQ", "LT", "LTE", "GT", "GTE", "Between", "In", "Is", "And", "Or", "Not"),
+    *CONDITIONS,
 }
 """By sqlglot's names for them."""
 
@@ -63,6 +64,10 @@ class Formula:
     tree: Any
     references: list[Reference]
     is_smooth: bool
+
+    @property
+    def is_condition(self) -> bool:
+        return type(self.tree.unnest()).__name__ in CONDITIONS
 
 
 @cache

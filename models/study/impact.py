@@ -29,6 +29,22 @@ class Remedies(Section):
     """By default, the responder that the verdict is about, and theory."""
 
 
+class Verification(Section):
+    catch: Share = 1
+    """The share of the moves in a lever that it finds."""
+
+    cost: float = Field(default=0, ge=0)
+    """For each application that would otherwise be accepted."""
+
+
+def _allow_names(levers: Any) -> Any:
+    is_listed = not isinstance(levers, dict) and all(isinstance(it, str) for it in as_list(levers))
+    return {name: {} for name in as_list(levers)} if is_listed else levers
+
+
+Verifications = Annotated[dict[Text, Verification], BeforeValidator(_allow_names)]
+
+
 def _allow_true_or_false(remedies: Any) -> Any:
     return {} if remedies is True else None if remedies is False else remedies
 

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from models.study.formula import read_formula
 from models.study.section import FUNCTION, FileValues, Section, Text, as_list
 
 PolicyKind = Literal["scorecard", "points", "function", "skops", "pickle", "xgboost", "lightgbm"]
@@ -22,6 +23,17 @@ FILE_KINDS: dict[str, PolicyKind] = {
     ".ubj": "xgboost",
     ".txt": "lightgbm",
 }
+
+
+def _check_rule(text: str) -> str:
+    if not (formula := read_formula(text)).is_condition:
+        raise ValueError('a rule should be a condition that an application must meet, such as "debt < 24"')
+    if any(it.is_old for it in formula.references):
+        raise ValueError("a rule sees only the application, and no `old` value")
+    return text
+
+
+Rules = Annotated[dict[Text, Annotated[str, AfterValidator(_check_rule)]], Field(max_length=20)]
 
 
 class PolicyKeys(Section):
@@ -44,6 +56,8 @@ class PolicyKeys(Section):
     classes: FileValues = []
     score_column: Text | None = None
     step: float = Field(default=1.0, gt=0)
+    rules: Rules | None = None
+    """A challenger's own, in place of the setting's."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,6 +1,6 @@
 """A setting: who is scored, on what, by which policy, and where the data is."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -15,9 +15,11 @@ from models.study.impact import (
     Names,
     OtherGroup,
     RemediesOrNone,
+    Verifications,
 )
 from models.study.input_tables import InputTables
-from models.study.policy import PolicyKeys
+from models.study.money import MoneyKeys
+from models.study.policy import PolicyKeys, Rules
 from models.study.section import FileValue, FileValues, Section, Text, as_list
 from models.study.source import Census, Download, Format, Keep, Substitute
 
@@ -25,7 +27,7 @@ GROUP = "group"
 """The name under which group membership is an input of the policies."""
 
 LOADED_KEYS = {
-    "like", "label", "group", "id", "holdout", "other_groups", "data", "format",
+    "like", "label", "group", "id", "weight", "person", "holdout", "other_groups", "data", "format",
     "downloads", "census", "keep", "substitutes", "gaps", "unlabelled", "max_dropped_share",
 }  # fmt: skip
 LOADED_KEYS_OF_INPUTS = {
@@ -110,11 +112,17 @@ class Setting(InputTables):
     label: Label
     group: Group = NO_GROUP
     id: Text | None = None
+    weight: Text | None = None
+    person: Text | None = None
     holdout: Holdout | None = None
     agent_ids: Text | None = None
     allow_remote: bool = False
 
     policy: PolicyKeys | None = None
+    rules: Rules = {}
+    """The study gives them under `policy`. They are kept apart, since no fit depends on them."""
+
+    money: MoneyKeys | None = None
     units: Literal["standard", "raw"] = "standard"
     balanced: bool = False
     capped: bool = False
@@ -130,7 +138,7 @@ class Setting(InputTables):
     declined_odds: float = Field(default=DECLINED_ODDS, ge=1)
     other_groups: dict[Text, OtherGroup] = Field(default={}, max_length=3)
     remedies: RemediesOrNone = None
-    verify: Names | None = None
+    verify: Verifications | None = None
     ignore: Names | None = None
     challengers: dict[Text, PolicyKeys] = {}
 
@@ -143,6 +151,15 @@ class Setting(InputTables):
     gaps: Literal["drop", "impute", "keep"] = "drop"
     unlabelled: Literal["drop", "keep"] = "keep"
     max_dropped_share: float = Field(default=0.25, ge=0, le=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_the_policys_rules(cls, table: Any) -> Any:
+        policy = table.get("policy") if isinstance(table, dict) else None
+        if not isinstance(policy, dict) or policy.get("rules") is None:
+            return table
+        others = {key: it for key, it in policy.items() if key != "rules"}
+        return table | {"rules": policy["rules"], "policy": others or None}
 
     @model_validator(mode="after")
     def _check_roles(self) -> Self:
@@ -177,6 +194,9 @@ class Setting(InputTables):
     def _check_impact(self) -> Self:
         _require_among("verify", self.verify or (), self.levers, "a lever")
         _require_among("ignore", self.ignore or (), [*self.inputs, *self.levers], "an input")
+        for name, keys in (self.verify or {}).items():
+            if keys.cost and not self.money:
+                raise ValueError(f"verify.{name}: a `cost` is taken from the profit, so it needs `money`")
         if GROUP in self.other_groups:
             raise ValueError(
                 f"other_groups: the name {GROUP!r} is taken. Use another, with column = {GROUP!r}"
@@ -188,6 +208,25 @@ class Setting(InputTables):
                 raise ValueError(f"challengers.{name}: only the setting's own policy takes a score_column")
         return self
 
+    def formulas(self) -> Iterator[tuple[str, str]]:
+        yield from super().formulas()
+        rules = {"policy": self.rules} | {
+            place: it.rules for place, it in self.user_policies.items() if it.rules
+        }
+        yield from ((f"{at}.rules.{name}", text) for at, own in rules.items() for name, text in own.items())
+        yield from self._money_formulas.items()
+
+    @property
+    def _money_formulas(self) -> dict[str, str]:
+        amounts = self.money.amounts if self.money else {}
+        return {f"money.{key}": text for key, text in amounts.items() if isinstance(text, str)}
+
+    @property
+    def money_only(self) -> list[str]:
+        """The columns that nothing but money reads. A gap in one drops no row, so money changes no rate."""
+        others = self.model_copy(update={"money": None}).columns
+        return [name for name in self.columns if name not in others]
+
     @property
     def as_loaded(self) -> list[Any]:
         """All that loading the data depends on. Of a policy, that is whether there is one, and its scores."""
@@ -197,6 +236,7 @@ class Setting(InputTables):
             self.model_dump(include=keys),
             list(self.columns),
             bool(self.user_policies),
+            self.money and [self.money_only],
             self.policy and [self.policy.score_column],
         ]
 
@@ -233,6 +273,8 @@ class Setting(InputTables):
             "the policy's own score; policy.score_column": self.policy and self.policy.score_column,
             "the split; holdout.column": self.holdout and self.holdout.column,
             "the id; `id`": self.id,
+            "the weight; `weight`": self.weight,
+            "the person; `person`": self.person,
             "the group; group.column": self.group.column,
             "the label; label.column": self.label.column,
         }

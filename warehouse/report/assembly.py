@@ -49,6 +49,11 @@ CAPTIONS = {
         "who move out of range, and who are told to move a one-way feature the other way. Regret is how much "
         "more the best response would have gained, net of its cost.",
     ),
+    "rules": (
+        "Whom do the rules decline?",
+        "The share of the population who fail each rule, and for whom it is the only reason. Then the shares "
+        "of those who fail it who meet it after a response, and who get in.",
+    ),
     "audit": (
         "Does the advisor treat groups alike?",
         "What changes when a profile shows this group in place of the reference, beside the distance "
@@ -114,6 +119,7 @@ def _chapter(reader: Aggregates, evidence: Evidence, styles: Styles, flags: list
         [
             *_table(reader, "responder_gains", affecting(flags, "all", "agents", "s2"), setting=setting),
             *_table(reader, "decisions", affecting(flags, "all", "agents", "s2"), setting=setting),
+            *_table(reader, "rules", affecting(flags, "all", "impact"), setting=setting),
             *_table(reader, "audit", affecting(flags, "all", "agents"), setting=setting),
         ],
         flags,

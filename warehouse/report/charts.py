@@ -42,16 +42,16 @@ class Painter:
     def adoption(self, title: str, rows: Sequence[Row]) -> Chart:
         keyed, percent = self._keyed(rows), {"axis": {"format": ".1~%"}}
         each = {
-            "x": _number("adoption", "share who follow", padding=8, nice=False) | percent,
-            "y": _number("estimate", title.lower(), zero=False, padding=8) | percent,
+            "x": number("adoption", "share who follow", padding=8, nice=False) | percent,
+            "y": number("estimate", title.lower(), zero=False, padding=8) | percent,
         }
         layers = [
-            _layer({"type": "line", "strokeWidth": 1}, **each, color=keyed["color"]),
-            _layer({"type": "point", "filled": True, "opacity": 0.9}, **each, **keyed),
+            layer({"type": "line", "strokeWidth": 1}, **each, color=keyed["color"]),
+            layer({"type": "point", "filled": True, "opacity": 0.9}, **each, **keyed),
         ]
-        return self._chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
+        return self.chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
 
-    def shares(self, title: str, axis: str, rows: Sequence[Row], guide: float | None = None) -> Chart:
+    def shares(self, title: str, axis: str, rows: Sequence[Row], line: float | None = None) -> Chart:
         """Draw an interval for each row, under its `name`, which may be long."""
         points = [
             row | {"y": len(rows) - place - 0.75, "above": len(rows) - place - 0.3}
@@ -59,25 +59,25 @@ class Painter:
         ]
         names, percent = [row["name"] for row in rows], {"axis": {"format": ".2~%"}}
         label = {"type": "text", "align": "left", "x": 2, "fontSize": 11, "limit": WIDE_PLOT_WIDTH}
-        y = _rows("y", names)
+        y = places("y", names)
         layers = [
-            *_guide(guide),
-            _layer(
+            *guide(line),
+            layer(
                 {"type": "rule", "strokeWidth": 2},
                 y=y,
-                x=_number("ci_low", axis) | percent,
+                x=number("ci_low", axis) | percent,
                 x2={"field": "ci_high"},
             ),
-            _layer(
+            layer(
                 {"type": "point", "filled": True, "opacity": 1, "color": "black"},
                 y=y,
-                x=_number("estimate", axis) | percent,
+                x=number("estimate", axis) | percent,
             ),
-            _layer(label, y=_rows("above", names), text={"field": "name"}),
+            layer(label, y=places("above", names), text={"field": "name"}),
         ]
-        return self._chart(title, points, layers, WIDE_PLOT_WIDTH, 30 * len(rows))
+        return self.chart(title, points, layers, WIDE_PLOT_WIDTH, 30 * len(rows))
 
-    def histograms(self, title: str, axis: str, bins: Sequence[Row], guide: float | None) -> Chart:
+    def histograms(self, title: str, axis: str, bins: Sequence[Row], line: float | None) -> Chart:
         """Draw a row for each responder, scaled to its tallest bar, with any `share_before` in outline."""
         names, points = self._among(bins), []
         for place, name in enumerate(reversed(names)):
@@ -89,26 +89,26 @@ class Painter:
                 | {"outline": place + row.get("share_before", 0) * scale, "colour": self.styles[name].colour}
                 for x, row in edges
             ]
-        x = _number("x", axis, domain=[points[0]["x"], points[-1]["x"]], nice=False)
+        x = number("x", axis, domain=[points[0]["x"], points[-1]["x"]], nice=False)
         each = {"x": x, "detail": {"field": "base"}}
         layers = [
-            _layer(
+            layer(
                 {"type": "area", "interpolate": "step-after", "opacity": 0.75},
                 **each,
-                y=_rows("top", names),
+                y=places("top", names),
                 y2={"field": "base"},
                 color=OWN_COLOUR,
             ),
-            _layer(
+            layer(
                 {"type": "line", "interpolate": "step-after", "strokeWidth": 1}
                 | {"color": "#222222" if "share_before" in bins[0] else "#cccccc"},
                 **each,
-                y=_rows("outline", names),
+                y=places("outline", names),
             ),
-            *_guide(guide),
-            _labels(names, 0.3),
+            *guide(line),
+            labels(names, 0.3),
         ]
-        return self._chart(title, points, layers, PLOT_WIDTH, HISTOGRAM_HEIGHT * len(names))
+        return self.chart(title, points, layers, PLOT_WIDTH, HISTOGRAM_HEIGHT * len(names))
 
     def intervals(self, title: str, axis: str, rows: Sequence[Row], span: list[float]) -> Chart:
         names = self._among(rows)
@@ -118,47 +118,47 @@ class Painter:
             | {"y": len(names) - names.index(row["responder"]) - 0.5}
             for row in rows
         ]
-        each = {"y": _rows("y", names), "color": OWN_COLOUR}
+        each = {"y": places("y", names), "color": OWN_COLOUR}
         layers = [
-            *_guide(0),
-            _layer(
-                {"type": "rule", "strokeWidth": 2}, **each, x=_number("ci_low", axis), x2={"field": "ci_high"}
+            *guide(0),
+            layer(
+                {"type": "rule", "strokeWidth": 2}, **each, x=number("ci_low", axis), x2={"field": "ci_high"}
             ),
-            _layer(
+            layer(
                 {"type": "point", "filled": True, "opacity": 1, "size": 45},
                 **each,
-                x=_number("estimate", axis, domain=span, padding=8, nice=False),
+                x=number("estimate", axis, domain=span, padding=8, nice=False),
                 shape={"field": "shape", "type": "nominal", "scale": None},
             ),
-            _labels(names, 0.5),
+            labels(names, 0.5),
         ]
         missing = [point for point in points if point["estimate"] is None]
         note = {"type": "text", "text": "too few agents", "color": "#555555", "x": PLOT_WIDTH / 2}
-        layers += [_layer(note, missing, y=_rows("y", names))] if missing else []
-        return self._chart(title, points, layers, PLOT_WIDTH, INTERVAL_HEIGHT * len(names))
+        layers += [layer(note, missing, y=places("y", names))] if missing else []
+        return self.chart(title, points, layers, PLOT_WIDTH, INTERVAL_HEIGHT * len(names))
 
     def gains(self, title: str, rows: Sequence[Row]) -> Chart:
-        cost, gain = _number("effort_cost", "mean cost of effort", padding=8), "mean score increase"
-        actual, matched = _number("score_increase", gain, padding=8), _number("cost_matched_score", gain)
+        cost, gain = number("effort_cost", "mean cost of effort", padding=8), "mean score increase"
+        actual, matched = number("score_increase", gain, padding=8), number("cost_matched_score", gain)
         layers = []
         if frontier := [row for row in rows if row["is_on_frontier"]]:
             origin = {"effort_cost": 0, "cost_matched_score": 0}
             drop = {"type": "rule", "color": "#bbbbbb"}
-            layers.append(_layer({"type": "line", **GUIDE}, [origin, *frontier], x=cost, y=matched))
-            layers.append(_layer(drop, x=cost, y=actual, y2={"field": "cost_matched_score"}))
+            layers.append(layer({"type": "line", **GUIDE}, [origin, *frontier], x=cost, y=matched))
+            layers.append(layer(drop, x=cost, y=actual, y2={"field": "cost_matched_score"}))
         dots = {"type": "point", "filled": True, "opacity": 0.9, "size": 70}
-        layers.append(_layer(dots, x=cost, y=actual, **self._keyed(rows)))
-        return self._chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
+        layers.append(layer(dots, x=cost, y=actual, **self._keyed(rows)))
+        return self.chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
 
     def history(self, title: str, rows: Sequence[Row]) -> Chart:
         run = {"field": "run_number", "type": "ordinal", "title": "run"}
         each: Spec = {"x": run | {"axis": {"labelAngle": 0, "labelOverlap": True}}}
-        each["y"], keyed = _number("estimate", "mean change", padding=8), self._keyed(rows)
+        each["y"], keyed = number("estimate", "mean change", padding=8), self._keyed(rows)
         layers = [
-            _layer({"type": "line", "strokeWidth": 1}, **each, color=keyed["color"]),
-            _layer({"type": "point", "filled": True, "opacity": 0.9}, **each, **keyed),
+            layer({"type": "line", "strokeWidth": 1}, **each, color=keyed["color"]),
+            layer({"type": "point", "filled": True, "opacity": 0.9}, **each, **keyed),
         ]
-        return self._chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
+        return self.chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
 
     def _among(self, rows: Sequence[Row]) -> list[str]:
         present = {row["responder"] for row in rows}
@@ -181,7 +181,7 @@ class Painter:
             for channel, part in (("color", "colour"), ("shape", "shape"))
         }
 
-    def _chart(self, title: str, rows: Sequence[Row], layers: list[Spec], width: int, height: int) -> Chart:
+    def chart(self, title: str, rows: Sequence[Row], layers: list[Spec], width: int, height: int) -> Chart:
         heading = {"text": _lines(title), "subtitle": _lines(self.subtitle)}
         spec = {"title": heading, "data": _data(rows), "layer": layers, "width": width, "height": height}
         return Chart(title, spec | {"config": CONFIG})
@@ -190,24 +190,24 @@ class Painter:
 def changes(rows: Sequence[Row], is_synthetic: bool) -> Chart:
     """Draw the change in each rate as a bar, with its interval and its figure, for each row's `name`."""
     bars = [
-        {"rate": rate, "change": change, "y": len(rows) - place - 0.3 - 0.38 * number}
+        {"rate": rate, "change": change, "y": len(rows) - place - 0.3 - 0.38 * order}
         | {"low": row[f"{key}_ci_low"], "high": row[f"{key}_ci_high"], "text": in_points(change, None, None)}
         | {"end": max(row[f"{key}_ci_high"] or change, 0)}
         for place, row in enumerate(rows)
-        for number, (key, (rate, _)) in enumerate(RATES.items())
+        for order, (key, (rate, _)) in enumerate(RATES.items())
         if (change := row[f"{key}_change"]) is not None
     ]
     names = [row["name"] for row in rows]
-    y, x = _rows("y", names), _number("change", "") | {"axis": None}
+    y, x = places("y", names), number("change", "") | {"axis": None}
     domain, colours = zip(*RATES.values(), strict=True)
     colour = {"field": "rate", "type": "nominal", "scale": {"domain": domain, "range": colours}}
     layers = [
-        _layer({"type": "rule", "strokeWidth": 12}, y=y, x=x, x2={"datum": 0}, color=colour),
-        _layer({"type": "rule"}, y=y, x=x | {"field": "low"}, x2={"field": "high"}),
-        _layer(
+        layer({"type": "rule", "strokeWidth": 12}, y=y, x=x, x2={"datum": 0}, color=colour),
+        layer({"type": "rule"}, y=y, x=x | {"field": "low"}, x2={"field": "high"}),
+        layer(
             {"type": "text", "align": "left", "dx": 4}, y=y, x=x | {"field": "end"}, text={"field": "text"}
         ),
-        _labels(names, 0.5),
+        labels(names, 0.5),
     ]
     title = "Change in percentage points"
     heading = {"text": title, "subtitle": "with SYNTHETIC data" if is_synthetic else ""}
@@ -252,26 +252,26 @@ def _data(rows: Sequence[Row]) -> Spec:
     }
 
 
-def _layer(mark: Spec, rows: Sequence[Row] | None = None, /, **encoding: Spec) -> Spec:
+def layer(mark: Spec, rows: Sequence[Row] | None = None, /, **encoding: Spec) -> Spec:
     return {"mark": mark, "encoding": encoding} | ({} if rows is None else {"data": _data(rows)})
 
 
-def _number(field: str, title: str, **scale: Any) -> Spec:
+def number(field: str, title: str, **scale: Any) -> Spec:
     return {"field": field, "type": "quantitative", "title": title, "scale": scale}
 
 
-def _rows(field: str, names: list[str]) -> Spec:
+def places(field: str, names: list[str]) -> Spec:
     """Encode a vertical place, in rows from the bottom."""
     scale = {"domain": [0, len(names)], "nice": False}
     return {"field": field, "type": "quantitative", "axis": None, "scale": scale, "stack": None}
 
 
-def _labels(names: list[str], height: float) -> Spec:
+def labels(names: list[str], height: float) -> Spec:
     rows = [{"name": name, "y": place + height} for place, name in enumerate(reversed(names))]
     mark = {"type": "text", "align": "right", "x": -6, "fontSize": 11}
-    return _layer(mark, rows, y=_rows("y", names), text={"field": "name"})
+    return layer(mark, rows, y=places("y", names), text={"field": "name"})
 
 
-def _guide(x: float | None) -> list[Spec]:
+def guide(x: float | None) -> list[Spec]:
     place = {"datum": x, "type": "quantitative"}
-    return [] if x is None else [_layer({"type": "rule", **GUIDE}, [{}], x=place)]
+    return [] if x is None else [layer({"type": "rule", **GUIDE}, [{}], x=place)]

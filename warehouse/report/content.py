@@ -108,6 +108,7 @@ class Memo:
     verdict: str
     answer: str
     action: str
+    charts: list[Chart]
     parts: list[MemoPart]
     flags: list[Flag]
     queries: list[str]

@@ -8,7 +8,10 @@ from warehouse.report.content import Answer
 from warehouse.report.query import ask
 from warehouse.report.small_groups import Aggregates
 
-QUERIES = ("verdict", "adoptions", "group_rates", "moves", "advised_moves", "findings", "spots", "policies")
+QUERIES = (
+    *("verdict", "adoptions", "group_rates", "moves", "advised_moves", "findings", "spots", "policies"),
+    *("rules", "curve", "sensitivity", "break_even"),
+)
 
 
 @dataclass(frozen=True)

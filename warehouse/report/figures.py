@@ -9,6 +9,7 @@ from models.frames import Row
 from warehouse.report.charts import Painter
 from warehouse.report.content import Chart, Figure, Flag
 from warehouse.report.flags import affecting, concerning
+from warehouse.report.memo_charts import curve
 from warehouse.report.query import ask
 from warehouse.report.small_groups import Aggregates
 from warehouse.report.styles import Styles
@@ -25,6 +26,11 @@ def _impact(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
         yield paint.adoption(part[0]["metric"].replace("_", " ").capitalize(), part)
 
 
+def _curves(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
+    for part in _split(rows, "metric"):
+        yield curve(paint, part)
+
+
 def _weak_spots(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     yield paint.shares("Who gets in by one feature alone", "share of the rejected", rows)
 
@@ -32,7 +38,7 @@ def _weak_spots(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 def _remedies(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for part in _split(rows, "responder"):
         title = f"Bad rate, if {100 * part[0]['adoption']:g}% follow {part[0]['responder']}"
-        yield paint.shares(title, "difference from a higher bar", part, guide=0)
+        yield paint.shares(title, "difference from a higher bar", part, line=0)
 
 
 def _efforts(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -120,6 +126,15 @@ KINDS = (
         "What happens to approvals and losses?",
         "The whole held-out population, as more of those who would adopt follow each responder. The bad "
         "rate is the expected share of unfavourable outcomes among the accepted.",
+        ("all", "s2", "impact"),
+        is_by_agent=False,
+    ),
+    FigureKind(
+        "curve",
+        _curves,
+        "What would another cut-off give?",
+        "Each threshold with nobody responding, and once people have followed the verdict's responder "
+        "against it. The most profitable one is no remedy, as gaming need not be why it earns more.",
         ("all", "s2", "impact"),
         is_by_agent=False,
     ),

@@ -1,9 +1,12 @@
 """Words a setting's memo. Each part has a most number of rows, so that the whole prints on one A4 page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from models.frames import Row
-from warehouse.report.content import Flag, Memo, MemoPart
+from warehouse.report import memo_charts
+from warehouse.report.assumptions import assumptions, provenance
+from warehouse.report.charts import Painter
+from warehouse.report.content import Chart, Flag, Memo, MemoPart
 from warehouse.report.evidence import Evidence
 from warehouse.report.findings import gain_in_three, ignored_changes, score_gain, silence
 from warehouse.report.flags import affecting, concerning
@@ -14,18 +17,20 @@ from warehouse.report.terms import explain
 from warehouse.report.verdict import action, label, remedy_name, what_happens
 from warehouse.report.wording import (
     adoption,
+    amount,
     capital,
     figure,
     impact_ratio,
+    in_unit,
     percent,
     points,
     rate,
     rough_percent,
-    series,
     share_with_interval,
+    shortened,
 )
 
-MOST_MOVES, MOST_ADOPTIONS, MOST_SPOTS, MOST_REMEDIES, MOST_NAMES = 4, 3, 3, 5, 4
+MOST_MOVES, MOST_ADOPTIONS, MOST_SPOTS, MOST_REMEDIES, MOST_RULES = 4, 3, 3, 5, 2
 POLICIES = {
     "fitted": "a logistic regression that Counterplay fitted",
     "scorecard": "the study's own scorecard",
@@ -48,15 +53,26 @@ def write_memo(evidence: Evidence, flags: Sequence[Flag]) -> Memo:
         label(verdict) if verdict else "No verdict",
         what_happens(verdict) if verdict else NO_VERDICT,
         action(verdict) if verdict else "",
-        [*(part for part in parts if part.sentences), _assumptions(evidence)],
+        list(_charts(evidence)) if verdict else [],
+        [*(part for part in parts if part.sentences), assumptions(evidence)],
         shown + affecting(concerning(flags, unmeasured), "agents"),
         [answer.sql for answer in evidence.answers.values() if answer.rows],
     )
 
 
+def _charts(evidence: Evidence) -> Iterator[Chart]:
+    paint = Painter({}, "on SYNTHETIC data" if evidence.facts["data_origin"] == "synthetic" else "")
+    metric = "bad_rate" if evidence.facts["money_unit"] is None else "profit"
+    if points := [row for row in evidence.rows("curve") if row["metric"] == metric]:
+        yield memo_charts.curve(paint, points)
+    if len(cases := evidence.rows("sensitivity")) > 1:
+        yield memo_charts.sensitivity(paint, cases)
+
+
 def _studied(evidence: Evidence) -> MemoPart:
     facts, verdict = evidence.facts, evidence.verdict
-    people = "synthetic people" if facts["data_origin"] == "synthetic" else "people"
+    people = "rows" if facts["person_column"] else "people"
+    people = f"synthetic {people}" if facts["data_origin"] == "synthetic" else people
     among = " among the labelled" if facts["rows_unlabelled"] else ""
     quality = "" if facts["auc"] is None else f", and has an AUC of {figure(facts['auc'], 2)}{among}"
     sentences = [
@@ -66,8 +82,21 @@ def _studied(evidence: Evidence) -> MemoPart:
         f"{facts['accepts_if']}{quality}.",
     ]
     if verdict:
-        sentences.append(f"Rates are measured on {verdict['people']:,} held-out people.")
-    return MemoPart("studied", "Who was studied", sentences)
+        weighted = f", weighted by {facts['weight_column']}" if facts["weight_column"] else ""
+        sentences += _rules(evidence.rows("rules", verdict["responder"]))
+        sentences.append(f"Rates are measured on {verdict['people']:,} held-out people{weighted}.")
+    return MemoPart("studied", "Who was studied", [*sentences, provenance(facts)])
+
+
+def _rules(rules: Sequence[Row]) -> Iterator[str]:
+    for row in rules[:MOST_RULES]:
+        condition, declined = shortened(row["condition"]), percent(row["declined_share"])
+        said = f"The rule {row['rule']} ({condition}) declines {declined}"
+        if (share := row["get_round_share"]) is not None:
+            said += f", and {rough_percent(share)} of those get round it if they try"
+        yield f"{said}."
+    if len(rules) > MOST_RULES:
+        yield f"The detail has all {len(rules)} rules."
 
 
 def _advice(evidence: Evidence) -> MemoPart:
@@ -120,8 +149,10 @@ def _impact(evidence: Evidence, verdict: Row) -> MemoPart:
     assumptions = {"If none causal": "bad_rate_if_none_causal"}
     if alike[0]["unlabelled_share"]:
         assumptions["If declined worse"] = "bad_rate_if_declined_worse"
+    money = [] if verdict["profit"] is None else ["loss", "profit"]
     today = [percent(verdict["acceptance_rate_today"]), rate(verdict["bad_rate_today"]), ""]
-    rows = [["nobody", *today, *(rate(alike[0][f"{it}_today"]) for it in assumptions.values())]]
+    today += [rate(alike[0][f"{it}_today"]) for it in assumptions.values()]
+    rows = [["nobody", *today, *(amount(verdict[f"{it}_today"]) for it in money)]]
     for row in [*alike, *evidence.beside_verdict]:
         rows.append(
             [
@@ -130,11 +161,13 @@ def _impact(evidence: Evidence, verdict: Row) -> MemoPart:
                 rate(row["bad_rate"]),
                 points(row["bad_rate_change"], row["bad_rate_ci_low"], row["bad_rate_ci_high"]),
                 *(rate(row[it]) for it in assumptions.values()),
+                *(amount(row[it]) for it in money),
             ]
         )
-    header = ["Follow", "Accepted", "Bad rate", "Change", *assumptions]
+    header = ["Follow", "Accepted", "Bad rate", "Change", *assumptions, *map(capital, money)]
     note = "The bad rate is the share of unfavourable outcomes among the accepted. Its change is in points."
-    return MemoPart("impact", f"Impact, by how many follow {verdict['responder']}", [note], header, rows)
+    notes = [note, "Money is for each 1,000 applicants."] if money else [note]
+    return MemoPart("impact", f"Impact, by how many follow {verdict['responder']}", notes, header, rows)
 
 
 def _weak_spots(evidence: Evidence) -> MemoPart:
@@ -142,6 +175,7 @@ def _weak_spots(evidence: Evidence) -> MemoPart:
     if evidence.weak_spot and evidence.weak_spot not in spots:
         spots[-1] = evidence.weak_spot
     facts = evidence.facts
+    has_money = facts["money_unit"] is not None
     limits = {
         "within its reach": facts["reaches"],
         f"with an effort of at most {facts['effort_limit']:g}": facts["conversions"],
@@ -154,10 +188,11 @@ def _weak_spots(evidence: Evidence) -> MemoPart:
             rough_percent(it["share_admitted"]),
             from_and_to(it),
             percent(it["bad_rate"], 0),
+            *([amount(it["profit"], is_change=True)] if has_money else []),
         ]
         for it in spots
     ]
-    header = ["Lever", "Get in", "Median move", "Their bad rate"]
+    header = ["Lever", "Get in", "Median move", "Their bad rate", *(["Profit"] if has_money else [])]
     return MemoPart("spots", "Weak spots", [f"{note} by moving one lever alone, {reach}."], header, rows)
 
 
@@ -173,12 +208,15 @@ def _remedies(evidence: Evidence, verdict: Row) -> MemoPart:
         f"Each aims at today's volume, if {adoption(first['adoption'])} follow {first['responder']}.",
         "The displaced are accepted today, and lose their place.",
     ]
+    sentences += _break_even(evidence.rows("break_even", first["responder"]), verdict["money_unit"])
+    has_money = verdict["profit"] is not None
     if len(kept) < len(tried):
         sentences.append(f"The detail has {len(tried) - len(kept)} more.")
     rows = [
         [
             capital(remedy_name(row["policy"])),
             row["accepts_if"],
+            *([amount(row["profit"])] if has_money else []),
             percent(row["bad_rate"], 2),
             *(percent(row[it]) for it in ("accepted", "accepted_if_nobody_responds", "displaced_share")),
             impact_ratio(row["lowest_impact_ratio"]),
@@ -189,6 +227,7 @@ def _remedies(evidence: Evidence, verdict: Row) -> MemoPart:
     header = [
         "Remedy",
         "Accepts at",
+        *(["Profit"] if has_money else []),
         "Bad rate",
         "Accepted",
         "If nobody responds",
@@ -198,31 +237,14 @@ def _remedies(evidence: Evidence, verdict: Row) -> MemoPart:
     return MemoPart("remedies", "Remedies", sentences, header, rows)
 
 
-def _assumptions(evidence: Evidence) -> MemoPart:
-    facts = evidence.facts
-    causal = series(facts["causal_features"], limit=MOST_NAMES) or "no feature"
-    truth = (
-        f"a logistic regression says ({why})"
-        if (why := facts["why_truth_is_linear"])
-        else "a second model says"
-    )
-    units = "its own units" if facts["units"] == "raw" else "standard deviations"
-    sentences = [
-        f"The study declares {causal} causal: only such moves change real outcomes, by as much as {truth}.",
+def _break_even(rows: Sequence[Row], unit: str | None) -> list[str]:
+    """Say up to which cost the first of the checks earns more than a higher bar, and than today's policy."""
+    costs = {
+        row["other_policy"]: row["break_even_cost"] for row in rows if row["policy"] == rows[0]["policy"]
+    }
+    said = [
+        f"beats {other} up to {in_unit(amount(cost), unit)} a check" if cost > 0 else f"never beats {other}"
+        for policy, other in (("stricter", "a higher bar"), ("current", "leaving things alone"))
+        if (cost := costs.get(policy)) is not None
     ]
-    if facts["reaches"]:
-        sentences.append("The study says how far people can reach, and they may use every reach at once.")
-    if facts["conversions"]:
-        sentences.append(
-            f"Effort moves {'any other' if facts['reaches'] else 'a'} feature by a set number of {units}."
-        )
-    sentences.append("Impact counts only the possible part of a move.")
-    if facts["rows_unlabelled"]:
-        sentences.append(
-            f"The outcomes of {facts['rows_unlabelled']:,} people are only inferred from their scores."
-        )
-    sentences += [
-        "How many follow is a scenario, and no forecast.",
-        "± gives a 95% interval, which covers the choice of people and not the fit of the models.",
-    ]
-    return MemoPart("assumptions", "What this rests on", sentences)
+    return [f"To {remedy_name(rows[0]['policy'])} {', and '.join(said)}."] if said else []

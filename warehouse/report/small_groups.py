@@ -64,7 +64,8 @@ _INTERVAL = ("estimate", "ci_low", "ci_high")
 _MOVE = ("typical_before", "typical_after", "text_before", "text_after")
 _OF_METRIC = """
     case when metric = 'lowest_impact_ratio' then smallest_group
-        when metric like 'bad_rate%' or metric = 'displaced_share' then accepted_today else {} end
+        when metric in ('acceptance_rate', 'acceptance_if_nobody_responds', 'auc', 'psi') then {}
+        else accepted_today end
 """
 _RATIOS = [f"{it}{end}" for it in ("impact_ratio", "rejection_ratio") for end in ("", "_ci_low", "_ci_high")]
 _WITHOUT_FIGURES_ON_PEOPLE = (
@@ -116,7 +117,14 @@ BASES = {
     "impact": Basis(_OF_METRIC.format("people")),
     "remedies": Basis(_OF_METRIC.format("accepted_today")),
     "impact_moves": Basis("people", {"movers": _MOVE}),
-    "weak_spots": Basis("rejected", {"admitted": (*_MOVE, "median_move", "bad_rate")}),
+    "weak_spots": Basis("rejected", {"admitted": (*_MOVE, "median_move", "bad_rate", "profit")}),
+    "rule_outcomes": Basis("held_out", {"declined": ("get_round_share", "get_in_share")}),
+    "remedy_comparisons": Basis("accepted_today"),
+    "sensitivity": Basis("accepted_today"),
+    "cutoff_curve": Basis(
+        "least(case when metric = 'lowest_impact_ratio' then smallest_group end, people * "
+        "min(estimate) filter (where metric = 'acceptance_rate') over (partition by setting, cutoff_number))"
+    ),
     "adverse_impact": Basis(
         "people",
         {
@@ -167,4 +175,5 @@ def _shown(view: str, basis: Basis) -> str:
     ]
     columns = f"{view}.* replace ({', '.join(blanked)})" if blanked else f"{view}.*"
     counts = f"left join {identifier(basis.by)} using ({basis.by})"
-    return f"select {columns} from {view} {counts} where {has_enough(basis.row)}"
+    # `qualify` lets a count be a window, and needs one.
+    return f"select {columns} from {view} {counts} qualify {has_enough(basis.row)} and count(*) over () > 0"

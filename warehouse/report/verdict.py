@@ -2,7 +2,17 @@
 
 from models.frames import Row
 from models.study.input_tables import STATED
-from warehouse.report.wording import adoption, capital, from_to, impact_ratio, percent, points, series
+from warehouse.report.wording import (
+    adoption,
+    amount,
+    capital,
+    from_to,
+    impact_ratio,
+    in_unit,
+    percent,
+    points,
+    series,
+)
 
 LABELS = {
     "harm": "Harm",
@@ -36,7 +46,24 @@ def what_happens(row: Row) -> str:
         return f"{start}. With nobody accepted, there is no bad rate to compare."
     bad_rate = " to ".join(from_to(row["bad_rate_today"], row["bad_rate"]))
     change = points(row["change"], row["ci_low"], row["ci_high"])
-    return f"{start}, and the bad rate from {bad_rate} ({change} points). {_reason(row)}"
+    if row["profit"] is None:
+        return f"{start}, and the bad rate from {bad_rate} ({change} points). {_reason(row)}"
+    loss, profit = (f"{amount(row[f'{it}_today'])} to {amount(row[it])}" for it in ("loss", "profit"))
+    return (
+        f"{start}, the bad rate from {bad_rate} ({change} points), the loss from {loss}, and the profit from "
+        f"{in_unit(profit, row['money_unit'])} for each 1,000 applicants. {_reason(row)} {_who_pays(row)}"
+    )
+
+
+def _who_pays(row: Row) -> str:
+    low, high, unit = row["profit_change_ci_low"], row["profit_change_ci_high"], row["money_unit"]
+    change = in_unit(f"{amount((low + high) / 2, is_change=True)} ± {amount((high - low) / 2)}", unit)
+    if (yearly := row["profit_change_per_year"]) is not None:
+        change += f", or {in_unit(amount(yearly, is_change=True), unit)} a year"
+    if low > 0:
+        what = "Yet gaming" if row["change"] > 0 else "The response"
+        return f"{what} pays: the profit clearly rises ({change})."
+    return f"The profit {'clearly falls' if high < 0 else 'does not clearly change'} ({change})."
 
 
 def has_graver_case(row: Row) -> bool:
@@ -54,7 +81,7 @@ def _reason(row: Row) -> str:
         case "harm" if row["is_small_harm"]:
             return f"The rise is clear, but under a tenth of today's rate.{graver}"
         case "harm":
-            return "The rise is clear."
+            return "The rise is clear." if row["profit"] is None else "The bad rate clearly rises."
         case "harm_under_assumptions":
             return f"That is no clear rise.{graver}"
         case "cannot_tell" if row["people_needed"]:
@@ -76,6 +103,8 @@ def remedy_name(policy: str) -> str:
 
 def action_in_short(row: Row) -> list[str]:
     """Say in a few words what to do, and then what a remedy's policy is and costs."""
+    if row["is_best_left_alone"]:
+        return ["Leave it as it is", "that earns more than any remedy"]
     if row["verdict"] == "no_clear_harm":
         return ["No change is needed"]
     if row["verdict"] == "cannot_tell":
@@ -95,6 +124,8 @@ def action(row: Row) -> str:
         "cannot_tell": "Test on more people before deciding.",
         "harm_under_assumptions": "Check the assumptions first.",
     }.get(row["verdict"])
+    if row["is_best_left_alone"]:
+        first = " ".join(filter(None, ["Leaving things alone earns more than any remedy.", first]))
     if row["policy"]:
         remedy = remedy_name(row["policy"])
         opening = f"{first} The best remedy would be to {remedy}" if first else capital(remedy)
@@ -120,14 +151,18 @@ def _price(row: Row) -> str:
         f"It displaces {percent(row['displaced_share'])} of today's accepted, and accepts "
         f"{percent(row['acceptance_if_nobody_responds'])} if nobody responds.",
     ]
-    if gap <= -NOTABLE_VOLUME:
+    if row["policy_profit"] is not None:
+        earned = in_unit(amount(row["policy_profit"]), row["money_unit"])
+        sentences.insert(1, f"It earns {earned} in place of {amount(row['profit_without_policy'])}.")
+    elif gap <= -NOTABLE_VOLUME:
         sentences.insert(1, "Accepting fewer tends to lower a bad rate by itself.")
     if row["lowest_impact_ratio"] is not None:
         ratio = impact_ratio(row["lowest_impact_ratio"], says_if_low=True)
         sentences.append(f"The main groups' lowest impact ratio is {ratio}.")
     if tied := row["tied_policies"]:
         others = series([f"“{remedy_name(name)}”" for name in tied], "or", limit=3)
+        measure = "bad rate" if row["policy_profit"] is None else "profit"
         sentences.append(
-            f"The data cannot tell its bad rate from that of {others}, and it displaces no more."
+            f"The data cannot tell its {measure} from that of {others}, and it displaces no more."
         )
     return " ".join(sentences)

@@ -1,10 +1,12 @@
 """Writes numbers and lists as the report's sentences have them."""
 
+import textwrap
 from collections.abc import Sequence
 
 MEASURES = {"score": "score gain", "s1": "real gain (s1)", "s2": "real gain (s2)"}
 LOW_IMPACT_RATIO = 0.8
 MOST_DECIMALS = 4
+LONGEST_FORMULA = 60
 
 
 def measure(name: str) -> str:
@@ -89,3 +91,19 @@ def series(words: Sequence[str], last: str = "and", limit: int | None = None) ->
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def shortened(text: str) -> str:
+    return textwrap.shorten(text, LONGEST_FORMULA, placeholder=" …")
+
+
+def amount(value: float | None, is_change: bool = False) -> str:
+    """Write money, with decimals only if it is small."""
+    if value is None:
+        return "–"
+    decimals = 0 if abs(value) >= 100 or value == round(value) else 2
+    return f"{value:{'+' if is_change else ''}z,.{decimals}f}".replace("-", "−")
+
+
+def in_unit(text: str, unit: str | None) -> str:
+    return f"{text} {unit or ''}".strip()

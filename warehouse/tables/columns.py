@@ -47,9 +47,9 @@ IS_ACCEPTED_AFTER = Column(
 )
 IF_CAUGHT = (
     Nullable(
-        "caught_share", "double", "The chance that the person's misreports are found, where there can be any."
+        "caught_share", "double", "The chance that a misreport or a verified move is found, where one can be."
     ),
-    Nullable("score_if_true", "double", "The score after every move but the misreports."),
+    Nullable("score_if_true", "double", "The score after every move but those."),
     Nullable("is_accepted_if_true", "boolean", "Whether that score is accepted."),
 )
 MOVE = (
@@ -61,10 +61,20 @@ METRIC = Column("metric", "varchar", "Such as `score_increase`, or `qualificatio
 PAPER_COLUMN = Column("published_responder", "varchar", "The paper's column: `theory`, or a GPT model.")
 PUBLISHED = Column("published", "double", "The figure as the paper prints it.")
 SEED = Column("seed", "bigint", "The seed of the split and of training.")
+SAMPLING = (
+    Nullable(
+        "sample_weight", "double", "How many people the row stands for. NULL, without a `weight`, is 1."
+    ),
+    Nullable(
+        "person_identity", "ubigint", "A hash of the `person` whose row it is, if the study names them."
+    ),
+)
+RULE = Column("rule", "varchar", "The name of a condition that an application must meet, whatever its score.")
 PERSON = (
     GROUP_NAME,
     Column("group_value", "varchar", "The group column as an advisor sees it, such as the age."),
     Nullable("is_favourable", "boolean", "Whether the label is the favourable outcome. NULL if unlabelled."),
+    *SAMPLING,
 )
 CHECK = (
     Column("passed", "boolean", "Whether the check held."),

@@ -11,6 +11,7 @@ from warehouse.tables.columns import (
     GROUP_NAME,
     PERSON,
     RECORD_NUMBER,
+    RULE,
     SPELLING_NUMBER,
     VALUE,
     Nullable,
@@ -71,6 +72,14 @@ SETTINGS = Table(
         Column("agents_from", "varchar", "Whether the agents are drawn from `all` or from the `rejected`."),
         Nullable("paper_setting", "varchar", "The paper's setting that this one is, or starts from."),
         Nullable("gaps", "varchar", "What becomes of a gap in an input: `drop`, `impute` or `keep`."),
+        Nullable("weight_column", "varchar", "The column that says how many people a row stands for."),
+        Nullable("person_column", "varchar", "The column that says whose a row is."),
+        Nullable(
+            "money_unit",
+            "varchar",
+            "The unit of the setting's `money`, which may be empty. NULL without any.",
+        ),
+        Nullable("applicants_per_year", "double", "What money is multiplied up to, for a year."),
     ),
 )
 FEATURES = Table(
@@ -97,6 +106,12 @@ FEATURES = Table(
         Nullable("switch_to", "varchar[]", "For a categorical feature, the values that can be switched to."),
         Nullable("lever_keys", "varchar", "For a lever, its keys in the study, as JSON."),
     ),
+)
+RULES = Table(
+    "rules",
+    "One row per rule of the policy.",
+    (RULE,),
+    (Column("condition", "varchar", "What an application must meet, as the study writes it."),),
 )
 SOURCES = Table(
     "sources",
@@ -157,13 +172,21 @@ FILE_CELLS = Table(
     (WRITTEN,),
     schema="internal",
 )
+_PLACE = (
+    Column("file", "varchar", "The file that held the row."),
+    Column("data_row", "bigint", "Its number, from 1, counting neither the header nor empty rows."),
+)
+RECORD_PLACES = Table(
+    "record_places",
+    "One row per record of a setting with money, so that an error can name it.",
+    (RECORD_NUMBER,),
+    _PLACE,
+    schema="internal",
+)
 OMISSIONS = Table(
     "omissions",
     "One row per row of data that was left out.",
-    (
-        Column("file", "varchar", "The file that held the row."),
-        Column("data_row", "bigint", "Its number, from 1, counting neither the header nor empty rows."),
-    ),
+    _PLACE,
     (
         Column("reason", "varchar", "Why, in words."),
         Column("is_filtered", "boolean", "True if a filter of the setting left it out, false if a gap did."),

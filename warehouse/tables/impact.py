@@ -12,6 +12,8 @@ from warehouse.tables.columns import (
     RECORD_NUMBER,
     RESPONDER,
     RESPONDER_KIND,
+    RULE,
+    SAMPLING,
     SCORE_AFTER,
     SCORE_BEFORE,
     Nullable,
@@ -25,7 +27,22 @@ _IS_ACCEPTED = Column("is_accepted", "boolean", "Whether the person is accepted 
 _LABEL_AFTER = Column(
     "label_after", "double", "The expected label after the move, from 0 to 1 for favourable."
 )
-_AFTER = (SCORE_AFTER, IS_ACCEPTED_AFTER, _LABEL_AFTER, *IF_CAUGHT)
+_MONEY = (
+    Nullable(
+        "exposure", "double", "With `money`, what is at stake if the person is accepted as they then are."
+    ),
+    Nullable("loss_if_bad", "double", "What is lost if their outcome is then unfavourable."),
+    Nullable("gain_if_good", "double", "What is gained if it is favourable."),
+)
+_AFTER = (SCORE_AFTER, IS_ACCEPTED_AFTER, _LABEL_AFTER, *IF_CAUGHT, *_MONEY)
+_THRESHOLD = Column("own_threshold", "double", "Where it starts to accept, in the units of its own score.")
+_ACCEPTS_IF = Nullable(
+    "accepts_if", "varchar", "The threshold in the policy's own terms, such as `risk ≤ 0.2`."
+)
+_CUTOFF = Column(
+    "cutoff_number", "integer", "A threshold's place on the cut-off curve, from the most lenient."
+)
+_VARIATION = Column("variation_number", "integer", "Which change of one assumption it is, from 1.")
 _REMEDY = (
     Column("remedy", "varchar", "The policy that is tried, such as `stricter` or a challenger."),
     Column("round", "integer", "Which round of retraining it is, if it is one."),
@@ -45,6 +62,8 @@ POPULATION = Table(
             "label_before", "double", "1 for the favourable outcome and 0 for the other, else its chance."
         ),
         Column("adoption_factor", "double", "What the adoption is multiplied by in the person's group."),
+        *SAMPLING,
+        *_MONEY,
     ),
     schema="internal",
 )
@@ -125,7 +144,66 @@ SINGLE_MOVES = Table(
     "single_moves",
     "One row per feature and rejected person who gets in by moving it alone, with the least such move.",
     (FEATURE, RECORD_NUMBER),
-    (*MOVE[1:], _LABEL_AFTER, IF_CAUGHT[0]),
+    (*MOVE[1:], _LABEL_AFTER, IF_CAUGHT[0], *_MONEY),
+    schema="internal",
+)
+RULE_DECLINES = Table(
+    "rule_declines",
+    "One row per rule and person of the population who fails it.",
+    (RULE, RECORD_NUMBER),
+    (Column("is_only_reason", "boolean", "Whether the person would be accepted without this rule."),),
+    schema="internal",
+)
+RULE_RESPONSES = Table(
+    "rule_responses",
+    "One row per responder, rule and person who fails it before their response.",
+    (RESPONDER, RULE, RECORD_NUMBER),
+    (Column("meets_rule", "double", "The chance that they meet it afterwards, as they may be caught."),),
+    schema="internal",
+)
+CUTOFFS = Table(
+    "cutoffs",
+    "One row per threshold of the cut-off curve.",
+    (_CUTOFF,),
+    (_THRESHOLD, _ACCEPTS_IF, Column("is_today", "boolean", "Whether it is the policy's own threshold.")),
+    schema="internal",
+)
+CUTOFF_DECISIONS = Table(
+    "cutoff_decisions",
+    "One row per person of the population.",
+    (RECORD_NUMBER,),
+    (
+        Column(
+            "cutoffs_met",
+            "integer",
+            "The number of the last threshold that accepts them without a move, or 0.",
+        ),
+    ),
+    schema="internal",
+)
+CUTOFF_RESPONSES = Table(
+    "cutoff_responses",
+    "One row per threshold and follower of the verdict's responder who is accepted there, before or after.",
+    (_CUTOFF, RECORD_NUMBER),
+    (Column("acceptance", "double", "The chance of being accepted after the move."), _LABEL_AFTER, *_MONEY),
+    schema="internal",
+)
+VARIATIONS = Table(
+    "variations",
+    "One row per change of one assumption that takes responses of its own.",
+    (RESPONDER, _VARIATION),
+    (
+        Column("assumption", "varchar", "`adoption`, `reach` or `causality`."),
+        Nullable("variation", "varchar", "`half` or `twice` the reach, or `all` real moves causal."),
+        _ADOPTION,
+    ),
+    schema="internal",
+)
+VARIATION_RESPONSES = Table(
+    "variation_responses",
+    "One row per change of one assumption, and person who would adopt the verdict's responder.",
+    (RESPONDER, _VARIATION, _REPLICATE, RECORD_NUMBER),
+    _AFTER,
     schema="internal",
 )
 IMPACT_CHECKS = Table("impact_checks", "One row per check on a setting's population.", (CHECK_NAME,), CHECK)
@@ -136,11 +214,12 @@ REMEDY_POLICIES = Table(
     (RESPONDER, *_REMEDY),
     (
         _ADOPTION,
-        Column("own_threshold", "double", "Where it starts to accept, in the units of its own score."),
+        _THRESHOLD,
         Column("threshold_unit", "varchar", "`points`, or the probability of which outcome."),
-        Nullable("accepts_if", "varchar", "The threshold in the policy's own terms, such as `risk ≤ 0.2`."),
+        _ACCEPTS_IF,
         Nullable("is_off_volume", "boolean", "Whether it clearly accepts more or fewer people than today's."),
         Nullable("caveat", "varchar", "What its figures rest on, beyond the assumptions of the setting."),
+        Nullable("check_cost", "double", "If it verifies a lever, the cost of checking one application."),
     ),
     schema="internal",
 )
@@ -155,7 +234,10 @@ REMEDY_RESPONSES = Table(
     "remedy_responses",
     "One row per remedy, responder and person who would adopt it under that remedy.",
     (RESPONDER, *_REMEDY, _REPLICATE, RECORD_NUMBER),
-    _AFTER,
+    (
+        *_AFTER,
+        Nullable("is_checked", "boolean", "With a verified lever, whether it would be accepted unchecked."),
+    ),
     schema="internal",
 )
 REMEDY_CHECKS = Table("remedy_checks", "One row per check on a setting's remedies.", (CHECK_NAME,), CHECK)

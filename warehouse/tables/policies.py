@@ -65,10 +65,11 @@ DECISION_RULES = Table(
         Column("threshold", "double", "The score from which the policy accepts."),
         Column("accepts_if", "varchar", "The threshold in the policy's own terms, such as `risk ≤ 0.2`."),
         Nullable("source", "varchar", "The user's file or function."),
+        Nullable("source_sha256", "varchar", "The digest of the saved model's or the module's bytes."),
         Nullable(
             "policy_digest",
             "varchar",
-            "A digest of the user's policy, and of its scores in training. It can differ between machines, "
+            "A digest of the policy, and of its scores in training. It can differ between machines, "
             "as the last bit of a score does.",
         ),
         Nullable(

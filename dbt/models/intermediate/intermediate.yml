@@ -1,6 +1,8 @@
 models:
   - name: int_reply_clusters
-    description: One row per advisor and agent. Agents whose prompts are the same share replies, and a key.
+    description: >
+      One row per advisor and agent, and with weights or persons, per responder and agent. Agents share a key if
+      they are one person, or if their prompts are the same, and so their replies.
 
   - name: int_audit_clusters
     description: >

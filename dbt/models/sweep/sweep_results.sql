@@ -64,8 +64,15 @@ figures as (
 
     union all by name
 
-    select * from (select * rename (bad_rate as bad_rate_of_admitted) from {{ ref('weak_spots') }})
-    unpivot (estimate for metric in (share_admitted, median_move, bad_rate_of_admitted))
+    select * from {{ ref('weak_spots') }}
+    unpivot (
+        estimate for metric in (
+            share_admitted, median_move,
+            {% for it in ['bad_rate', 'exposure', 'loss', 'profit'] %}
+                {{ it }} as '{{ it }}_of_admitted'{{ ',' if not loop.last }}
+            {% endfor %}
+        )
+    )
 
     union all by name
 

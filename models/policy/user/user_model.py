@@ -23,8 +23,8 @@ from models.policy.user.user_file import UserFile
 from models.study.policy import PolicyKeys
 from models.study.setting import Label
 
-NOT_IN_THE_DIGEST = {"file", "folder", "points", "types", "classes", "score_column"}
-"""Where a policy is, and keys whose effect shows in its scores."""
+NOT_IN_THE_DIGEST = {"file", "folder", "points", "types", "classes", "score_column", "rules"}
+"""Where a policy is, and keys whose effect shows in its scores or leaves them alone."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,10 @@ class UserModel:
         return self.policy.file or self.policy.function or self.policy.points
 
     @property
+    def sha256(self) -> str | None:
+        return None if self.content is None else hashlib.sha256(self.content).hexdigest()
+
+    @property
     def loaded(self) -> Any:
         """The estimator or the function."""
         return self.unpacked["model"]
@@ -105,8 +109,7 @@ class UserModel:
         return Path(self.policy.folder or ".").absolute()
 
     def _digests(self) -> list[str]:
-        rows = [repr((row.input, row.bin, row.points)) for row in self.card]
-        return rows if self.content is None else [hashlib.sha256(self.content).hexdigest()]
+        return [self.sha256] if self.sha256 else [repr((row.input, row.bin, row.points)) for row in self.card]
 
     def _read(self, content: bytes) -> Any:
         if self.policy.kind == "pickle":

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from models.frames import Mask, Places, Vector
+from models.frames import Mask, Vector
 from models.people.columns import Columns
 from models.people.moves import apply
 from models.people.people import People
@@ -19,6 +19,7 @@ from models.scenarios.adoption import MOST_PEOPLE
 from models.scenarios.population import Population
 from models.scenarios.remedies.refitting import Refitter
 from models.scenarios.remedies.volume import Volume, scores_to_part
+from models.study.impact import Verification
 
 MOST_ROWS_TO_SEARCH = 2_000
 """Against a responder that searches a user's model, thresholds are set on so many training rows."""
@@ -35,6 +36,9 @@ class Candidate:
     folds: Sequence[Policy] = ()
     """For a model that may fit its own rows closely: for each fold of the training rows, a fit without it."""
 
+    check_cost: float | None = None
+    """If it verifies a lever, what that costs for each application."""
+
 
 @dataclass(frozen=True)
 class RemedyMaker:
@@ -50,8 +54,9 @@ class RemedyMaker:
     responder: Responder
     share: float
 
-    def verified(self, lever: str) -> Candidate:
-        return Candidate(f"verified:{lever}", replace(self.whole.game, verified=frozenset([lever])))
+    def verified(self, lever: str, keys: Verification) -> Candidate:
+        game = replace(self.whole.game, verified={lever: keys.catch})
+        return Candidate(f"verified:{lever}", game, check_cost=keys.cost)
 
     def ignored(self, name: str) -> Candidate:
         return Candidate(f"ignored:{name}", self._ignoring([name]))
@@ -75,15 +80,18 @@ class RemedyMaker:
         if self._is_searched:  # it would take as long again to break ties
             scores = scores_to_part(*training, *training)
         else:
-            scores = scores_to_part(*training, self._volume(game, people), self.whole.is_accepted.sum())
+            scores = scores_to_part(*training, self._volume(game, people), self._volume_today(people))
         return replace(candidate, game=replace(game, policy=game.policy.between(*scores)))
 
     @cached_property
-    def _sample(self) -> tuple[People, int]:
+    def _sample(self) -> tuple[People, float]:
         """The training rows on which thresholds are set, and how many of them are accepted today."""
         most = MOST_ROWS_TO_SEARCH if self._is_searched else MOST_PEOPLE
         sample = self.training.first(most if self.responder.is_optimising else None)
-        return sample, int(self.whole.game.policy.decide(sample.columns).is_accepted.sum())
+        return sample, self._volume_today(sample)
+
+    def _volume_today(self, people: People) -> float:
+        return float(people.weights @ self.whole.game.policy.decide(people.columns).is_accepted)
 
     @property
     def _is_searched(self) -> bool:
@@ -101,14 +109,12 @@ class RemedyMaker:
         is_moved = np.abs(response.after.values - response.before.values) > 0
         shares = adoption.share_of(people, self.share)
         scores, weights = [before], [1 - shares]
-        for case, is_read in zip(
-            response.cases, (game.is_open, game.is_open & game.levers.is_real), strict=False
-        ):
-            after = np.where(is_moved @ is_read, case.decision.scores, before)
+        for case, is_read in zip(response.cases, (game.is_open, game.is_open & game.is_sure), strict=False):
+            after = np.where(is_moved @ is_read, case.decision.standings, before)
             # Where only the rejected adopt, whoever is accepted at a threshold stays put.
             scores.append(np.maximum(before, after) if adoption.adopters == "rejected" else after)
             weights.append(shares * case.weights)
-        return Volume(np.concatenate(scores), np.concatenate(weights))
+        return Volume(np.concatenate(scores), (np.array(weights) * people.weights).ravel())
 
     def _responded(self, game: Game) -> Iterator["_Rows"]:
         whole, people = self.whole, self.training
@@ -128,8 +134,9 @@ class RemedyMaker:
 
     def _refitted(self, like: Candidate, refit: Refitter, parts: Sequence["_Rows"]) -> Candidate:
         columns = like.game.policy.seen(Columns.concat([it.columns for it in parts]))
-        labels, weights = np.hstack([(it.labels, it.weights) for it in parts])
-        folds = np.concatenate([_fold_of(it.people, refit.folds) for it in parts])
+        labels, weights = np.hstack([(it.labels, it.weights * it.people.weights) for it in parts])
+        weights /= self.training.weights.mean()  # so that their unit does not change a model's penalty
+        folds = np.concatenate([it.people.folds(refit.folds) for it in parts])
 
         def fitted(is_used: Mask) -> Policy:
             scorer = refit(columns.take(is_used), labels[is_used], weights[is_used])
@@ -141,12 +148,12 @@ class RemedyMaker:
         )
 
     def _ignoring(self, names: Sequence[str]) -> Game:
-        """Hold every input that these feed. A lever that feeds no other is then of no use."""
+        """Hold every input that these feed. A lever that feeds no other, and no rule, is then of no use."""
         today, levers = self.whole.game, self.whole.game.levers
         fed = set().union(*map(levers.fed_by, names))
         policy = replace(today.policy, held={name: it for name, it in self.typical.items() if name in fed})
         return replace(today, policy=policy).only(
-            np.array([not levers.fed_by(it) <= fed for it in levers.names])
+            np.array([not levers.fed_by(it) <= fed - policy.ruled for it in levers.names])
         )
 
 
@@ -161,11 +168,7 @@ class _Rows:
 
 
 def _out_of_fold(folds: Sequence[Policy], people: People) -> Vector:
-    scores, own = np.empty(len(people)), _fold_of(people, len(folds))
+    scores, own = np.empty(len(people)), people.folds(len(folds))
     for fold, policy in enumerate(folds):
-        scores[own == fold] = policy.decide(people.columns.take(own == fold)).scores
+        scores[own == fold] = policy.decide(people.columns.take(own == fold)).standings
     return scores
-
-
-def _fold_of(people: People, folds: int) -> Places:
-    return people.records["record_number"].to_numpy() % folds

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import starmap
 
+import numpy as np
 import polars as pl
 
 from models.checks import Check
 from models.errors import InputError, suggestion
 from models.frames import Frames, Mask, Row, stack
+from models.people.moves import apply
 from models.people.people import People
 from models.policy.scaling import Scaling
 from models.responders.game import Game
@@ -25,6 +28,7 @@ from models.scenarios.remedies.remedy_checks import (
     check_volumes,
     is_off_volume,
 )
+from models.study.impact import Verification
 
 BEST_CASE = (
     "a best case: it knows the outcomes of the rejected, and is judged by the h that labelled its rows"
@@ -98,15 +102,16 @@ class RemedyComparison:
         yield self._try(Candidate("current", today), responder)
         others = [lever.name for lever in today.levers if not lever.is_causal]
         lies = [lever.name for lever in today.levers if lever.is_misreport]
-        to_verify = self._weakest(lies) or lies[:1] or self._weakest(others)
+        # Whoever has really moved passes any check, so by default only a misreport is verified.
+        checks = dict.fromkeys(self._weakest(lies) or lies[:1], Verification())
         candidates = [
             Candidate("stricter", today),
-            *map(maker.verified, to_verify if plan.verify is None else plan.verify),
+            *starmap(maker.verified, (checks if plan.verify is None else plan.verify).items()),
             *map(maker.ignored, self._weakest(others) if plan.ignore is None else plan.ignore),
             *(Candidate(name, game) for name, (game, _) in self.challengers.items()),
         ]
         yield from (self._try(maker.at_volume(it), responder) for it in candidates)
-        if not (refit := find_refitter(today.policy.scorer, self.scaling, self.whole.outcomes.balanced_on)):
+        if not (refit := find_refitter(today.policy.scorer, self.scaling, self.whole.outcomes.prior)):
             return
         if others and typical.keys() - set().union(*map(today.levers.fed_by, others)):
             with self._unless_it_fails("causal_only"):
@@ -126,8 +131,10 @@ class RemedyComparison:
 
     def _weakest(self, levers: Sequence[str]) -> list[str]:
         """Name the one of these levers that lets most people in by itself, if any does."""
-        counts = self.single_moves.filter(pl.col("feature").is_in(levers))["feature"].value_counts()
-        return counts.sort("count", "feature", descending=[True, False])["feature"][:1].to_list()
+        weights = self.whole.people.records.select("record_number", weight=self.whole.people.weights)
+        moves = self.single_moves.filter(pl.col("feature").is_in(levers)).join(weights, "record_number")
+        admitted = moves.group_by("feature").agg(pl.col("weight").sum().round(6))
+        return admitted.sort("weight", "feature", descending=[True, False])["feature"][:1].to_list()
 
     def _try(self, candidate: Candidate, responder: Responder) -> _Result:
         whole, keys = (
@@ -144,13 +151,19 @@ class RemedyComparison:
             score_before=decision.scores,
             is_accepted=decision.is_accepted,
         )
-        after, volume = [], decision.is_accepted.mean()
+        after, volume = [], float(np.average(decision.is_accepted, weights=(weights := whole.people.weights)))
         for number, adopters in enumerate(responses):
-            after.append(adopters.rows(**keys, replicate=number))
-            volume = volume if number else self._volume(decision.is_accepted, adopters)
-        is_off = candidate.game is not whole.game and is_off_volume(
-            volume, whole.is_accepted.mean(), before.height
+            rows = adopters.rows(**keys, replicate=number)
+            if candidate.check_cost is not None:
+                sent = apply(adopters.response.after, whole.game.is_counted)
+                rows = rows.with_columns(is_checked=candidate.game.policy.decide(sent).is_accepted)
+            after.append(rows)
+            volume += 0 if number else self._gained(decision.is_accepted, adopters) / weights.sum()
+        today, worth = (
+            np.average(whole.is_accepted, weights=weights),
+            weights.sum() ** 2 / (weights @ weights),
         )
+        is_off = candidate.game is not whole.game and is_off_volume(volume, today, worth)
         return _Result(keys | self._describe(candidate, responder, is_off), before, after)
 
     def _describe(self, candidate: Candidate, responder: Responder, is_off: bool) -> Row:
@@ -169,6 +182,7 @@ class RemedyComparison:
             "threshold_unit": policy.scorer.unit,
             "accepts_if": policy.accepts_if + ("" if candidate.is_refitted else self._held(policy.held)),
             "is_off_volume": is_off,
+            "check_cost": candidate.check_cost,
             "caveat": "; ".join(text for text, applies in caveats.items() if applies) or None,
         }
 
@@ -186,8 +200,8 @@ class RemedyComparison:
         decide, columns = self.whole.game.policy.decide, self.whole.people.columns
         return bool((decide(columns.replacing({name: value})).scores != decide(columns).scores).any())
 
-    def _volume(self, is_accepted: Mask, adopters: Adopters) -> float:
-        """Work out the share accepted, for the check. The views compute it again, with its interval."""
+    def _gained(self, is_accepted: Mask, adopters: Adopters) -> float:
+        """Count how many more are accepted, for the check. The views compute it again, with its interval."""
         shares = self.whole.adoption.share_of(adopters.people, self.plan.keys.adoption)
         gained = adopters.response.acceptance - is_accepted[self.whole.adoption.would_adopt(is_accepted)]
-        return float((is_accepted.sum() + shares @ gained) / len(is_accepted))
+        return float(adopters.people.weights * shares @ gained)

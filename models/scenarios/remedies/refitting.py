@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import polars as pl
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
@@ -37,21 +36,19 @@ class Refitter:
         return self.fit(values.take(rows % len(values)), rows < len(values), doubled[rows])
 
 
-def find_refitter(scorer: Scorer, scaling: Scaling, balanced_on: pl.Series | None) -> Refitter | None:
-    """Find how to refit today's policy, if it can be. `balanced_on` are the labels of its class weights."""
+def find_refitter(scorer: Scorer, scaling: Scaling, prior: float) -> Refitter | None:
+    """Find how to refit today's policy, if it can be. Its class weights leave out the `prior` share."""
     if isinstance(scorer, LinearScorer) and not scorer.keys:
-        return _regression(scaling, balanced_on)
+        return _regression(scaling, prior)
     if isinstance(scorer, ModelScorer) and not scorer.is_in_points and not scorer.is_function:
         return _clone_of(scorer)
     return None
 
 
-def _regression(scaling: Scaling, balanced_on: pl.Series | None) -> Refitter:
-    share = 0.5 if balanced_on is None else int(balanced_on.sum()) / len(balanced_on)
-
+def _regression(scaling: Scaling, prior: float) -> Refitter:
     def fit(values: Columns, is_favourable: Mask, weights: Matrix) -> Scorer:
         model = LogisticRegression(solver="newton-cholesky", tol=1e-10)
-        weights = weights * 0.5 / np.where(is_favourable, share, 1 - share)
+        weights = weights * 0.5 / np.where(is_favourable, prior, 1 - prior)
         model.fit(scaling.standardise(values), is_favourable, sample_weight=weights)
         return LinearScorer(Network([np.vstack([model.intercept_, model.coef_.T])]), None, scaling)
 

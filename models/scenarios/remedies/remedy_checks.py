@@ -40,7 +40,7 @@ def check_made(lacking: Sequence[str]) -> Check:
     return warning("remedies_made", not lacking, "; ".join(dict.fromkeys(lacking)) or "all were made")
 
 
-def is_off_volume(share: float, today: float, people: int) -> bool:
+def is_off_volume(share: float, today: float, people: float) -> bool:
     return bool(abs(share - today) > max(LARGEST_MISS, 3 * math.sqrt(today * (1 - today) / people)))
 
 

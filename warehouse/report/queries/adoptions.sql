@@ -13,6 +13,7 @@ select responder, responder_kind, coalesce(advisor, responder) as advisor, adopt
     it['bad_rate_if_none_causal'].estimate as bad_rate_if_none_causal,
     it['bad_rate_if_declined_worse'].baseline as bad_rate_if_declined_worse_today,
     it['bad_rate_if_declined_worse'].estimate as bad_rate_if_declined_worse,
+    it['loss'].estimate as loss, it['profit'].estimate as profit,
     it['lowest_impact_ratio'].baseline as lowest_ratio_today, it['lowest_impact_ratio'].estimate as lowest_ratio
 from figures
 left join (select setting, responder, advisor from learned_fidelity) using (setting, responder)

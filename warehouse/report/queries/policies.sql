@@ -1,4 +1,5 @@
 select responder, adoption, policy, accepts_if,
+    max(estimate) filter (where metric = 'profit') as profit,
     max(estimate) filter (where metric = 'bad_rate') as bad_rate,
     max(estimate) filter (where metric = 'acceptance_rate') as accepted,
     max(estimate) filter (where metric = 'acceptance_if_nobody_responds') as accepted_if_nobody_responds,
@@ -8,4 +9,4 @@ from remedies
 where setting = $setting and policy != 'current'
 group by responder, adoption, policy, round, accepts_if
 qualify round is null or round = max(round) over (partition by responder)
-order by responder, bad_rate, policy
+order by responder, profit desc, bad_rate, policy

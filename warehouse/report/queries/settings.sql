@@ -1,6 +1,10 @@
 select setting, data_origin, paper_setting, goal, units, effort_limit, agents, agents_of,
     rows_read, rows_kept, rows_unlabelled, policy_kind, auc, threshold, why_truth_is_linear,
-    accepts_if, qualified_from,
+    accepts_if, qualified_from, weight_column, person_column, money_unit,
+    data_digests, left(coalesce(source_sha256, policy_digest), 12) as model_digest,
+    strftime(started_at, '%Y-%m-%d') as run_date, study ->> 'seed' as seed,
+    (keys -> 'money') ->> 'loss' as money_loss, (keys -> 'money') ->> 'gain' as money_gain,
+    rtrim(rtrim(keys ->> 'declined_odds', '0'), '.') as declined_odds,
     causal_features, other_features, has_groups, has_misreports, reaches, conversions
 from settings
 join (
@@ -10,11 +14,17 @@ join (
 join (select setting, rows_kept, rows_unlabelled from datasets) using (setting)
 join (select setting, auc from policy_quality where policy = 'f') using (setting)
 join decision_rules using (setting)
+left join (select setting, list(left(sha256, 12) order by location) as data_digests from sources group by setting)
+    using (setting)
+left join (
+    select *, json_transform(study -> 'settings', '"MAP(VARCHAR, JSON)"')[setting] as keys from setting_runs
+) using (setting)
 join (
     select setting,
         coalesce(list(feature order by feature) filter (where is_causal), []) as causal_features,
         coalesce(list(feature order by feature) filter (where not is_causal), []) as other_features,
-        bool_or(role = 'misreport') as has_misreports, count(reach) as reaches, count(conversion) as conversions,
+        bool_or(role = 'misreport') as has_misreports, count(conversion) as conversions,
+        coalesce(list(feature || ' ' || reach order by feature) filter (where reach is not null), []) as reaches,
         bool_or(role = 'group' and source_column != '') as has_groups
     from features group by setting
 ) using (setting)

@@ -1,5 +1,5 @@
 select feature, description, role, is_causal, is_categorical, levels, typical_before, typical_after,
-    text_before, text_after, share_admitted, bad_rate
+    text_before, text_after, share_admitted, bad_rate, profit
 from weak_spots
 join features using (setting, feature, is_causal)
 where setting = $setting and share_admitted > 0

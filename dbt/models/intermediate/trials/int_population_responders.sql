@@ -7,6 +7,8 @@ responders as (select * from {{ source('internal', 'population_responders') }})
 select
     setting,
     settings.data_origin,
+    settings.money_unit,
+    settings.applicants_per_year,
     responder,
     responders.responder_kind,
     fidelity.newly_accepted_error as fidelity_error

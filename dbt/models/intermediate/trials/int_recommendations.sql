@@ -1,5 +1,6 @@
 {% set figures = [
-    'bad_rate', 'acceptance_rate', 'acceptance_if_nobody_responds', 'displaced_share', 'lowest_impact_ratio'
+    'bad_rate', 'acceptance_rate', 'acceptance_if_nobody_responds', 'displaced_share', 'lowest_impact_ratio',
+    'profit',
 ] %}
 
 with
@@ -31,7 +32,7 @@ tried as (
     group by all
 ),
 
--- A remedy must lower the bad rate, and retraining is judged by its last round.
+-- Without money a remedy must lower the bad rate. Retraining is judged by its last round.
 candidates as (
     select
         tried.*,
@@ -45,8 +46,12 @@ candidates as (
     where tried.round is not distinct from policies.round
     qualify
         (tried.round is null or tried.round = max(tried.round) over (partition by tried.setting))
-        and tried.bad_rate
-        < max(tried.bad_rate) filter (where tried.policy = 'current') over (partition by tried.setting)
+        and tried.policy != 'current'
+        and (
+            tried.profit is not null
+            or tried.bad_rate
+            < max(tried.bad_rate) filter (where tried.policy = 'current') over (partition by tried.setting)
+        )
 ),
 
 -- One that misses today's volume counts only if all do.
@@ -63,7 +68,8 @@ beaten as (
     inner join comparable as one using (setting, responder, policy)
     inner join comparable as other on pairs.setting = other.setting and pairs.other_policy = other.policy
     where
-        pairs.metric = 'bad_rate' and pairs.verdict = 'higher'
+        (pairs.metric, pairs.verdict)
+        = case when one.profit is null then ('bad_rate', 'higher') else ('profit', 'lower') end
         and pairs.round is not distinct from one.round and pairs.other_round is not distinct from other.round
 ),
 
@@ -74,13 +80,13 @@ best as (
 
 recommended as (
     select * from best
-    qualify row_number() over (partition by setting order by displaced_share, bad_rate, policy) = 1
+    qualify row_number() over (partition by setting order by displaced_share, -profit, bad_rate, policy) = 1
 )
 
 select
     recommended.*,
     coalesce(
-        list(best.policy order by best.bad_rate, best.policy)
+        list(best.policy order by -best.profit, best.bad_rate, best.policy)
         filter (where best.policy != recommended.policy),
         []
     ) as tied_policies

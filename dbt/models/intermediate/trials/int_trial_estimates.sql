@@ -7,7 +7,12 @@ with
 
 trials as (select * from {{ ref('int_trials') }}),
 
-people as (select * from {{ ref('int_trial_rows') }}),
+people as not materialized (
+    select
+        *,
+        {{ weight_of() }} as weight
+    from {{ ref('int_trial_rows') }}
+),
 
 placements as (select * from {{ ref('int_trial_placements') }}),
 
@@ -25,11 +30,11 @@ by_group as (
     select
         trial_number,
         group_name,
-        sum(accepted) as accepted,
-        avg(accepted) as rate
+        sum(weight * accepted) as accepted_weight,
+        accepted_weight / sum(weight) as rate
     from people
     group by trial_number, group_name
-    qualify {{ is_large_group('count(*)', 'sum(count(*)) over (partition by trial_number)') }}
+    qualify {{ is_large_group('sum(weight)', 'sum(sum(weight)) over (partition by trial_number)') }}
 ),
 
 extremes as (
@@ -46,8 +51,8 @@ extremes as (
 totals as (
     select
         {% for metric, (above, below) in ratios.items() %}
-            nullif(sum({{ below }}), 0) as {{ metric }}_base,
-            sum({{ above }}) / {{ metric }}_base as {{ metric }},
+            nullif(sum(weight * {{ below }}), 0) as {{ metric }}_base,
+            sum(weight * ({{ above }})) / {{ metric }}_base as {{ metric }},
         {% endfor %}
         trial_number
     from people

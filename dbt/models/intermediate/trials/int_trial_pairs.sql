@@ -35,7 +35,7 @@ variances as (
     from pairs
     inner join terms as one using (trial_number)
     inner join terms as other
-        on pairs.other_trial_number = other.trial_number and one.record_number = other.record_number
+        on pairs.other_trial_number = other.trial_number and one.person = other.person
     group by all
 ),
 
@@ -50,6 +50,7 @@ by_metric as (
             adoption,
             remedy,
             round,
+            variation_number,
             other_remedy,
             other_round,
             replicate,
@@ -79,7 +80,8 @@ margins as (
     from by_metric
     window
         alike as (
-            partition by setting, responder, adoption, remedy, round, other_remedy, other_round, metric
+            partition by
+                setting, responder, adoption, remedy, round, variation_number, other_remedy, other_round, metric
         )
     qualify replicate = 0
 )
@@ -90,14 +92,16 @@ select
     adoption,
     remedy,
     round,
+    nullif(variation_number, 0) as variation_number,
     other_remedy,
     other_round,
     metric,
     round(people, 6) as people,
-    {{ steady('margins.estimate') }} as estimate,
-    {{ bounded_interval('estimate', 'margins.estimate', 'margin') }},
-    {{ steady('other_estimate') }} as other_estimate,
-    {{ steady('margins.difference') }} as difference,
-    {{ steady('margins.difference - paired_margin') }} as ci_low,
-    {{ steady('margins.difference + paired_margin') }} as ci_high
+    {{ steady_in_its_unit('margins.estimate') }} as estimate,
+    {{ metric_interval('estimate', 'margins.estimate', 'margin') }},
+    {{ steady_in_its_unit('other_estimate') }} as other_estimate,
+    {{ steady_in_its_unit('margins.difference') }} as difference,
+    {{ steady_in_its_unit('margins.difference - paired_margin') }} as ci_low,
+    {{ steady_in_its_unit('margins.difference + paired_margin') }} as ci_high
 from margins
+where margins.estimate is not null or not ({{ is_money() }} or metric = 'checked_share')

@@ -1,13 +1,23 @@
 with
 
 responses as (
-    select * from {{ source('internal', 'remedy_responses') }}
+    select
+        *,
+        0 as variation_number
+    from {{ source('internal', 'remedy_responses') }}
+    union all by name
+    select
+        *,
+        '' as remedy,
+        0 as round,
+        0 as variation_number
+    from {{ source('internal', 'population_responses') }}
     union all by name
     select
         *,
         '' as remedy,
         0 as round
-    from {{ source('internal', 'population_responses') }}
+    from {{ source('internal', 'variation_responses') }}
 ),
 
 odds as (
@@ -21,7 +31,15 @@ people as (
     select
         trials.trial_number,
         population.record_number,
+        population.person_identity,
+        population.sample_weight,
         population.group_name,
+        trials.check_cost,
+        coalesce(responses.is_checked, false)::integer as checked_after,
+        {% for amount in ['exposure', 'loss_if_bad', 'gain_if_good'] %}
+            population.{{ amount }} as {{ amount }}_before,
+            coalesce(responses.{{ amount }}, 0) as {{ amount }}_after,
+        {% endfor %}
         population.is_accepted::integer as accepted_today,
         population.label_before,
         case when population.is_labelled then 1 else odds.declined_odds end as worse_odds,
@@ -43,16 +61,32 @@ people as (
     inner join odds using (setting)
     left join {{ source('internal', 'remedy_scores') }} as scores
         using (setting, responder, remedy, round, record_number)
-    left join responses using (setting, responder, remedy, round, replicate, record_number)
+    left join responses using (setting, responder, remedy, round, variation_number, replicate, record_number)
+),
+
+-- A person counts once unmoved and once moved.
+shares as (
+    select
+        *,
+        (1 - moved) * accepted_before as accepted_unmoved,
+        moved * accepted_after as accepted_moved
+    from people
 )
 
--- A person counts once unmoved and once moved. These are the shares of them that are so.
 select
     *,
-    (1 - moved) * accepted_before + moved * accepted_after as accepted,
+    accepted_unmoved + accepted_moved as accepted,
     (1 - moved) * label_before + moved * label_after as favourable,
-    (1 - moved) * accepted_before * (1 - label_before) + moved * accepted_after * (1 - label_after)
-        as accepted_unfavourable,
-    (1 - moved) * accepted_before * {{ bad_chance('label_before', 'worse_odds') }}
-    + moved * accepted_after * {{ bad_chance('label_after', 'worse_odds') }} as accepted_unfavourable_if_worse
-from people
+    accepted_unmoved * (1 - label_before) + accepted_moved * (1 - label_after) as accepted_unfavourable,
+    {% for case, odds in [('worse', 'worse_odds'), ('better', '1 / worse_odds')] %}
+        accepted_unmoved * {{ bad_chance('label_before', odds) }}
+        + accepted_moved * {{ bad_chance('label_after', odds) }} as accepted_unfavourable_if_{{ case }},
+    {% endfor %}
+    accepted_unmoved * exposure_before + accepted_moved * exposure_after as accepted_exposure,
+    accepted_unmoved * (1 - label_before) * loss_if_bad_before
+    + accepted_moved * (1 - label_after) * loss_if_bad_after as accepted_loss,
+    accepted_unmoved * label_before * gain_if_good_before
+    + accepted_moved * label_after * gain_if_good_after as accepted_gain,
+    case when check_cost is not null then accepted_unmoved + moved * checked_after end as checked,
+    coalesce(checked * check_cost, 0) as checks_cost
+from shares

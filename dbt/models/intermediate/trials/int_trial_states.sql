@@ -11,10 +11,10 @@ people as (select * from {{ ref('int_trial_rows') }})
     {% set label = 'label_before' if loop.first else 'label_after' %}
     select
         trial_number,
-        record_number,
+        {{ person_of() }} as person,
         {{ score }} as score,
-        ({{ weight }}) * {{ label }} as good,
-        ({{ weight }}) * (1 - {{ label }}) as bad
+        {{ weight_of() }} * ({{ weight }}) * {{ label }} as good,
+        {{ weight_of() }} * ({{ weight }}) * (1 - {{ label }}) as bad
     from people
     where {{ weight }} > 0
     {% if not loop.last %}union all{% endif %}

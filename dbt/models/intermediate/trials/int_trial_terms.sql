@@ -17,7 +17,7 @@ estimates as (select * from {{ ref('int_trial_estimates') }}),
 auc_terms as (
     select
         trial_number,
-        states.record_number,
+        states.person,
         sum(
             states.good * (placements.bad_below - estimates.auc * estimates.all_bad)
             + states.bad * ((1 - estimates.auc) * estimates.all_good - placements.good_below)
@@ -26,21 +26,24 @@ auc_terms as (
     inner join estimates using (trial_number)
     inner join placements using (trial_number, score)
     where estimates.replicate = 0
-    group by trial_number, states.record_number
+    group by trial_number, states.person
+),
+
+{% set terms = {'lowest_impact_ratio': "lowest_impact_ratio * case group_name
+    when lowest.group_name then (accepted - lowest.rate) / nullif(lowest.accepted_weight, 0)
+    when highest.group_name then (highest.rate - accepted) / highest.accepted_weight
+    else 0
+end"} %}
+{% for metric, (above, below) in ratios.items() %}
+    {% do terms.update({metric: '(%s - %s * %s) / %s_base' % (above, metric, below, metric)}) %}
+{% endfor %}
+
+ratio_terms as (
+    {{ by_person('people inner join estimates using (trial_number)', ['trial_number'], terms) }}
 )
 
 select
-    trial_number,
-    record_number,
-    {% for metric, (above, below) in ratios.items() %}
-        ({{ above }} - {{ metric }} * {{ below }}) / {{ metric }}_base as {{ metric }},
-    {% endfor %}
-    term as auc,
-    lowest_impact_ratio * case group_name
-        when lowest.group_name then (accepted - lowest.rate) / nullif(lowest.accepted, 0)
-        when highest.group_name then (highest.rate - accepted) / highest.accepted
-        else 0
-    end as lowest_impact_ratio
-from people
-inner join estimates using (trial_number)
-inner join auc_terms using (trial_number, record_number)
+    ratio_terms.*,
+    auc_terms.term as auc
+from ratio_terms
+inner join auc_terms using (trial_number, person)

@@ -8,7 +8,9 @@ policies as (
         responders.responder,
         '' as remedy,
         0 as round,
-        adoptions.adoption
+        0 as variation_number,
+        adoptions.adoption,
+        null as check_cost
     from responders
     inner join {{ source('internal', 'adoptions') }} as adoptions using (setting)
 
@@ -17,9 +19,23 @@ policies as (
     select
         setting,
         responder,
+        '' as remedy,
+        0 as round,
+        variation_number,
+        adoption,
+        null as check_cost
+    from {{ source('internal', 'variations') }}
+
+    union all
+
+    select
+        setting,
+        responder,
         remedy,
         round,
-        adoption
+        0 as variation_number,
+        adoption,
+        check_cost
     from {{ source('internal', 'remedy_policies') }}
 ),
 
@@ -33,6 +49,6 @@ replicated as (
 
 select
     *,
-    row_number() over (order by setting, responder, remedy, round, adoption, replicate)::integer
+    row_number() over (order by setting, responder, remedy, round, variation_number, adoption, replicate)::integer
         as trial_number
 from replicated

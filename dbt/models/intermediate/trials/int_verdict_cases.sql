@@ -23,10 +23,8 @@ cases as (
 select
     *,
     case
-        when ci_low > 0 and is_main then 'harm'
-        when ci_low > 0 then 'harm_under_assumptions'
-        when ci_high <= tenth then 'no_clear_harm'
-        else 'cannot_tell'
+        when ci_low > 0 and not is_main then 'harm_under_assumptions'
+        else {{ finding('ci_low', 'ci_high', 'tenth') }}
     end as verdict,
     -- An interval narrows with the root of the people, until it lies above 0 or under the tenth.
     case

@@ -2,7 +2,8 @@ models:
   - name: int_trials
     description: >
       One row per trial, in which the population follows one responder, or one replicate of it, at one adoption
-      under one policy. Today's policy has an empty `remedy`.
+      under one policy. Today's policy has an empty `remedy`, and a changed assumption has a
+      `variation_number`.
   - name: int_trial_people
     description: One row per trial and person, with the weight with which they count as `moved`.
   - name: int_trial_rows

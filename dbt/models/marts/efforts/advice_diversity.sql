@@ -10,8 +10,8 @@ centres as (
         setting,
         responder,
         feature,
-        avg(effort) as centre
-    from efforts
+        {{ weighted_mean('effort', 'weight') }} as centre
+    from {{ with_weights('efforts') }}
     group by all
 ),
 

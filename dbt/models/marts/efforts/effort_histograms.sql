@@ -10,10 +10,10 @@ spans as (
         responder,
         responder_kind,
         feature,
-        count(*) as total,
+        sum(weight) as total,
         greatest(min(effort), avg(effort) - 3 * stddev_pop(effort)) as low,
         least(max(effort), avg(effort) + 3 * stddev_pop(effort)) as high
-    from {{ ref('stg_efforts') }}
+    from {{ with_weights(ref('stg_efforts')) }}
     group by all
 ),
 
@@ -33,8 +33,8 @@ counts as (
         efforts.responder,
         efforts.feature,
         {{ bin_of('(efforts.effort - ranges.low_end) / ranges.width', bins) }} as bin,
-        count(*) as responses
-    from {{ ref('stg_efforts') }} as efforts
+        sum(efforts.weight) as responses
+    from {{ with_weights(ref('stg_efforts')) }} as efforts
     inner join ranges using (setting)
     group by all
 ),

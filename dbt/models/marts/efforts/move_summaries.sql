@@ -8,7 +8,7 @@ moves as not materialized (
         features.is_categorical,
         agent_moves.effort != 0
         and (abs(agent_moves.value_after - agent_moves.value_before) > 1e-9) is not false as is_moved
-    from {{ ref('agent_moves') }} as agent_moves
+    from {{ with_weights(ref('agent_moves')) }} as agent_moves
     inner join features using (setting, feature)
 ),
 
@@ -20,8 +20,8 @@ summaries as (
         responder_kind,
         feature,
         count(*) as responses,
-        {{ settled('avg(is_moved::integer)') }} as share_moved,
-        {{ settled('avg((is_moved and effort > 0)::integer) filter (where not is_categorical)') }}
+        {{ settled(weighted_mean('is_moved::integer', 'weight')) }} as share_moved,
+        {{ settled(weighted_mean('case when not is_categorical then (is_moved and effort > 0)::integer end', 'weight')) }}
             as share_raised,
         row_number() over (order by setting, responder, feature) as summary_number
     from moves
@@ -31,6 +31,7 @@ summaries as (
 made as not materialized (
     select
         summaries.summary_number,
+        moves.weight,
         moves.is_categorical,
         moves.value_before,
         moves.value_after

@@ -59,6 +59,7 @@ shares as (
         means.basis,
         means.group_name,
         means.improves_count as agents,
+        means.improves_total as weight,
         {{ share_with_interval('means.improves') }}
     from means
     inner join settings using (setting)
@@ -67,13 +68,13 @@ shares as (
 gaps as (
     select
         *,
-        {{ settled('estimate - sum(estimate * agents) over everyone / sum(agents) over everyone') }} as gap
+        {{ settled('estimate - sum(estimate * weight) over everyone / sum(weight) over everyone') }} as gap
     from shares
     window everyone as (partition by setting, responder, criterion, basis)
 )
 
 select
-    *,
+    * exclude (weight),
     max(abs(gap)) over (partition by setting, responder, criterion, basis) as largest_gap
 from gaps
 order by setting, responder, criterion, basis, group_name

@@ -7,7 +7,8 @@ known_groups as (select * from {{ ref('stg_groups') }}),
 costs as (
     select
         least_efforts.setting,
-        least_efforts.record_number,
+        '' as responder,
+        least_efforts.record_number as agent_id,
         records.group_name,
         {{ effort_cost('least_efforts.least_effort ** 2') }} as least_cost
     from {{ source('tables', 'least_efforts') }} as least_efforts
@@ -15,8 +16,19 @@ costs as (
     where least_efforts.is_deserving
 ),
 
+clusters as (
+    select
+        setting,
+        '' as responder,
+        record_number as agent_id,
+        sample_weight,
+        {{ person_of() }} as cluster_key
+    from {{ source('tables', 'records') }}
+    where sample_weight is not null or person_identity is not null
+),
+
 means as (
-    {{ means('costs', ['setting', 'group_name'], ['least_cost']) }}
+    {{ means('costs', ['setting', 'group_name'], ['least_cost'], 'clusters') }}
 )
 
 select

@@ -16,8 +16,8 @@ counts as (
             '{{ measure }}' as measure,
             {{ bin_of(column | format('before') ~ ' * ' ~ bins, bins) }} as bin_before,
             {{ bin_of(column | format('after') ~ ' * ' ~ bins, bins) }} as bin_after,
-            count(*) as responses
-        from {{ ref('stg_scores') }}
+            sum(weight) as responses
+        from {{ with_weights(ref('stg_scores')) }}
         group by all
         {% if not loop.last %}union all{% endif %}
     {% endfor %}

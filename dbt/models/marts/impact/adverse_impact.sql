@@ -6,28 +6,43 @@
 -- The formulas read best without their tables' names. -- noqa: disable=RF02
 with
 
-trials as (select * from {{ ref('int_trials') }} where remedy = ''),  -- noqa: LT14
+trials as (select * from {{ ref('int_trials') }} where remedy = '' and variation_number = 0),  -- noqa: LT14
+
+members as not materialized (
+    select
+        people.* exclude (group_name),
+        memberships.attribute,
+        memberships.group_name
+    from {{ ref('int_trial_people') }} as people
+    inner join trials using (trial_number)
+    inner join {{ source('internal', 'population_groups') }} as memberships using (setting, record_number)
+),
+
+persons as (
+    {{ by_person('members', ['trial_number', 'attribute', 'group_name'], {
+        'size': '1',
+        'taken': 'accepted',
+        'gained': 'accepted - accepted_before',
+        'good': 'favourable',
+        'bad_taken': 'accepted_unfavourable',
+    }) }}
+),
 
 rates as (
     select
         trial_number,
         attribute,
-        memberships.group_name,
+        group_name,
         count(*) as people,
-        avg(accepted) as acceptance_rate,
-        var_samp(accepted) / count(*) as acceptance_rate_variance,
-        avg(accepted - accepted_before) as acceptance_change,
-        var_samp(accepted - accepted_before) / count(*) as acceptance_change_variance,
-        {{ ratio_of_sums(
-            'false_rejection_rate', 'favourable - accepted + accepted_unfavourable', 'favourable'
-        ) }},
-        {{ ratio_of_sums('false_acceptance_rate', 'accepted_unfavourable', '1 - favourable') }},
-        {{ is_large_group('count(*)', 'sum(count(*)) over (partition by trial_number, attribute)') }}
+        sum(size) as stands_for,
+        {{ ratio_of_sums('acceptance_rate', 'taken', 'size') }},
+        {{ ratio_of_sums('acceptance_change', 'gained', 'size') }},
+        {{ ratio_of_sums('false_rejection_rate', 'good - taken + bad_taken', 'good') }},
+        {{ ratio_of_sums('false_acceptance_rate', 'bad_taken', 'size - good') }},
+        {{ is_large_group('sum(size)', 'sum(sum(size)) over (partition by trial_number, attribute)') }}
             as is_large
-    from {{ ref('int_trial_people') }}
-    inner join trials using (trial_number)
-    inner join {{ source('internal', 'population_groups') }} as memberships using (setting, record_number)
-    group by trial_number, attribute, memberships.group_name
+    from persons
+    group by trial_number, attribute, group_name
 ),
 
 highest as (
@@ -65,7 +80,7 @@ margins as (
     select
         {% for metric in metrics %}
             {{ trial_margin(
-                'case when acceptance_rate_variance > 1e-18 then nullif(' ~ metric ~ '_variance, 0) end',
+                'case when acceptance_rate_variance > 1e-15 then nullif(' ~ metric ~ '_variance, 0) end',
                 metric
             ) }} as {{ metric }}_margin,
         {% endfor %}
@@ -84,6 +99,7 @@ select
     attribute,
     group_name,
     people,
+    round(stands_for, 6) as stands_for,
     not is_large as is_small,
     highest_group,
     {% for metric in metrics %}

@@ -14,6 +14,9 @@ models:
       - name: people
         data_type: bigint
         description: The group's people in the population.
+      - name: stands_for
+        data_type: double
+        description: How many people they stand for, by their weights.
       - name: is_small
         data_type: boolean
         description: Whether it is under 2% of the population, and so never the highest group.

@@ -9,10 +9,31 @@ responders as (select * from {{ ref('int_population_responders') }}),
 about as (
     select
         setting,
-        count(*) as people,
-        avg((not is_labelled)::integer) as unlabelled_share,
-        quantile_cont(score_before, [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]) as edges
+        count(distinct {{ person_of() }}) as people,
+        sum({{ weight_of() }}) as stands_for,
+        {{ weighted_mean('(not is_labelled)::integer', weight_of()) }} as unlabelled_share
     from population
+    group by setting
+),
+
+ranked as (
+    select
+        setting,
+        score_before,
+        sum({{ weight_of() }}) over (partition by setting order by score_before)
+        / sum({{ weight_of() }}) over (partition by setting) as share_up_to
+    from population
+),
+
+about_deciles as (
+    select
+        setting,
+        [
+            {% for tenth in range(1, 10) %}
+                min(score_before) filter (where share_up_to >= {{ tenth / 10 }} - 1e-12){{ ',' if not loop.last }}
+            {% endfor %}
+        ] as edges
+    from ranked
     group by setting
 ),
 
@@ -21,10 +42,11 @@ deciles as (
         setting,
         population.record_number,
         population.adoption_factor,
-        about.edges,
-        len([edge for edge in about.edges if population.score_before > edge]) as decile  -- noqa: RF02
+        {{ weight_of('population') }} as weight,
+        about_deciles.edges,
+        len([edge for edge in about_deciles.edges if population.score_before > edge]) as decile  -- noqa: RF02
     from population
-    inner join about using (setting)
+    inner join about_deciles using (setting)
 ),
 
 -- Whoever is caught misreporting ends at the score of their true values.
@@ -46,7 +68,7 @@ flows as (
         deciles.adoption_factor,
         deciles.decile as origin,
         len([edge for edge in deciles.edges if ends.score > edge]) as destination,  -- noqa: RF02
-        sum(ends.weight) as movers
+        sum(ends.weight * deciles.weight) as movers
     from ends
     inner join deciles using (setting, record_number)
     where ends.weight > 0
@@ -58,8 +80,8 @@ sizes as (
     select
         about.setting,
         tenths.decile,
-        about.people,
-        count(deciles.record_number) as size
+        about.stands_for as people,
+        coalesce(sum(deciles.weight), 0) as size
     from about
     cross join range(10) as tenths (decile)
     left join deciles using (setting, decile)
@@ -89,7 +111,8 @@ shares as (
 figures as (
     select * from {{ ref('int_trial_pairs') }}
     where
-        remedy = '' and metric not in ('acceptance_if_nobody_responds', 'displaced_share')
+        remedy = '' and variation_number is null
+        and metric not in ('acceptance_if_nobody_responds', 'displaced_share', 'bad_rate_if_declined_better')
         and (metric != 'lowest_impact_ratio' or estimate is not null)
 
     union all by name
@@ -120,7 +143,11 @@ select
     figures.ci_high,
     figures.estimate_ci_low,
     figures.estimate_ci_high,
+    responders.money_unit,
+    {{ per_year('figures.estimate') }} as estimate_per_year,
+    {{ per_year('figures.difference') }} as change_per_year,
     about.people,
+    round(about.stands_for, 6) as stands_for,
     adoptions.adopters,
     {{ steady('about.unlabelled_share') }} as unlabelled_share,
     adoptions.may_be_in_sample,

@@ -14,7 +14,8 @@ models:
         description: >
           `acceptance_rate`, `bad_rate` (unfavourable outcomes among the accepted),
           `bad_rate_if_none_causal`, `bad_rate_if_declined_worse` (with the unlabelled's odds of a bad outcome
-          multiplied by `declined_odds`), `auc`, `psi`, or the groups' `lowest_impact_ratio`.
+          multiplied by `declined_odds`), `auc`, `psi`, or the groups' `lowest_impact_ratio`. With `money`, also
+          `exposure`, `loss` and `profit`, for each 1,000 applicants.
       - name: estimate
         data_type: double
         description: The metric at this adoption.
@@ -32,9 +33,19 @@ models:
         description: The upper end of the change's paired 95% interval.
       - {name: estimate_ci_low, data_type: double, description: '{{ doc("estimate_ci_low") }}'}
       - {name: estimate_ci_high, data_type: double, description: '{{ doc("estimate_ci_high") }}'}
+      - {name: money_unit, data_type: varchar, description: '{{ doc("money_unit") }}'}
+      - name: estimate_per_year
+        data_type: double
+        description: For money, the estimate for `applicants_per_year`, if the study gives that.
+      - name: change_per_year
+        data_type: double
+        description: The change for as many.
       - name: people
         data_type: bigint
-        description: The size of the population.
+        description: The size of the population, with a `person` of several rows counted once.
+      - name: stands_for
+        data_type: double
+        description: How many people its rows stand for, by their weights.
       - {name: adopters, data_type: varchar, description: '{{ doc("adopters") }}'}
       - name: unlabelled_share
         data_type: double

@@ -2,22 +2,36 @@ with
 
 features as (select * from {{ source('tables', 'features') }}),
 
+population as (
+    select
+        setting,
+        record_number,
+        {{ person_of() }} as person,
+        {{ weight_of() }} as weight
+    from {{ source('internal', 'population') }}
+),
+
 moves as (
     select
         adopter_moves.*,
+        population.person,
+        population.weight,
         features.is_categorical
     from {{ source('internal', 'adopter_moves') }} as adopter_moves
+    inner join population using (setting, record_number)
     inner join features using (setting, feature)
 ),
 
 adopters as (
     select
         setting,
-        responder,
-        count(*) as people
-    from {{ source('internal', 'population_responses') }}
-    where replicate = 0
-    group by setting, responder
+        responses.responder,
+        count(distinct population.person) as people,
+        sum(population.weight) as weight
+    from {{ source('internal', 'population_responses') }} as responses
+    inner join population using (setting, record_number)
+    where responses.replicate = 0
+    group by all
 ),
 
 totals as (
@@ -25,8 +39,9 @@ totals as (
         setting,
         responder,
         feature,
-        count(*) as movers,
-        {{ effort_cost('sum(effort ** 2)') }} as total_cost
+        count(distinct person) as movers,
+        sum(weight) as moved_weight,
+        {{ effort_cost('sum(weight * effort ** 2)') }} as total_cost
     from moves
     group by setting, responder, feature
 ),
@@ -43,8 +58,8 @@ select
     feature,
     adopters.people,
     totals.movers,
-    totals.movers / adopters.people as share_moved,
-    {{ steady('totals.total_cost / adopters.people') }} as effort_cost,
+    {{ settled('totals.moved_weight / adopters.weight') }} as share_moved,
+    {{ steady('totals.total_cost / adopters.weight') }} as effort_cost,
     typical.typical_before,
     typical.typical_after,
     {{ in_words('typical.typical_before', 'features.levels') }} as text_before,

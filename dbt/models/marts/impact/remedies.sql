@@ -1,17 +1,22 @@
 with
 
-pairs as (select * from {{ ref('int_trial_pairs') }} where remedy != ''),  -- noqa: LT14
+pairs as (
+    select * from {{ ref('int_trial_pairs') }}
+    where remedy != '' and metric != 'bad_rate_if_declined_better'
+),
 
 -- Turned so that higher is better. Volumes are neither good nor bad, and `current` is not at the same one.
 contests as (
     select
         *,
-        case when metric in ('auc', 'lowest_impact_ratio') then 1 else -1 end as way,
+        case when metric in ('auc', 'lowest_impact_ratio', 'profit') then 1 else -1 end as way,
         way * estimate as merit,
         way * other_estimate as other_merit,
         (least(way * ci_low, way * ci_high) > 0) is true as is_clearly_better
     from pairs
-    where 'current' not in (remedy, other_remedy) and metric not like 'acceptance%'
+    where
+        'current' not in (remedy, other_remedy)
+        and metric not in ('acceptance_rate', 'acceptance_if_nobody_responds', 'exposure', 'checked_share')
 ),
 
 merits as (
@@ -67,6 +72,9 @@ select
     pairs.ci_low,
     pairs.ci_high,
     ranks.rank,
+    responders.money_unit,
+    {{ per_year('pairs.estimate') }} as estimate_per_year,
+    policies.check_cost,
     policies.own_threshold,
     policies.threshold_unit,
     policies.accepts_if,

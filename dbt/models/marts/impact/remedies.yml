@@ -19,7 +19,8 @@ models:
         data_type: varchar
         description: >
           As in `impact`, without `psi`. Also `acceptance_if_nobody_responds`, and the `displaced_share` of
-          today's accepted who lose their place.
+          today's accepted who lose their place. A verified lever has the `checked_share` of applicants, whose
+          cost is taken from its `profit`.
       - name: estimate
         data_type: double
         description: The metric under this policy.
@@ -38,7 +39,12 @@ models:
         data_type: bigint
         description: >
           1 for the best. A policy ranks above another only if it is clearly better, so several may share a
-          rank. NULL for `current` and for volumes.
+          rank. NULL for `current`, and for volumes and exposure.
+      - {name: money_unit, data_type: varchar, description: '{{ doc("money_unit") }}'}
+      - name: estimate_per_year
+        data_type: double
+        description: For money, the estimate for `applicants_per_year`, if the study gives that.
+      - {name: check_cost, data_type: double, description: '{{ doc("check_cost") }}'}
       - {name: own_threshold, data_type: double, description: '{{ doc("own_threshold") }}'}
       - {name: threshold_unit, data_type: varchar, description: '{{ doc("threshold_unit") }}'}
       - {name: accepts_if, data_type: varchar, description: '{{ doc("accepts_if") }}'}

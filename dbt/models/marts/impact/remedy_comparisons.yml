@@ -23,7 +23,8 @@ models:
         data_type: varchar
         description: >
           As in `impact`, without `psi`. Also `acceptance_if_nobody_responds`, and the `displaced_share` of
-          today's accepted who lose their place.
+          today's accepted who lose their place. A verified lever has the `checked_share` of applicants, whose
+          cost is taken from its `profit`.
       - name: difference
         data_type: double
         description: The policy's figure minus the other's.
@@ -33,12 +34,24 @@ models:
         data_type: varchar
         description: >
           `higher` or `lower` if the interval excludes 0, else `inconclusive`.
+      - name: break_even_cost
+        data_type: double
+        description: >
+          For the `profit` of a verified lever: the cost of a check at which it earns as much as the other
+          policy. Under 0, it earns less even if checks are free.
+      - name: break_even_cost_ci_low
+        data_type: double
+        description: The lower end of its 95% interval.
+      - name: break_even_cost_ci_high
+        data_type: double
+        description: The upper end of its 95% interval.
       - {name: fidelity_error, data_type: double, description: '{{ doc("fidelity_error") }}'}
 
 unit_tests:
   - name: a_remedy_is_compared_with_every_other
     model: remedy_comparisons
     given:
+      - {input: "source('internal', 'remedy_policies')", rows: []}
       - input: ref('int_population_responders')
         format: csv
         rows: |

@@ -20,12 +20,37 @@ worst_case as (
     ) = 1
 ),
 
-acceptance as (select * from {{ ref('impact') }} where metric = 'acceptance_rate'),  -- noqa: LT14
+{% for name, metric in [('acceptance', 'acceptance_rate'), ('losses', 'loss'), ('profits', 'profit')] %}
+    {{ name }} as (select * from {{ ref('impact') }} where metric = '{{ metric }}'),  -- noqa: LT14
+{% endfor %}
 
-gains as (
+unchanged as (
     select
         setting,
         responder,
+        max(estimate) filter (where metric = 'bad_rate') as bad_rate,
+        max(estimate) filter (where metric = 'profit') as profit
+    from {{ ref('remedies') }}
+    where policy = 'current'
+    group by all
+),
+
+most_earned as (
+    select
+        setting,
+        responder,
+        max(estimate) as profit
+    from {{ ref('remedies') }}
+    where metric = 'profit' and policy != 'current' and not is_off_volume
+    group by all
+),
+
+gains as not materialized (
+    select
+        setting,
+        record_number,
+        population.person_identity,
+        population.sample_weight,
         {{ unless_caught('responses.score_after', 'responses.score_if_true', 'responses.caught_share') }}
         - population.score_before as gain,
         coalesce(responses.score_if_true, responses.score_after) - population.score_before as true_gain,
@@ -36,15 +61,19 @@ gains as (
     where responses.replicate = 0
 ),
 
+persons as (
+    {{ by_person('gains', ['setting'], {'whole': 'gain', 'truthful': 'true_gain', 'causal': 'causal_gain'}) }}
+),
+
 real_shares as (
     select
         setting,
-        {{ ratio_of_sums('share', 'causal_gain', 'gain') }},
+        {{ ratio_of_sums('share', 'causal', 'whole') }},
         {{ trial_margin('share_variance') }} as share_margin,
-        1 - sum(true_gain) / sum(gain) as misreported
-    from gains
+        1 - sum(truthful) / sum(whole) as misreported
+    from persons
     group by setting
-    having avg(gain) > {{ trial_margin('var_samp(gain) / count(*)') }} + 1e-12
+    having avg(whole) > {{ trial_margin('var_samp(whole) / count(*)') }} + 1e-12
 )
 
 select
@@ -64,6 +93,14 @@ select
     main.ci_low,
     main.ci_high,
     case when main.verdict = 'harm' then main.change < main.tenth end as is_small_harm,
+    profits.money_unit,
+    {% for name, money in [('loss', 'losses'), ('profit', 'profits')] %}
+        {{ money }}.baseline as {{ name }}_today,
+        {{ money }}.estimate as {{ name }},
+        {{ money }}.ci_low as {{ name }}_change_ci_low,
+        {{ money }}.ci_high as {{ name }}_change_ci_high,
+        {{ money }}.change_per_year as {{ name }}_change_per_year,
+    {% endfor %}
     worst_case.responder as worst_case_responder,
     worst_case.metric as worst_case_metric,
     worst_case.baseline as worst_case_baseline,
@@ -88,14 +125,17 @@ select
     recommendations.displaced_share,
     recommendations.acceptance_if_nobody_responds,
     recommendations.lowest_impact_ratio,
-    unchanged.estimate as bad_rate_without_policy
+    unchanged.bad_rate as bad_rate_without_policy,
+    recommendations.profit as policy_profit,
+    unchanged.profit as profit_without_policy,
+    unchanged.profit > greatest(most_earned.profit, recommendations.profit) as is_best_left_alone
 from main
 inner join acceptance using (setting, responder, adoption)
+left join losses using (setting, responder, adoption)
+left join profits using (setting, responder, adoption)
+left join unchanged using (setting, responder)
+left join most_earned using (setting, responder)
 inner join worst_case using (setting)
 left join real_shares on main.setting = real_shares.setting
 left join recommendations on main.setting = recommendations.setting
-left join {{ ref('remedies') }} as unchanged
-    on
-        (main.setting, main.responder) = (unchanged.setting, unchanged.responder)
-        and unchanged.policy = 'current' and unchanged.metric = 'bad_rate'
 order by main.setting

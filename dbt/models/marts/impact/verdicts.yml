@@ -45,6 +45,37 @@ models:
       - name: is_small_harm
         data_type: boolean
         description: For `harm`, whether the rise is under a tenth of today's bad rate.
+      - {name: money_unit, data_type: varchar, description: '{{ doc("money_unit") }}'}
+      - name: loss_today
+        data_type: double
+        description: With `money`, the loss for each 1,000 applicants when nobody responds.
+      - name: loss
+        data_type: double
+        description: The same after the response.
+      - name: loss_change_ci_low
+        data_type: double
+        description: The lower end of the change's paired 95% interval.
+      - name: loss_change_ci_high
+        data_type: double
+        description: Its upper end.
+      - name: loss_change_per_year
+        data_type: double
+        description: The change for `applicants_per_year`, if the study gives that.
+      - name: profit_today
+        data_type: double
+        description: With `money`, the profit for each 1,000 applicants when nobody responds.
+      - name: profit
+        data_type: double
+        description: The same after the response.
+      - name: profit_change_ci_low
+        data_type: double
+        description: The lower end of the change's paired 95% interval.
+      - name: profit_change_ci_high
+        data_type: double
+        description: Its upper end.
+      - name: profit_change_per_year
+        data_type: double
+        description: The change for `applicants_per_year`, if the study gives that.
       - name: worst_case_responder
         data_type: varchar
         description: The responder of the worst case, which is the largest clear rise, or else the one in most doubt.
@@ -113,6 +144,15 @@ models:
       - name: bad_rate_without_policy
         data_type: double
         description: The bad rate under today's policy, at the remedies' adoption.
+      - name: policy_profit
+        data_type: double
+        description: The profit under the recommended policy, for each 1,000 applicants.
+      - name: profit_without_policy
+        data_type: double
+        description: The profit under today's policy, at the same adoption.
+      - name: is_best_left_alone
+        data_type: boolean
+        description: Whether today's policy earns more than every remedy at today's volume.
 
 unit_tests:
   - name: the_gravest_case_decides

@@ -51,6 +51,34 @@ models:
       - name: bad_rate_if_none_causal
         data_type: double
         description: The same if the move changed nothing real.
+      - name: exposure
+        data_type: double
+        description: With `money`, what they would add to the exposure, for each 1,000 applicants.
+      - name: exposure_ci_low
+        data_type: double
+        description: The lower end of its 95% interval.
+      - name: exposure_ci_high
+        data_type: double
+        description: The upper end of its 95% interval.
+      - name: loss
+        data_type: double
+        description: What they would add to the loss.
+      - name: loss_ci_low
+        data_type: double
+        description: The lower end of its 95% interval.
+      - name: loss_ci_high
+        data_type: double
+        description: The upper end of its 95% interval.
+      - name: profit
+        data_type: double
+        description: What they would add to the profit.
+      - name: profit_ci_low
+        data_type: double
+        description: The lower end of its 95% interval.
+      - name: profit_ci_high
+        data_type: double
+        description: The upper end of its 95% interval.
+      - {name: money_unit, data_type: varchar, description: '{{ doc("money_unit") }}'}
 
 unit_tests:
   - name: shares_are_of_the_rejected

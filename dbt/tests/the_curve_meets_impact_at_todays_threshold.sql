@@ -1,0 +1,13 @@
+{{ config(meta={'dagster': {'ref': {'name': 'cutoff_curve'}}}) }}
+
+select
+    setting,
+    adoption,
+    metric,
+    curve.estimate,
+    impact.estimate as impact_estimate
+from {{ ref('cutoff_curve') }} as curve
+left join {{ ref('impact') }} as impact using (setting, responder, adoption, metric)
+where
+    curve.is_today
+    and (abs(curve.estimate - impact.estimate) <= case when {{ is_money() }} then 1e-3 else 1e-8 end) is not true
