@@ -28,6 +28,7 @@ bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an en
 	$(BIN)/python benchmarks/whole_study.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/default_advisor.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/impact.py $(COUNTERPLAY_TEST_DATA)/data
+	$(BIN)/python benchmarks/committee.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/boosted.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/least_cost.py .venv/rivals/bin/python
 	$(BIN)/python benchmarks/tenfold.py

@@ -24,6 +24,7 @@ IDENTITIES = (
     "adoption_0_is_the_observed_data",
     "weights_sum_to_the_population",
     "the_verdict_is_about_the_most_harmful_responder",
+    "the_curve_meets_impact_at_todays_threshold",
 )
 
 

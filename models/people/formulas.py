@@ -1,6 +1,7 @@
 """Evaluates formulas on people's columns, and has derived inputs follow a move."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import Any, Self
 
@@ -43,13 +44,17 @@ class BoundFormula:
         """Give the formula's value for each person, or NaN where it gives no number."""
         cells = {alias: (old if is_old else now)[name] for (name, is_old), alias in self.reads.items()}
         try:
-            found = pl.DataFrame(cells, nan_to_null=True).select(pl.sql_expr(self._sql).cast(pl.Float64))
+            found = pl.DataFrame(cells, nan_to_null=True).select(self._expression)
         except pl.exceptions.PolarsError as error:
             raise InputError(
                 f"{self._place}: the formula cannot be worked out: {first_line(error)}"
             ) from error
         values = found.to_series().to_numpy()
         return np.where(np.isfinite(values), values, np.nan)
+
+    @cached_property
+    def _expression(self) -> pl.Expr:
+        return pl.sql_expr(self._sql).cast(pl.Float64)
 
     def holds(self, people: Columns) -> Mask:
         """Say for whom a condition is true. As in SQL, one that meets a gap is not."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.frames import Matrix, Places
+from models.frames import Matrix, Places, Vector
 from models.people.moves import Movers
 from models.responders.game import Game
 from models.responders.goals import Goal
@@ -32,10 +32,10 @@ class Incumbents:
             tries = efforts[agents, None, :] * factors
             self.try_each(agents.repeat(len(factors)), tries.reshape(-1, efforts.shape[1]))
 
-    def try_each(self, agents: Places, efforts: Matrix) -> None:
-        """Try each effort for the agent beside it, and keep whatever beats their best."""
+    def try_each(self, agents: Places, efforts: Matrix) -> Vector:
+        """Try each effort for the agent beside it, keep whatever beats their best, and give the merits."""
         if not len(agents):
-            return
+            return np.empty(0)
         movers = self.movers.take(agents)
         used = self.game.allowed(movers, efforts)
         merits = self.goal.merit(self.game.standing(movers, used), np.linalg.norm(used, axis=1))
@@ -43,3 +43,4 @@ class Incumbents:
         winners = order[np.unique(agents[order], return_index=True)[1]]
         winners = winners[merits[winners] > self.merits[agents[winners]]]
         self.efforts[agents[winners]], self.merits[agents[winners]] = efforts[winners], merits[winners]
+        return merits

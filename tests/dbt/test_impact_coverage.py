@@ -61,7 +61,10 @@ def truth():
     accepted = people.is_in + ADOPTION * people.gets_in
     bad = people.is_in * (1 - people.repaid) + ADOPTION * people.gets_in * (1 - people.repaid_after)
     rates, today = (it.groupby(people.sex).mean() for it in (accepted, people.is_in))
+    stakes = 100 + 10 * people.polish.abs()
+    earned = people.is_in * (1.25 * people.repaid - 1), people.gets_in * (1.25 * people.repaid_after - 1)
     return {
+        "profit": tuple(1000 * (stakes * (earned[0] + it * earned[1])).mean() for it in (ADOPTION, 0)),
         "acceptance_rate": (accepted.mean(), people.is_in.mean()),
         "bad_rate": (bad.sum() / accepted.sum(), 1 - people.repaid[people.is_in].mean()),
         "lowest_impact_ratio": (rates.woman / rates.man, today.woman / today.man),
@@ -74,7 +77,8 @@ def test_the_predicted_bad_rate_is_right_and_the_intervals_cover_the_truth(truth
     Path("counterplay.toml").write_text(STUDY)
     file = measured(no_llm=True)
     found = query(file, f"from impact where responder = 'theory' and adoption = {ADOPTION}")
-    for metric, (after, before) in truth.items():
+    for metric in ("acceptance_rate", "bad_rate", "lowest_impact_ratio"):
+        after, before = truth[metric]
         row = found.filter(metric=metric).row(0, named=True)
         assert row["estimate_ci_low"] < after < row["estimate_ci_high"]
         assert row["change"] == pytest.approx(after - before, abs=max(0.002, row["ci_high"] - row["ci_low"]))
@@ -82,35 +86,51 @@ def test_the_predicted_bad_rate_is_right_and_the_intervals_cover_the_truth(truth
     assert bound > truth["bad_rate"][0] + 0.02
 
     # The intervals hold h fixed, so in the many small samples it is the true chance.
-    people = world(random, SAMPLES * PEOPLE).rename_axis("record_number").reset_index()
-    people["setting"] = (people.record_number // PEOPLE).astype(str)
+    people = world(random, SAMPLES * PEOPLE)
+    people["setting"] = (people.index // PEOPLE).astype(str)
     people["label_after"] = move_labels(people.repaid, people.chance, people.chance_after)
-    (home := Home(tmp_path / "many")).create()
-    with closing(Store(shutil.copy(file, home.working))) as store:
-        with store.transaction() as connection:
-            connection.register("people", pl.from_pandas(people))
-            connection.execute(MANY_SAMPLES)
-        assert build_impact(home, store).errors == []
-    found = query(home.working, "from impact")
-    for metric, (after, before) in truth.items():
-        rows = found.filter(metric=metric, adoption=ADOPTION)
-        covered = rows.select(
-            level=pl.lit(after).is_between("estimate_ci_low", "estimate_ci_high").mean(),
-            change=pl.lit(after - before).is_between("ci_low", "ci_high").mean(),
-        ).row(0)
-        assert rows.height == SAMPLES, covered
-        assert min(covered) >= 0.92, covered
-        assert max(covered) < 0.985, covered
+    # Each sample keeps all the bad and a third of the good, or has one to five copies of each person.
+    weighted = people[(people.repaid == 0) | (random.random(len(people)) < 1 / 3)]
+    repeated = people[people.index % 2 == 0]
+    repeated = repeated.loc[repeated.index.repeat(random.integers(1, 6, len(repeated)))]
+    designs = {
+        "plain": people.assign(sample_weight=np.nan, person=np.nan),
+        "weights": weighted.assign(sample_weight=1 + 2 * weighted.repaid, person=np.nan),
+        "persons": repeated.assign(sample_weight=np.nan, person=repeated.index),
+    }
+    for design, rows in designs.items():
+        (home := Home(tmp_path / design)).create()
+        with closing(Store(shutil.copy(file, home.working))) as store:
+            with store.transaction() as connection:
+                connection.register("people", pl.from_pandas(rows).with_row_index("record_number"))
+                connection.execute(MANY_SAMPLES)
+            assert build_impact(home, store).errors == []
+        found = query(home.working, "from impact")
+        for metric, (after, before) in truth.items():
+            samples = found.filter(metric=metric, adoption=ADOPTION)
+            covered = samples.select(
+                level=pl.lit(after).is_between("estimate_ci_low", "estimate_ci_high").mean(),
+                change=pl.lit(after - before).is_between("ci_low", "ci_high").mean(),
+            ).row(0)
+            print(design, metric, covered)
+            assert samples.height == SAMPLES
+            assert min(covered) >= 0.92, (design, metric, covered)
+            assert max(covered) < 0.985, (design, metric, covered)
 
 
 MANY_SAMPLES = f"""
-create or replace table internal.population as
+delete from internal.population;
+insert into internal.population by name
 select setting, record_number, sex as group_name, logit as score_before, is_in as is_accepted,
-    true as is_labelled, repaid::double as label_before, 1.0::double as adoption_factor
+    true as is_labelled, repaid as label_before, 1 as adoption_factor,
+    sample_weight, person as person_identity,
+    100 + 10 * abs(polish) as exposure, exposure as loss_if_bad, exposure / 4 as gain_if_good
 from people;
-create or replace table internal.population_responses as
+delete from internal.population_responses;
+insert into internal.population_responses by name
 select setting, 'theory' as responder, 0 as replicate, record_number, logit + 1.5 as score_after,
-    gets_in as is_accepted_after, label_after, logit + 0.96 as score_after_causal
+    gets_in as is_accepted_after, label_after, logit + 0.96 as score_after_causal,
+    100 + 10 * abs(polish) as exposure, exposure as loss_if_bad, exposure / 4 as gain_if_good
 from people where not is_in;
 delete from internal.adoptions where adoption not in (0, {ADOPTION});
 delete from internal.population_responders where responder != 'theory';

@@ -125,3 +125,14 @@ def test_data_that_makes_no_study_is_refused_and_nothing_is_written(header, line
     with pytest.raises(InputError, match=message):
         write_draft(Path("a.csv"), STUDY)
     assert not STUDY.exists()
+
+
+@pytest.mark.parametrize(("weight", "person"), [("Sampling Weight", "customer_id"), ("PWGTP", "ID")])
+def test_a_weight_and_a_repeated_id_are_asked_about_and_are_no_inputs(weight, person):
+    rows = [row | {weight: 1 + n % 7, person: 5000 + n // 4} for n, row in enumerate(applicants())]
+    setting, loaded = confirmed(rows)
+    assert setting.weight == weight
+    assert setting.person == person
+    assert not {weight, person} & setting.inputs.keys()
+    assert loaded.tables["records"]["person_identity"].n_unique() == 200
+    assert STUDY.read_text().count("# CONFIRM") == 6

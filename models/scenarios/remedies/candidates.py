@@ -13,7 +13,7 @@ from models.people.moves import apply
 from models.people.people import People
 from models.policy.policy import Policy
 from models.responders.game import Game
-from models.responders.responder import Responder
+from models.responders.responder import Chooser, Responder
 from models.responders.response import Response
 from models.scenarios.adoption import MOST_PEOPLE
 from models.scenarios.population import Population
@@ -76,12 +76,23 @@ class RemedyMaker:
 
     def at_volume(self, candidate: Candidate) -> Candidate:
         game, people, (sample, wanted) = candidate.game, self.whole.people, self._sample
-        training = self._volume(game, sample, candidate.folds), wanted
-        if self._is_searched:  # it would take as long again to break ties
-            scores = scores_to_part(*training, *training)
-        else:
-            scores = scores_to_part(*training, self._volume(game, people), self._volume_today(people))
-        return replace(candidate, game=replace(game, policy=game.policy.between(*scores)))
+        volumes = [(self._volume(game, sample, candidate.folds), wanted)]
+        if not self._is_searched:  # it would take as long again to break ties
+            volumes.append((self._volume(game, people), self._volume_today(people)))
+
+        def at(share_more: float) -> Game:
+            aims = [(volume, today * (1 + share_more)) for volume, today in volumes]
+            return replace(game, policy=game.policy.between(*scores_to_part(*aims[0], *aims[-1])))
+
+        if not (self.responder.at_any_threshold and (game.caught * game.is_counted).any() and wanted):
+            return replace(candidate, game=at(0))
+        # Whoever moves only as far as they must has nothing to spare if they are caught, and fewer get in.
+        first = at(0)
+        counted, real = (
+            self._volume(first, sample, (), choose).at(np.array([first.policy.threshold]))[0]
+            for choose in (self.responder.at_any_threshold, self.responder.choose)
+        )
+        return replace(candidate, game=at((counted - real) / wanted))
 
     @cached_property
     def _sample(self) -> tuple[People, float]:
@@ -97,13 +108,18 @@ class RemedyMaker:
     def _is_searched(self) -> bool:
         return self.responder.is_optimising and not self.whole.game.is_smooth
 
-    def _volume(self, game: Game, people: People, folds: Sequence[Policy] = ()) -> Volume:
+    def _volume(
+        self, game: Game, people: People, folds: Sequence[Policy] = (), choose: Chooser | None = None
+    ) -> Volume:
         """Score people before and after they respond.
 
         With `folds`, a person's own values are scored by the fit that never saw them. Where a move takes them
         is new to every fit, and was chosen for the deployed one, so that one scores it.
         """
-        choose, adoption = self.responder.at_any_threshold or self.responder.choose, self.whole.adoption
+        choose, adoption = (
+            choose or self.responder.at_any_threshold or self.responder.choose,
+            self.whole.adoption,
+        )
         response = Response(game, game.movers(people.columns), choose(replace(game, is_rough=True), people))
         before = _out_of_fold(folds or [game.policy], people)
         is_moved = np.abs(response.after.values - response.before.values) > 0

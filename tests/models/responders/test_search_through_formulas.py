@@ -1,4 +1,4 @@
-"""The least cost through a ratio, against a grid over every lever."""
+"""The least cost through a ratio and round rules, against a grid over every lever."""
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from tests.support.loans import DERIVED, loans, policy_of, with_burden
 FEATURES = """amount = { reach = { down = "30%" }, min = 0 }, term = { reach = { down = 24 } }, """
 FEATURES += """balance = { reach = { down = "0.05 * income" }, min = 0 }"""
 KEYS = DERIVED + 'fixed = ["home_own"]\nmisreports.income = { reach = { up = "20%" }, max = 1e7 }'
+RULES = 'rules = { affordable = "burden < 0.3", cards = "used <= 75" }'
 
 
 def exhaustive(people, score):
@@ -33,11 +34,22 @@ def exhaustive(people, score):
         yield np.where(score(pd.DataFrame(rows)) >= 0.5, costs[step] + paid**2 + is_shorter, np.inf).min()
 
 
-@pytest.mark.parametrize("kind", ["coefficients", "regression", "points", "trees"])
-def test_the_least_cost_is_within_two_percent_for_nineteen_people_in_twenty(kind):
+@pytest.mark.parametrize(
+    ("kind", "has_rules"),
+    [
+        *((it, False) for it in ("coefficients", "regression", "points", "trees")),
+        ("coefficients", True),
+        ("points", True),
+    ],
+)
+def test_the_least_cost_is_within_two_percent_for_nineteen_people_in_twenty(kind, has_rules):
     people = loans(800)
-    policy, score = policy_of(kind, people)
-    made = lender(policy, FEATURES, KEYS)
+    policy, own_score = policy_of(kind, people)
+    made = lender(f"{policy}, {RULES}" if has_rules else policy, FEATURES, KEYS)
+
+    def score(rows):
+        return own_score(rows) * np.where(has_rules, (rows.burden < 0.3) & (rows.used <= 75), 1)
+
     rejected = np.flatnonzero(score(with_burden(people)) < 0.5)[:100]
     game, movers = made.game, made.movers.take(rejected)
 
