@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 CHARTS = (
     "impact",
+    "curve",
     "weak_spots",
     "remedies",
     "estimates",

@@ -10,4 +10,5 @@ from {{ ref('cutoff_curve') }} as curve
 left join {{ ref('impact') }} as impact using (setting, responder, adoption, metric)
 where
     curve.is_today
-    and (abs(curve.estimate - impact.estimate) <= case when {{ is_money() }} then 1e-3 else 1e-8 end) is not true
+    and coalesce(abs(curve.estimate - impact.estimate), 1)
+    > case when {{ is_money() }} then 1e-3 else 1e-8 end

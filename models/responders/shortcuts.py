@@ -3,9 +3,11 @@
 Whoever can get in does, since the furthest effort is among the ways. The move may be longer than the least.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from models.frames import Mask, Matrix, Places, Vector, normalise
+from models.frames import Matrix, Places, Vector, normalise
 from models.people.moves import Movers
 from models.policy.policy import Policy
 from models.responders.game import Game
@@ -30,25 +32,26 @@ class Shortcuts:
         self._starts, self._ends = (np.array(it) for it in zip(*lines, strict=True))
         # A switch is made whole, or not at all.
         self._starts = np.where(game.levers.is_ordered, self._starts, self._ends)
-        everyone = np.arange(len(movers))
-        tried = [
-            self._try(everyone, np.full(len(movers), line), np.full(len(movers), share))
-            for line in range(len(lines))
-            for share in SHARES
-        ]
-        self._standings, self._lengths = (np.array(it) for it in zip(*tried, strict=True))
+        people, shares = np.tile(np.arange(len(movers)), len(SHARES)), SHARES.repeat(len(movers))
+        tried = np.hstack([self._try(people, np.full(len(people), it), shares) for it in range(len(lines))])
+        self._standings, self._lengths = tried.reshape(2, -1, len(movers))
 
-    def to(self, policy: Policy, is_wanted: Mask) -> Matrix:
-        """Give these people's shortest efforts that this policy accepts, and 0 where there is none."""
-        people = np.flatnonzero(is_wanted)
-        lengths = np.where(policy.accepts(self._standings[:, people]), self._lengths[:, people], np.inf)
-        efforts, gets_in = np.zeros((len(people), len(self._game.levers))), np.isfinite(lengths).any(axis=0)
-        lines, places = np.divmod(lengths[:, gets_in].argmin(axis=0), len(SHARES))
-        people, shares = people[gets_in], SHARES[places]
+    def to(self, policies: Sequence[Policy]) -> Matrix:
+        """Give the shortest accepted efforts by policy, person and lever, and 0 where there is none."""
+        best = np.full((len(policies), len(self._movers)), -1)
+        for own, policy in zip(best, policies, strict=True):
+            lengths = np.where(policy.accepts(self._standings), self._lengths, np.inf)
+            least = lengths.min(axis=0)
+            own[:] = np.where(np.isfinite(least) & (least > 0), lengths.argmin(axis=0), -1)
+        numbers, people = np.nonzero(best >= 0)
+        lines, places = np.divmod(best[numbers, people], len(SHARES))
+        shares = SHARES[places]
         for step in SHARES[1] / 2 ** np.arange(1, HALVINGS + 1) if len(people) else ():
-            shorter = np.maximum(shares - step, 0)
-            shares = np.where(policy.accepts(self._try(people, lines, shorter)[0]), shorter, shares)
-        efforts[gets_in] = self._efforts(people, lines, shares)
+            standings = self._try(people, lines, shorter := np.maximum(shares - step, 0))[0]
+            gets_in = np.concatenate([it.accepts(standings[numbers == n]) for n, it in enumerate(policies)])
+            shares = np.where(gets_in, shorter, shares)
+        efforts = np.zeros((*best.shape, len(self._game.levers)))
+        efforts[numbers, people] = self._efforts(people, lines, shares)
         return efforts
 
     def _efforts(self, people: Places, lines: Places, shares: Vector) -> Matrix:

@@ -1,15 +1,14 @@
 """Has the population respond to a range of thresholds, for the cut-off curve."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from models.frames import Frames, Mask, Matrix, Vector, stack
+from models.frames import Frames, Mask, Vector, stack
 from models.people.people import quantile
 from models.policy.policy import Policy
-from models.responders.game import Game
 from models.responders.responder import Choice, Responder, ResponderKind
 from models.responders.shortcuts import Shortcuts
 from models.scenarios.population import Adopters, Population
@@ -24,15 +23,15 @@ def measure_cutoffs(whole: Population, responder: Responder, today: Adopters | N
     decision, people = whole.game.policy.decide(whole.people.columns), whole.people
     policies = _policies(whole.game.policy, decision.scores, people.weights)
     is_accepted = [policy.accepts(decision.standings) for policy in policies]
-    choose, responses = _chooser(whole, responder, today, whole.adoption.would_adopt(is_accepted[-1])), []
-    for number, (policy, was_accepted) in enumerate(zip(policies, is_accepted, strict=True), 1):
-        game, is_adopter = replace(whole.game, policy=policy), whole.adoption.would_adopt(was_accepted)
+    are_adopters, responses = list(map(whole.adoption.would_adopt, is_accepted)), []
+    for number, choice in enumerate(_choices(whole, responder, today, policies, are_adopters)):
+        game, is_adopter = replace(whole.game, policy=policies[number]), are_adopters[number]
         if is_adopter.any():
-            is_today = policy == whole.game.policy
-            adopters = today if today and is_today else None
-            adopters = adopters or whole.respond(game, people.take(is_adopter), choose(game, is_adopter))
-            rows = adopters.rows(cutoff_number=number).with_columns(acceptance=adopters.response.acceptance)
-            responses.append(rows.filter((adopters.response.acceptance > 0) | was_accepted[is_adopter]))
+            is_today = game.policy == whole.game.policy
+            adopters = today if today and is_today else whole.respond(game, people.take(is_adopter), choice)
+            acceptance = adopters.response.acceptance
+            rows = adopters.rows(cutoff_number=number + 1).with_columns(acceptance=acceptance)
+            responses.append(rows.filter((acceptance > 0) | is_accepted[number][is_adopter]))
     described = [
         {"own_threshold": it.own_threshold, "accepts_if": it.accepts_if, "is_today": it == whole.game.policy}
         for it in policies
@@ -51,27 +50,31 @@ def _policies(today: Policy, scores: Vector, weights: Vector) -> list[Policy]:
     return sorted(found.values(), key=lambda policy: policy.threshold)
 
 
-def _chooser(
-    whole: Population, responder: Responder, today: Adopters | None, may_adopt: Mask
-) -> Callable[[Game, Mask], Choice]:
-    """Prepare the choices at every threshold, with one search at most."""
+def _choices(
+    whole: Population,
+    responder: Responder,
+    today: Adopters | None,
+    policies: Sequence[Policy],
+    are_adopters: Sequence[Mask],
+) -> Iterator[Choice]:
+    """Give the adopters' choice at each threshold, with one more search at most."""
     if responder.kind is ResponderKind.FUNCTION:  # it may look at the threshold
-        return lambda game, is_adopter: responder.among(game, whole.people, is_adopter)
+        for policy, is_adopter in zip(policies, are_adopters, strict=True):
+            yield responder.among(replace(whole.game, policy=policy), whole.people, is_adopter)
+        return
     rough, is_known = replace(whole.game, is_rough=True), whole.adoption.would_adopt(whole.is_accepted)
-    efforts = np.zeros((len(whole.people), len(rough.levers)))
+    efforts, may_adopt = np.zeros((len(whole.people), len(rough.levers))), are_adopters[-1]
     aims = np.full_like(efforts, np.nan)
-
-    def known() -> Iterator[tuple[Mask, Choice]]:
-        if today:
-            yield is_known, today.response.choice
-        if not responder.at_any_threshold and (others := may_adopt & ~is_known).any():
-            yield others, responder.among(rough, whole.people, others)
-
-    for rows, choice in known():
-        efforts[rows], aims[rows] = choice.efforts, choice.aims
-    if not (responder.at_any_threshold and may_adopt.any()):
-        return lambda _, is_adopter: Choice(efforts[is_adopter], aims[is_adopter])
-    people = whole.people.take(may_adopt)
-    furthest: Matrix = responder.at_any_threshold(rough, people).efforts
-    shortcuts = Shortcuts(rough, rough.movers(people.columns), efforts[may_adopt], furthest)
-    return lambda game, is_adopter: Choice.of_efforts(shortcuts.to(game.policy, is_adopter[may_adopt]))
+    if today:
+        efforts[is_known], aims[is_known] = today.response.choice.efforts, today.response.choice.aims
+    if responder.at_any_threshold and may_adopt.any():
+        people = whole.people.take(may_adopt)
+        furthest = responder.at_any_threshold(rough, people).efforts
+        shortcuts = Shortcuts(rough, rough.movers(people.columns), efforts[may_adopt], furthest)
+        for shortest, is_adopter in zip(shortcuts.to(policies), are_adopters, strict=True):
+            yield Choice.of_efforts(shortest[is_adopter[may_adopt]])
+        return
+    if (others := may_adopt & ~is_known).any():
+        choice = responder.among(rough, whole.people, others)
+        efforts[others], aims[others] = choice.efforts, choice.aims
+    yield from (Choice(efforts[it], aims[it]) for it in are_adopters)

@@ -44,6 +44,7 @@ adoption = [0.4]
 adoption_by_group = {{ woman = 0.5 }}
 other_groups = {{ old = {{ column = "age", above = 68 }}, home = {{}} }}
 remedies = {{ adoption = 1, against = ["theory", "theory:min_cost"] }}
+verify = "income"
 challengers.card = {{ points = "card.csv", threshold = 600, points_to_double_odds = 20, high_is_good = true }}
 
 [settings.forest]

@@ -139,6 +139,7 @@ def by_hand(
     tables = {
         "settings": pl.DataFrame(setting),
         "data_columns": pl.DataFrame(columns),
+        "rules": pl.DataFrame(),
         "features": pl.DataFrame(columns | {"lever_keys": list(map(json.dumps, keys))}),
         "decision_rules": pl.DataFrame({"qualified_from": 0.5}),
         "policy_scaling": pl.DataFrame(

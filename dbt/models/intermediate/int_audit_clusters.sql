@@ -27,8 +27,9 @@ audited as (
 select
     audited.*,
     agents.sample_weight,
-    coalesce(any_value(agents.person_identity), {{ vector_key('agent_values.feature', 'agent_values.value') }})
-        as cluster_key
+    coalesce(
+        any_value(agents.person_identity), {{ vector_key('agent_values.feature', 'agent_values.value') }}
+    ) as cluster_key
 from audited
 inner join {{ source('tables', 'agents') }} as agents using (setting, agent_id)
 inner join {{ source('tables', 'agent_values') }} as agent_values using (setting, agent_id)

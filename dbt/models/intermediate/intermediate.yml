@@ -62,6 +62,7 @@ unit_tests:
       Theory's mean is 0.5 over both agents, and 0.25 over the one that the advisor answered.
     model: int_metric_means
     given:
+      - {input: "source('tables', 'agents')", rows: []}
       - input: source('tables', 'responders')
         format: csv
         rows: |

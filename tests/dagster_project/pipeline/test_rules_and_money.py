@@ -1,6 +1,5 @@
 """Rules among the reasons, and mistakes in rules and money."""
 
-
 import pytest
 
 from dagster_project.pipeline.steps import AGENTS, IMPACT, upstream

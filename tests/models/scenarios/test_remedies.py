@@ -200,7 +200,7 @@ def test_an_estimator_without_weights_gets_the_other_remedies_and_a_missing_resp
     keys += 'remedies.against = ["theory", "theory:mincost"]'
     run = tried(keys, people, model, options={"trust_code": True})
     policies = table(run, "internal.remedy_policies")
-    assert set(policies["remedy"]) == {"current", "stricter", "verified:income", "ignored:income"}
+    assert set(policies["remedy"]) == {"current", "stricter", "ignored:income"}
     median = table(run, "policy_scaling").filter(feature="income")["fill"].item()
     assert policies.filter(remedy="ignored:income")["accepts_if"].item().endswith(f"held at {median:g}")
     assert policies["caveat"].str.contains("may have been trained on these people").all()

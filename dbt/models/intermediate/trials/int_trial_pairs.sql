@@ -28,8 +28,9 @@ variances as (
     select
         pairs.trial_number,
         {% for metric in metrics %}
-            sum(one.{{ metric }} ** 2) as {{ metric }}_variance,
-            sum((one.{{ metric }} - other.{{ metric }}) ** 2) as {{ metric }}_paired_variance,
+            {% set gap = '(one.%s - other.%s)' % (metric, metric) %}
+            sum(one.{{ metric }} * one.{{ metric }}) as {{ metric }}_variance,
+            sum({{ gap }} * {{ gap }}) as {{ metric }}_paired_variance,
         {% endfor %}
         pairs.other_trial_number
     from pairs
@@ -81,7 +82,8 @@ margins as (
     window
         alike as (
             partition by
-                setting, responder, adoption, remedy, round, variation_number, other_remedy, other_round, metric
+                setting, responder, adoption, remedy, round, variation_number,
+                other_remedy, other_round, metric
         )
     qualify replicate = 0
 )

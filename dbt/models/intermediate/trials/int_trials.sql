@@ -49,6 +49,7 @@ replicated as (
 
 select
     *,
-    row_number() over (order by setting, responder, remedy, round, variation_number, adoption, replicate)::integer
-        as trial_number
+    row_number() over (
+        order by setting, responder, remedy, round, variation_number, adoption, replicate
+    )::integer as trial_number
 from replicated

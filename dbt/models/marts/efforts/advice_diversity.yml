@@ -35,6 +35,7 @@ unit_tests:
       Two agents are at (0, 0) and two at (6, 8), all 5 from (3, 4).
     model: advice_diversity
     given:
+      - {input: "source('tables', 'agents')", rows: []}
       - {input: ref('int_reply_clusters'), rows: []}
       - input: ref('stg_settings')
         format: csv

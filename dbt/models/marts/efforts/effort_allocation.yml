@@ -31,6 +31,7 @@ unit_tests:
       The advisor's agents make 1, 2 and 3, so the deviation is 1. Theory's fourth agent is not among them.
     model: effort_allocation
     given:
+      - {input: "source('tables', 'agents')", rows: []}
       - input: source('tables', 'responders')
         format: csv
         rows: |

@@ -25,6 +25,7 @@ unit_tests:
     overrides:
       vars: {effort_bins: 2}
     given:
+      - {input: "source('tables', 'agents')", rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

@@ -21,8 +21,9 @@ summaries as (
         feature,
         count(*) as responses,
         {{ settled(weighted_mean('is_moved::integer', 'weight')) }} as share_moved,
-        {{ settled(weighted_mean('case when not is_categorical then (is_moved and effort > 0)::integer end', 'weight')) }}
-            as share_raised,
+        {{ settled(
+            weighted_mean('(is_moved and effort > 0)::integer', 'weight * (not is_categorical)::integer')
+        ) }} as share_raised,
         row_number() over (order by setting, responder, feature) as summary_number
     from moves
     group by setting, data_origin, responder, responder_kind, feature

@@ -35,6 +35,7 @@ unit_tests:
   - name: typical_moves_are_of_those_who_move
     model: move_summaries
     given:
+      - {input: "source('tables', 'agents')", rows: []}
       - input: source('tables', 'features')
         rows:
           - {setting: s, feature: debt, is_categorical: false}
@@ -61,6 +62,7 @@ unit_tests:
   - name: the_median_move_is_the_lower_of_two
     model: move_summaries
     given:
+      - {input: "source('tables', 'agents')", rows: []}
       - input: source('tables', 'features')
         rows:
           - {setting: s, feature: debt, is_categorical: false}

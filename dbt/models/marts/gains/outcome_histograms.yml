@@ -31,6 +31,7 @@ unit_tests:
     overrides:
       vars: {outcome_bins: 2}
     given:
+      - {input: "source('tables', 'agents')", rows: []}
       - input: ref('stg_settings')
         format: csv
         rows: |

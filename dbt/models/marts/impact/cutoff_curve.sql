@@ -77,7 +77,8 @@ by_group as (
         {{ ratio_of_sums('rate', 'taken', 'size') }}
     from persons
     group by setting, adoption, cutoff_number, group_name
-    qualify {{ is_large_group('sum(size)', 'sum(sum(size)) over (partition by setting, adoption, cutoff_number)') }}
+    window everyone as (partition by setting, adoption, cutoff_number)
+    qualify {{ is_large_group('sum(size)', 'sum(sum(size)) over everyone') }}
 ),
 
 extremes as (
@@ -86,8 +87,10 @@ extremes as (
         adoption,
         cutoff_number,
         min(rate) / nullif(max(rate), 0) as lowest_impact_ratio,
-        (arg_min(rate_variance, (rate, group_name)) + lowest_impact_ratio ** 2 * arg_max(rate_variance, (rate, group_name)))
-        / nullif(max(rate), 0) ** 2 as lowest_impact_ratio_variance
+        (
+            arg_min(rate_variance, (rate, group_name))
+            + lowest_impact_ratio ** 2 * arg_max(rate_variance, (rate, group_name))
+        ) / nullif(max(rate), 0) ** 2 as lowest_impact_ratio_variance
     from by_group
     group by setting, adoption, cutoff_number
     having count(*) > 1
@@ -96,10 +99,8 @@ extremes as (
 points as (
     select
         *,
-        case
-            when profit is not null
-                then row_number() over (partition by setting, adoption order by round(profit, 4) desc, cutoff_number desc) = 1
-        end as is_most_profitable
+        row_number() over (partition by setting, adoption order by round(profit, 4) desc, cutoff_number desc)
+        = case when profit is not null then 1 end as is_most_profitable
     from totals
     left join extremes using (setting, adoption, cutoff_number)
 ),

@@ -30,7 +30,8 @@ about_deciles as (
         setting,
         [
             {% for tenth in range(1, 10) %}
-                min(score_before) filter (where share_up_to >= {{ tenth / 10 }} - 1e-12){{ ',' if not loop.last }}
+                min(score_before) filter (where share_up_to >= {{ tenth / 10 }} - 1e-12)
+                {{- ',' if not loop.last }}
             {% endfor %}
         ] as edges
     from ranked

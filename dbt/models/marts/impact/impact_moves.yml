@@ -24,6 +24,14 @@ unit_tests:
   - name: the_typical_move_is_one_that_somebody_makes
     model: impact_moves
     given:
+      - input: source('internal', 'population')
+        format: csv
+        rows: |
+          setting,record_number
+          s,1
+          s,2
+          s,3
+          s,4
       - input: source('tables', 'features')
         rows:
           - {setting: s, feature: debt, is_categorical: false}
@@ -33,19 +41,19 @@ unit_tests:
       - input: source('internal', 'population_responses')
         format: csv
         rows: |
-          setting,responder,replicate
-          s,r,0
-          s,r,0
-          s,r,0
-          s,r,0
-          s,r,1
+          setting,responder,replicate,record_number
+          s,r,0,1
+          s,r,0,2
+          s,r,0,3
+          s,r,0,4
+          s,r,1,1
       - input: source('internal', 'adopter_moves')
         format: csv
         rows: |
-          setting,responder,feature,effort,value_before,value_after
-          s,r,debt,-2,9,3
-          s,r,debt,-1,4,1
-          s,r,debt,-1,7,6
+          setting,responder,record_number,feature,effort,value_before,value_after
+          s,r,1,debt,-2,9,3
+          s,r,2,debt,-1,4,1
+          s,r,3,debt,-1,7,6
     expect:
       format: csv
       rows: |

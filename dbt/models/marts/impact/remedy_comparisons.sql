@@ -9,7 +9,8 @@ checks as (
         policies.check_cost,
         1000 * nullif(pairs.estimate, 0) as checks
     from {{ ref('int_trial_pairs') }} as pairs
-    inner join {{ source('internal', 'remedy_policies') }} as policies using (setting, responder, remedy, round)
+    inner join {{ source('internal', 'remedy_policies') }} as policies
+        using (setting, responder, remedy, round)
     where pairs.metric = 'checked_share' and pairs.other_remedy = 'stricter'
 )
 

@@ -22,7 +22,8 @@ pairs as (
         variations.variation
     from {{ ref('int_trial_pairs') }} as pairs
     inner join verdicts using (setting, responder)
-    left join {{ source('internal', 'variations') }} as variations using (setting, responder, variation_number)
+    left join {{ source('internal', 'variations') }} as variations
+        using (setting, responder, variation_number)
     where pairs.remedy = '' and pairs.adoption > 0
 ),
 
@@ -38,7 +39,8 @@ cases as (
     select
         pairs.* exclude (variation),
         case
-            when metric = 'bad_rate' then coalesce(varied, case when adoption = verdict_adoption then 'none' else 'adoption' end)
+            when metric = 'bad_rate' and adoption = verdict_adoption then coalesce(varied, 'none')
+            when metric = 'bad_rate' then 'adoption'
             when varied is not null or adoption != verdict_adoption then null
             when metric = 'bad_rate_if_none_causal' and has_causal then 'causality'
             when starts_with(metric, 'bad_rate_if_declined') and unlabelled_share > 0 then 'declined_odds'
@@ -68,7 +70,8 @@ select
     ci_high,
     verdict,
     case when verdict = 'harm' then difference < other_estimate / 10 end as is_small_harm,
-    verdict != max(verdict) filter (where assumption = 'none') over (partition by setting) as overturns_verdict,
+    verdict != max(verdict) filter (where assumption = 'none') over (partition by setting)
+        as overturns_verdict,
     people
 from cases
 where assumption is not null

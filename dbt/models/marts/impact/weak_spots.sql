@@ -58,7 +58,7 @@ of_rejected as (
         count(*) as rejected,
         sum(taken / declined) as admitted,
         {{ ratio_of_sums('admitted_mean', 'taken', 'declined') }},
-        -- As many independent people would give a share of this variance. Without weights, that is their number.
+        -- So many independent people would give a share as wide an interval.
         least(
             sum(declined) ** 2 / sum(declined ** 2),
             admitted_mean * (1 - admitted_mean) / nullif(admitted_mean_variance, 0) + 1
