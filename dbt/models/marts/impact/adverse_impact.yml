@@ -87,7 +87,7 @@ unit_tests:
     given:
       - input: ref('int_trials')
         rows:
-          - {setting: s, responder: r, adoption: 0.5, replicate: 0, trial_number: 1, remedy: ""}
+          - {setting: s, responder: r, adoption: 0.5, replicate: 0, trial_number: 1, remedy: "", variation_number: 0}
       - input: ref('int_trial_people')
         format: csv
         rows: |

@@ -60,10 +60,10 @@ unit_tests:
       - input: ref('int_trial_pairs')
         format: csv
         rows: |
-          setting,responder,remedy,round,other_remedy,other_round,difference,ci_low,ci_high
-          s,r,retrained,1,retrained,1,0,0,0
-          s,r,retrained,1,retrained,2,1,-1,3
-          s,r,stricter,0,retrained,1,2,1,3
+          metric,setting,responder,remedy,round,other_remedy,other_round,difference,ci_low,ci_high
+          auc,s,r,retrained,1,retrained,1,0,0,0
+          auc,s,r,retrained,1,retrained,2,1,-1,3
+          auc,s,r,stricter,0,retrained,1,2,1,3
     expect:
       format: csv
       rows: |
