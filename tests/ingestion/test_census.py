@@ -2,6 +2,7 @@
 
 import zipfile
 
+import pandas as pd
 import pytest
 
 from ingestion.dataset import load_dataset
@@ -104,3 +105,12 @@ def test_a_stand_in_does_not_pass_for_another_state(tmp_path):
         find_source(
             "mine", setting(tmp_path, '{ states = "WY" }'), tmp_path, Downloader(tmp_path, Progress()), True
         )
+
+
+def test_a_setting_of_ones_own_can_take_the_person_weight(tmp_path, real_data):
+    (study := tmp_path / "study.toml").write_text('[settings.mine]\nlike = "income"\nweight = "PWGTP"')
+    file = real_data / "layouts" / "csv_pwy.zip"
+    records = load_dataset(Source("file", (file,)), load_study(study).settings["mine"]).tables["records"]
+    with zipfile.ZipFile(file) as archive:
+        raw = pd.read_csv(archive.open("psam_p56.csv"), usecols=["AGEP", "PINCP", "WKHP", "PWGTP"])
+    assert records["sample_weight"].sum() == raw.query("AGEP > 16 and PINCP > 100 and WKHP > 0").PWGTP.sum()
