@@ -32,11 +32,15 @@ def with_derived(dataset: Dataset, setting: Setting) -> Dataset:
     return dataset
 
 
-def _require_agreement(name: str, values: Vector, dataset: Dataset) -> None:
-    """Refuse a formula that does not give the file's own column, as far as each cell has digits."""
-    own = numbered(dataset, name)
+def disagrees(own: Vector, values: Vector) -> Mask:
+    """Say where values are not a file's own, as far as each cell has digits."""
     digits = np.argmax([*(own.round(places) == own for places in range(12)), np.isfinite(own)], axis=0)
-    is_off = np.abs(values - own) > 0.5 * 10.0**-digits + SINGLE_PRECISION * np.abs(own)
+    return np.asarray(np.abs(values - own) > 0.5 * 10.0**-digits + SINGLE_PRECISION * np.abs(own))
+
+
+def _require_agreement(name: str, values: Vector, dataset: Dataset) -> None:
+    own = numbered(dataset, name)
+    is_off = disagrees(own, values)
     if is_off.any():
         rows = dataset.rows.select("file", "data_row", own=own, found=values).filter(is_off)
         examples = "; ".join(

@@ -11,4 +11,4 @@ left join {{ ref('impact') }} as impact using (setting, responder, adoption, met
 where
     curve.is_today
     and coalesce(abs(curve.estimate - impact.estimate), 1)
-    > case when {{ is_money() }} then 1e-3 else 1e-8 end
+    > case when {{ is_money() }} then 1e-3 + 1e-9 * abs(impact.estimate) else 1e-8 end

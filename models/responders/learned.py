@@ -18,6 +18,7 @@ from models.people.split import draws
 from models.responders.game import Game
 from models.responders.responder import Choice
 from models.responders.response import Response
+from models.study.input_tables import Role
 
 FEWEST_ANSWERS = 50
 """Among those who would adopt."""
@@ -123,7 +124,7 @@ class LearnedAdvice:
     def _profiles(self) -> Places:
         """Each agent's profile by number. Agents with the same one share a reply."""
         return np.unique(
-            np.nan_to_num(self.asked.columns.matrix(), nan=-np.inf), axis=0, return_inverse=True
+            np.nan_to_num(self._inputs(self.asked.columns), nan=-np.inf), axis=0, return_inverse=True
         )[1]
 
     @cached_property
@@ -150,4 +151,9 @@ class LearnedAdvice:
         return forest, np.repeat(donors, TREES)[order], leaves[order]
 
     def _describe(self, people: Columns) -> Matrix:
-        return np.column_stack([people.matrix(), self.today.policy.decide(people).scores])
+        return np.column_stack([self._inputs(people), self.today.policy.decide(people).scores])
+
+    def _inputs(self, people: Columns) -> Matrix:
+        """Leave out what only formulas read, since no advisor saw it."""
+        names = self.asked.features.filter(pl.col("role") != Role.HELPER)["feature"]
+        return np.column_stack([people[name] for name in names])

@@ -107,7 +107,10 @@ class Response:
     @property
     def as_they_are(self) -> Columns:
         """People after every move but the misreports, which is what money goes by."""
-        return apply(self.after.at(self._ends), self.game.levers.is_real)
+        own, ends = self._own, self._ends
+        is_cut = (own > self.before.values) & (ends != own)  # by a cap, from which the move started
+        ends = np.where(is_cut, own + ends - self.before.values, ends)
+        return apply(self.after.at(ends), self.game.levers.is_real)
 
     @property
     def _own(self) -> Matrix:

@@ -37,7 +37,7 @@ def _variations(
 ) -> Iterator[tuple[str, str | None, float, Sequence[Adopters]]]:
     game, shares = whole.game, [it for it in whole.adoption.shares if it]
     if min(shares) == adoption:
-        yield "adoption", None, round(adoption * LOWER_ADOPTION, 3), today
+        yield "adoption", None, float(f"{adoption * LOWER_ADOPTION:.3g}"), today
     if max(shares) == adoption < 1:
         yield "adoption", None, 1.0, today
     for variation, factor in REACHES.items():

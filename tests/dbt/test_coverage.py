@@ -33,11 +33,18 @@ def simulated(built, tmp_path, rows, marts, tables=""):
                 if(is_minority, 'b', 'a') as group_name
             from given;
             create or replace table scored_responses as
-            select setting, responder, agent_id, group_name, score_before, score_after, one.*
+            select setting, responder, agent_id, group_name, score_before, score_after,
+                score_before >= 0.5 as is_accepted_before, score_after >= 0.5 as is_accepted_after, one.*
             from drawn, (
-                select * exclude (setting, responder, agent_id, group_name, score_before, score_after)
+                select * exclude (
+                    setting, responder, agent_id, group_name, score_before, score_after,
+                    is_accepted_before, is_accepted_after
+                )
                 from scored_responses where responder = 'campus' and repeat = 1 limit 1
             ) as one;
+            create or replace table agents as
+            select setting, agent_id, null::double as sample_weight, null::ubigint as person_identity
+            from drawn;
             create or replace table llm_calls as
             select setting, responder, agent_id, request::varchar as request_key, null::varchar as shown_group
             from drawn;

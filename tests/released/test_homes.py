@@ -37,8 +37,12 @@ OF_PAPER = "where setting = 'law_school' order by all"
 CHECKS_OF_A_RUN = {"sweep_cells", "drift_checks", "view_checks", "quality_checks"}
 ADDED_ROWS = {
     "decision_outcomes": "outcome like 'newly_accepted_but%'",
-    **dict.fromkeys(["impact", "remedies", "remedy_comparisons"], "metric = 'bad_rate_if_declined_worse'"),
+    **dict.fromkeys(
+        ["impact", "remedies", "remedy_comparisons"], "metric in ('bad_rate_if_declined_worse', 'psi')"
+    ),
 }
+"""`psi` takes other deciles, as the changelog says."""
+
 CORRECTED_COLUMNS = {
     "move_summaries": ["typical_before", "typical_after", "text_before", "text_after"],
     "weak_spots": ["text_before", "text_after"],

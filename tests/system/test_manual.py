@@ -16,10 +16,7 @@ from tests.support.warm_start import taking_commands
 
 pytestmark = pytest.mark.system
 
-CONFIRM = (
-    "sed -i.old -e /^draft/d -e 's/^threshold = .*/threshold = 0.25/' "
-    "-e 's/^high_is_good = true/high_is_good = false/' -e 's/^agents = 1000/agents = 100/' counterplay.toml"
-)
+CONFIRM = "sed -i.old -e 's/^draft.*/agents = 100/' -e 's/^threshold = .*/threshold = 0.25/' counterplay.toml"
 BY_HAND = {
     "readme": {
         "counterplay init": "mkdir own && cd own && python ../examples/lender/make.py .",

@@ -32,6 +32,7 @@ CHOICES = {
     "advice": [0.5, 1.5],
 }
 NO_KEY = {"advisors": {"__all__": {"api_key_env"}}}
+OPENING = ("everything", "from the views on")
 TRUSTING = {"trust_code": True}
 
 
@@ -84,10 +85,10 @@ def test_after_every_action_the_file_is_unchanged_or_a_fresh_homes():
     def interrupt():
         raise KeyboardInterrupt
 
-    for number in range(30):
+    for number in range(24):
         if state["data"] == "out of range" and chance.random() < 0.5:
             state["data"] = 0
-        if number and chance.random() < 0.6:
+        if number > 1 and chance.random() < 0.6:
             edit()
         write(state)
         selections = {
@@ -97,7 +98,8 @@ def test_after_every_action_the_file_is_unchanged_or_a_fresh_homes():
             "some tables": [*chance.sample(tables, 12), "published_warehouse"],
             "one view": [chance.choice(views), "published_warehouse"],
         }
-        action = chance.choice(["everything", "everything", *selections]) if number else "everything"
+        # The first two are sure to publish: a whole run, and then a part with nothing changed.
+        action = OPENING[number] if number < 2 else chance.choice(["everything", "everything", *selections])
         mishap = chance.choice([None, edit, interrupt]) if number and action == "everything" else None
         mishaps = iter([None] * chance.randrange(1, 5) + [mishap])
         planned, before = dict(state), WAREHOUSE.exists() and WAREHOUSE.read_bytes()

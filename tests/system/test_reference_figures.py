@@ -7,12 +7,11 @@ import polars as pl
 import pytest
 
 from dagster_project.pipeline import steps
-from ingestion.dataset import load_dataset
 from ingestion.sources.data_source import Source
 from models.study.study_file import load_study
 from tests.support.impact import measured
 from tests.support.runs import query
-from tests.support.tables import fitted
+from tests.support.tables import fitted, loaded_from
 
 pytestmark = pytest.mark.system
 
@@ -161,7 +160,7 @@ def test_the_median_of_five_seeds_meets_the_reference(medians, setting):
 def test_a_seed_whose_accuracy_peaks_in_the_first_epoch_still_gives_the_reference_s2(real_data):
     setting = load_study(None).settings["law_school"]
     files = tuple(path for path in (real_data / "data/law_school").iterdir() if path.suffix != ".md")
-    tables = fitted(load_dataset(Source("file", files), setting), seed=11, agents=1000, last=steps.SCORES)
+    tables = fitted(loaded_from(Source("file", files), setting), seed=11, agents=1000, last=steps.SCORES)
     theory = tables["scored_responses"].filter(responder="theory")
     mean, deviation = REFERENCE["law_school"][FIGURES.index("s2")]
     improvement = (theory["qualification_after_s2"] - theory["qualification_before_s2"]).mean()

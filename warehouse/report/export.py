@@ -60,7 +60,8 @@ def _files(report: Report) -> Iterator[tuple[str, str | bytes]]:
             stem += "-"
         stems.add(stem)
         tables |= {f"{stem}-{table.name}": table for table in (*_memo_tables(chapter), *chapter.tables)}
-        for figure in chapter.figures:
+        memo = Figure("memo", "", chapter.memo.answer, "", chapter.memo.charts, chapter.memo.flags)
+        for figure in (memo, *chapter.figures):
             yield from _pictures(stem, figure)
     for name, table in tables.items():
         yield f"tables/{name}.csv", render(_with_warnings(table), Format.CSV)

@@ -81,19 +81,20 @@ def _studied(evidence: Evidence) -> MemoPart:
         f"The policy is {POLICIES.get(facts['policy_kind'], 'the study’s own model')}. It accepts at "
         f"{facts['accepts_if']}{quality}.",
     ]
+    sentences += _rules(evidence.rows("rules", verdict["responder"] if verdict else None), bool(verdict))
     if verdict:
         weighted = f", weighted by {facts['weight_column']}" if facts["weight_column"] else ""
-        sentences += _rules(evidence.rows("rules", verdict["responder"]))
         sentences.append(f"Rates are measured on {verdict['people']:,} held-out people{weighted}.")
     return MemoPart("studied", "Who was studied", [*sentences, provenance(facts)])
 
 
-def _rules(rules: Sequence[Row]) -> Iterator[str]:
+def _rules(rows: Sequence[Row], has_verdict: bool) -> Iterator[str]:
+    rules = list({row["rule"]: row for row in rows}.values())
     for row in rules[:MOST_RULES]:
         condition, declined = shortened(row["condition"]), percent(row["declined_share"])
         said = f"The rule {row['rule']} ({condition}) declines {declined}"
-        if (share := row["get_round_share"]) is not None:
-            said += f", and {rough_percent(share)} of those get round it if they try"
+        if has_verdict and (share := row["get_round_share"]) is not None:
+            said += f", and {rough_percent(share)} of those meet it after {row['responder']}"
         yield f"{said}."
     if len(rules) > MOST_RULES:
         yield f"The detail has all {len(rules)} rules."

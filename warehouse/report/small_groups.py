@@ -31,16 +31,17 @@ class Basis:
     """Which of `COUNTS` its rows match."""
 
 
+_PERSON = "coalesce(person_identity, record_number)"
 COUNTS = {
-    "setting": """
+    "setting": f"""
         from (select setting, min(held_out_rows) as held_out from policy_quality group by all)
         left join (select setting, min(agents) as fewest_answered from score_increase group by all)
             using (setting)
         left join (select setting, max(rejected) as rejected_today from weak_spots group by all)
             using (setting)
         left join (
-            select setting, min(round(people * baseline)) as accepted_today from impact
-            where metric = 'acceptance_rate' group by all
+            select setting, count(distinct {_PERSON}) filter (where is_accepted) as accepted_today
+            from internal.population group by all
         ) using (setting)
         left join (
             select setting, min(people) as smallest_group from adverse_impact
@@ -57,6 +58,12 @@ COUNTS = {
             select setting, responder, min(least(agents, reference_agents)) as smallest_answered_group
             from group_disparities group by all
         ) using (setting, responder)
+    """,
+    "setting, cutoff_number": f"""
+        select setting, cutoff_number, any_value(smallest_group) as smallest_group,
+            count(distinct {_PERSON}) filter (where cutoff_number <= cutoffs_met) as accepted
+        from internal.cutoffs join internal.cutoff_decisions using (setting)
+        join internal.population using (setting, record_number) join "setting" using (setting) group by all
     """,
 }
 
@@ -122,8 +129,8 @@ BASES = {
     "remedy_comparisons": Basis("accepted_today"),
     "sensitivity": Basis("accepted_today"),
     "cutoff_curve": Basis(
-        "least(case when metric = 'lowest_impact_ratio' then smallest_group end, people * "
-        "min(estimate) filter (where metric = 'acceptance_rate') over (partition by setting, cutoff_number))"
+        "least(case when metric = 'lowest_impact_ratio' then smallest_group end, accepted)",
+        by="setting, cutoff_number",
     ),
     "adverse_impact": Basis(
         "people",

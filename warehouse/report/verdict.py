@@ -104,7 +104,7 @@ def remedy_name(policy: str) -> str:
 def action_in_short(row: Row) -> list[str]:
     """Say in a few words what to do, and then what a remedy's policy is and costs."""
     if row["is_best_left_alone"]:
-        return ["Leave it as it is", "that earns more than any remedy"]
+        return ["Leave it as it is", "that earns more than any remedy at today's volume"]
     if row["verdict"] == "no_clear_harm":
         return ["No change is needed"]
     if row["verdict"] == "cannot_tell":
@@ -125,7 +125,9 @@ def action(row: Row) -> str:
         "harm_under_assumptions": "Check the assumptions first.",
     }.get(row["verdict"])
     if row["is_best_left_alone"]:
-        first = " ".join(filter(None, ["Leaving things alone earns more than any remedy.", first]))
+        first = " ".join(
+            filter(None, ["Leaving things alone earns more than any remedy at today's volume.", first])
+        )
     if row["policy"]:
         remedy = remedy_name(row["policy"])
         opening = f"{first} The best remedy would be to {remedy}" if first else capital(remedy)

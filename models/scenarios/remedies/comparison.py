@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import starmap
 
 import numpy as np
@@ -14,6 +15,7 @@ from models.frames import Frames, Mask, Row, stack
 from models.people.moves import apply
 from models.people.people import People
 from models.policy.scaling import Scaling
+from models.policy.user.model_scorer import ModelScorer
 from models.responders.game import Game
 from models.responders.learned import FEWEST_ANSWERS
 from models.responders.responder import Responder, ResponderKind
@@ -21,13 +23,14 @@ from models.responders.theories import THEORIES
 from models.scenarios.population import Adopters, Population
 from models.scenarios.remedies.candidates import Candidate, RemedyMaker
 from models.scenarios.remedies.plan import RemedyPlan
-from models.scenarios.remedies.refitting import find_refitter
+from models.scenarios.remedies.refitting import Refitter, refit_regression
 from models.scenarios.remedies.remedy_checks import (
     check_challengers,
     check_made,
     check_volumes,
     is_off_volume,
 )
+from models.scenarios.remedies.user_refitting import refit_user_model
 from models.study.impact import Verification
 
 BEST_CASE = (
@@ -36,6 +39,7 @@ BEST_CASE = (
 TOLD = "the advice was given on today's decision, and is not asked for again"
 OFF_VOLUME = "it does not accept as many as today, so its other figures are not like for like"
 BORROWED = "the training rows, and anyone who was not asked, borrow the advice of similar agents"
+DRAWN = "your model cannot be given weights, so its rows were drawn by weight, which adds some noise"
 IN_SAMPLE = "your model may have been trained on these people, which would flatter it"
 
 
@@ -111,13 +115,26 @@ class RemedyComparison:
             *(Candidate(name, game) for name, (game, _) in self.challengers.items()),
         ]
         yield from (self._try(maker.at_volume(it), responder) for it in candidates)
-        if not (refit := find_refitter(today.policy.scorer, self.scaling, self.whole.outcomes.prior)):
+        if not (refit := self._refit):
             return
         if others and typical.keys() - set().union(*map(today.levers.fed_by, others)):
             with self._unless_it_fails("causal_only"):
                 yield self._try(maker.at_volume(maker.causal_only(refit)), responder)
         with self._unless_it_fails("retrained"):
             yield from [self._try(it, responder) for it in maker.retrained(refit, plan.keys.rounds)]
+
+    @cached_property
+    def _refit(self) -> Refitter | None:
+        """How to refit today's policy. A card, coefficients or a function have no fit to repeat."""
+        scorer = self.whole.game.policy.scorer
+        if not scorer.keys:
+            return refit_regression(self.scaling, self.whole.outcomes.prior)
+        if isinstance(scorer, ModelScorer) and scorer.keys.file:
+            try:
+                return refit_user_model(scorer, self.training, self.whole.people)
+            except InputError as error:
+                self._lacking.append(f"retrained and causal_only are left out, as {error}")
+        return None
 
     @contextmanager
     def _unless_it_fails(self, remedy: str) -> Iterator[None]:
@@ -131,7 +148,8 @@ class RemedyComparison:
 
     def _weakest(self, levers: Sequence[str]) -> list[str]:
         """Name the one of these levers that lets most people in by itself, if any does."""
-        weights = self.whole.people.records.select("record_number", weight=self.whole.people.weights)
+        people = self.whole.people
+        weights = people.records.select("record_number", weight=people.weights / people.weights.mean())
         moves = self.single_moves.filter(pl.col("feature").is_in(levers)).join(weights, "record_number")
         admitted = moves.group_by("feature").agg(pl.col("weight").sum().round(6))
         return admitted.sort("weight", "feature", descending=[True, False])["feature"][:1].to_list()
@@ -173,6 +191,7 @@ class RemedyComparison:
             OFF_VOLUME: is_off,
             BORROWED: responder.kind is ResponderKind.ADVISOR and is_changed,
             BEST_CASE: candidate.round > 0,
+            DRAWN: candidate.is_refitted and self._refit and self._refit.draws_rows,
             TOLD: responder.advisor in self.plan.told and is_changed,
             IN_SAMPLE: policy.scorer.keys and not (candidate.is_refitted or has_holdout),
         }

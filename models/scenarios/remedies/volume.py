@@ -29,6 +29,7 @@ def scores_to_part(
     Thresholds between two training rows' scores are alike to them, so `tie_break` decides among those.
     """
     scores = np.unique(np.concatenate([training.scores, tie_break.scores]).clip(min=0))
-    misses = np.abs(tie_break.at(scores) - also_wanted), np.abs(training.at(scores) - wanted).round(6)
+    in_rows = np.abs(training.at(scores) - wanted) / training.weights.max()
+    misses = np.abs(tie_break.at(scores) - also_wanted), in_rows.round(6)
     accepted = float(scores[np.lexsort(misses)[0]])
     return float(scores[scores < accepted - TIE].max(initial=0)), accepted

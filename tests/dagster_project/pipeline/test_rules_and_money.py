@@ -1,13 +1,15 @@
 """Rules among the reasons, and mistakes in rules and money."""
 
+from pathlib import Path
+
 import pytest
 
-from dagster_project.pipeline.steps import AGENTS, IMPACT, upstream
+from dagster_project.pipeline.steps import AGENTS, IMPACT, POLICIES, upstream
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.advisors.told import decisions
 from models.errors import InputError
 from tests.support.loans import loans, write_loans
-from tests.support.runs import fill_up_to, opened, run_steps
+from tests.support.runs import fill_up_to, opened, run_steps, table
 from warehouse import tables as t
 
 MONEY = 'money = { exposure = "amount", loss = "0.5 * amount", gain = "amount * rate" }'
@@ -58,3 +60,32 @@ def test_a_mistaken_key_is_refused_with_its_cause(keys, message):
     write_loans(borrowers(), more=keys)
     with pytest.raises(InputError, match=message):
         fill_up_to(AGENTS, no_llm=True)
+
+
+def test_the_policys_checks_and_its_qualified_go_by_the_rules_too():
+    write_loans(borrowers(), more='rules = { nobody = "burden < 0" }')
+    run = fill_up_to(POLICIES, no_llm=True)
+    assert (
+        "accepts 0.0%" in table(run, "policy_checks").filter(check_name="policy_decides")["observed"].item()
+    )
+    assert table(run, "decision_rules")["qualified_from"].item() == 1
+
+
+def test_money_after_a_move_starts_from_the_persons_own_amount_and_not_from_a_cap():
+    people = borrowers()
+    people.loc[people.id % 150 == 0, "amount"] = 400_000
+    keys = f'capped = true\nadopters = "all"\nfixed = ["income"]\n{MONEY}'
+    write_loans(people, "fitted")
+    Path("counterplay.toml").write_text(f"""
+        [settings.lender]
+        data = "people.csv"
+        goal = "get a loan"
+        label = {{ column = "repaid", favourable = 1 }}
+        features.amount.conversion = 0.05
+        {keys}
+    """)
+    run = fill_up_to(IMPACT, no_llm=True)
+    before, after = (table(run, f"internal.{it}") for it in ("population", "population_responses"))
+    large = after.join(before.filter(exposure=400_000), "record_number", "semi")
+    assert large.height
+    assert large["exposure"].min() > 390_000

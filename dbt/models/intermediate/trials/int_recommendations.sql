@@ -32,7 +32,7 @@ tried as (
     group by all
 ),
 
--- Without money a remedy must lower the bad rate. Retraining is judged by its last round.
+-- A remedy must lower the bad rate, or raise the profit. Retraining is judged by its last round.
 candidates as (
     select
         tried.*,
@@ -48,7 +48,8 @@ candidates as (
         (tried.round is null or tried.round = max(tried.round) over (partition by tried.setting))
         and tried.policy != 'current'
         and (
-            tried.profit is not null
+            tried.profit
+            > max(tried.profit) filter (where tried.policy = 'current') over (partition by tried.setting)
             or tried.bad_rate
             < max(tried.bad_rate) filter (where tried.policy = 'current') over (partition by tried.setting)
         )

@@ -12,7 +12,7 @@ people as (select * from {{ ref('int_trial_rows') }})
     select
         trial_number,
         {{ person_of() }} as person,
-        {{ score }} as score,
+        round({{ score }}, 7) as score,  -- so that all who move just past the threshold are tied
         {{ weight_of() }} * ({{ weight }}) * {{ label }} as good,
         {{ weight_of() }} * ({{ weight }}) * (1 - {{ label }}) as bad
     from people
