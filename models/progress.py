@@ -28,5 +28,5 @@ class Progress:
         """Say something at once that is no warning."""
 
     @contextmanager
-    def task(self, description: str, total: int | None = None) -> Iterator[Task]:
+    def task(self, description: str, total: int | None = None, is_in_bytes: bool = False) -> Iterator[Task]:
         yield Task()

@@ -2,12 +2,13 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
 from rich import progress as bars
 from rich.console import Console
+from rich.filesize import decimal
 
 from models.progress import Progress, Task
 from warehouse.formats import printable
@@ -42,8 +43,8 @@ class TerminalProgress(Progress):
         self.console.print(printable(message))
 
     @contextmanager
-    def task(self, description: str, total: int | None = None) -> Iterator[Task]:
-        task = _Bar(self, printable(description), total)
+    def task(self, description: str, total: int | None = None, is_in_bytes: bool = False) -> Iterator[Task]:
+        task = _Bar(self, printable(description), total, decimal if is_in_bytes else "{:,}".format)
         if not self.console.is_terminal:
             self.console.print(f"{task.description} ...")
         self.bars.start()
@@ -60,21 +61,23 @@ class TerminalProgress(Progress):
 
 
 class _Bar(Task):
-    def __init__(self, screen: TerminalProgress, description: str, total: int | None) -> None:
+    def __init__(
+        self, screen: TerminalProgress, description: str, total: int | None, in_words: Callable[[int], str]
+    ) -> None:
         self.description = description
         self.id = screen.bars.add_task(description, total=total, note="")
-        self.started = self._last_line = time.monotonic()
-        self._screen, self._total, self._done = screen, total, 0
+        self.started = self._last_time = time.monotonic()
+        self._screen, self._total, self._in_words = screen, total, in_words
+        self._done, self._last_line = 0, ""
 
     def advance(self, amount: int = 1, note: str = "") -> None:
         self._done += amount
-        self._screen.bars.update(self.id, completed=self._done, note=note)
-        if (
-            not self._screen.console.is_terminal
-            and time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES
-        ):
-            self._last_line = time.monotonic()
-            of_total = f" of {self._total:,}" if self._total else ""
-            seconds = self._screen.bars.tasks[self._screen.bars.task_ids.index(self.id)].time_remaining
-            left = "" if seconds is None else f"{timedelta(seconds=seconds)} left"
-            self._screen.console.print(", ".join(filter(None, [f"  {self._done:,}{of_total}", note, left])))
+        screen = self._screen
+        screen.bars.update(self.id, completed=self._done, note=note)
+        if screen.console.is_terminal or time.monotonic() - self._last_time <= SECONDS_BETWEEN_LINES:
+            return
+        done = " of ".join(self._in_words(it) for it in (self._done, self._total) if it is not None)
+        if (line := ", ".join(filter(None, [done, note]))) != self._last_line:
+            self._last_time, self._last_line = time.monotonic(), line
+            seconds = screen.bars.tasks[screen.bars.task_ids.index(self.id)].time_remaining
+            screen.console.print(f"  {line}" + (f", {timedelta(seconds=seconds)} left" if seconds else ""))

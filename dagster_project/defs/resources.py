@@ -24,7 +24,7 @@ class LoggedProgress(Progress):
         self._log.info(message)
 
     @contextmanager
-    def task(self, description: str, total: int | None = None) -> Iterator[Task]:
+    def task(self, description: str, total: int | None = None, is_in_bytes: bool = False) -> Iterator[Task]:
         self._log.info(description)
         yield Task()
 

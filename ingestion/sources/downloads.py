@@ -59,7 +59,7 @@ class Downloader:
             with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
                 response.raise_for_status()
                 size = int(response.headers.get("content-length", 0)) or None
-                bar = self.progress.task(f"Downloading {path.name}", size)
+                bar = self.progress.task(f"Downloading {path.name}", size, is_in_bytes=True)
                 with bar as task, Path(temporary).open("wb") as file:
                     for chunk in response.iter_content(CHUNK_BYTES):
                         task.advance(file.write(chunk))

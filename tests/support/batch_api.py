@@ -9,6 +9,9 @@ from tests.support.servers import Answer
 class FakeBatchApi:
     def __init__(self):
         self.files, self.batches = {}, {}
+        self.file_statuses = ["processed"]
+        """What an uploaded file is at each look. The last one lasts."""
+
         self.on_create = lambda answer: answer
         self.most_enqueued = 50_000
         """In requests, over all batches in progress. Each is said to be 100 tokens."""
@@ -16,7 +19,13 @@ class FakeBatchApi:
     def answer(self, method, path, body):
         match method, path.split("?")[0].split("/")[2:]:
             case "POST", ["files"]:
-                return Answer({"id": self._store(b"\n".join(re.findall(rb'(?m)^\{"custom_id".*\}$', body)))})
+                name = self._store(b"\n".join(re.findall(rb'(?m)^\{"custom_id".*\}$', body)))
+                return Answer({"id": name, "status": self.file_statuses[0]})
+            case "GET", ["files", name]:
+                self.file_statuses = self.file_statuses[1:] or self.file_statuses
+                return Answer({"id": name, "status": self.file_statuses[0]})
+            case "POST", ["batches"] if self.file_statuses[0] != "processed":
+                return Answer({"error": {"message": "the file is not ready"}}, 400)
             case "GET", ["files", name, "content"] if name in self.files:
                 return Answer(self.files[name])
             case "POST", ["batches"]:

@@ -14,9 +14,10 @@ from huggingface_hub import (
     try_to_load_from_cache,
 )
 from huggingface_hub.errors import EntryNotFoundError
+from rich.filesize import decimal
 from tqdm import tqdm
 
-from models.progress import Progress
+from models.progress import Progress, Task
 
 CONFIG, TOKENIZER = "config.json", "tokenizer.json"
 WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
@@ -59,16 +60,27 @@ def fetch(name: str, progress: Progress) -> Path:
     size = sum(
         get_hf_file_metadata(hf_hub_url(name, file, revision=folder.name)).size or 0 for file in missing
     )
-    progress.tell(f"{name} is a download of {size / 1e9:.1f} GB. To go without it, use --no-llm.")
-    with progress.task(f"Downloading {name}", size) as task:
-
-        class Forwarding(_Silent):
-            def update(self, n: int = 1) -> None:
-                task.advance(n)
-
+    progress.tell(f"{name} is a download of {decimal(size)}. To go without it, use --no-llm.")
+    with progress.task(f"Downloading {name}", size, is_in_bytes=True) as task:
         for file in missing:
-            hf_hub_download(name, file, revision=folder.name, tqdm_class=Forwarding)
+            hf_hub_download(name, file, revision=folder.name, tqdm_class=forwarding_to(task))
     return folder
+
+
+def forwarding_to(task: Task) -> Any:
+    """Make a kind of progress bar that advances a task."""
+
+    class Forwarding(_Silent):
+        def update(self, n: int = 1) -> None:
+            task.advance(n)
+
+        def update_transfer(self, n: int = 1) -> None:
+            """Ignore the bytes on the wire, which a Xet download reports beside those that it writes."""
+
+        def set_transfer_postfix_str(self, *arguments: Any, **options: Any) -> None:
+            """Ignore their speed too."""
+
+    return Forwarding
 
 
 class _Silent(tqdm):  # type: ignore[misc]

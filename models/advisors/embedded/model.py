@@ -67,6 +67,8 @@ def _prepare(name: str, folder: Path, progress: Progress) -> None:
     source, draft = fetch(name, progress), folder.with_name("draft")
     shutil.rmtree(draft, ignore_errors=True)
     doing = f"Reducing {name} to 4 bits, once" if is_quantised(name) else f"Converting {name}"
-    with progress.task(doing, sum(file.stat().st_size for file in weight_files(source))) as task:
+    with progress.task(
+        doing, sum(file.stat().st_size for file in weight_files(source)), is_in_bytes=True
+    ) as task:
         convert(source, draft, is_quantised(name), task)
     draft.rename(folder)

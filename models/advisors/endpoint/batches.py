@@ -28,6 +28,8 @@ from models.study.advisor import Price
 
 MOST_REQUESTS, MOST_BYTES = 50_000, 200_000_000
 FINISHED = ("completed", "failed", "expired", "cancelled")
+UNREAD = ("pending", "running")
+MOST_SECONDS_FOR_UPLOAD = 600
 WAIT_FOR_FILES = timedelta(days=3)
 """From submission. A batch can be `completed` before its results appear, and they are deleted in the end."""
 
@@ -90,13 +92,26 @@ class Batches:
         price = meter.price.model_dump_json() if meter.price else None
         chosen = self._enqueueable(self._affordable(requests, meter))
         for part, lines in _parts(chosen, dialect):
-            uploaded = await self._patient.files.create(file=("advice.jsonl", lines), purpose="batch")
-            file_id = _expect(uploaded, openai.types.FileObject).id
+            file_id = await self._upload(lines)
             charge = self.budget.reserve(sum(map(meter.worst_case, part)))
             batch = Batch(file_id, part, dialect.adjustments, price, charge, prices.now().isoformat())
             if not await self._start(batch):
                 return await self._submit(requests[requests.index(part[0]) :])
         return None
+
+    async def _upload(self, lines: bytes) -> str:
+        """Upload a file, and wait until the server has read it. Azure fails a batch that is made before."""
+        files, waited = self._patient.files, 0.0
+        file = _expect(
+            await files.create(file=("advice.jsonl", lines), purpose="batch"), openai.types.FileObject
+        )
+        while file.status in UNREAD and waited < MOST_SECONDS_FOR_UPLOAD:
+            await asyncio.sleep(pause := min(0.1 + waited / 2, 10))
+            file, waited = _expect(await files.retrieve(file.id), openai.types.FileObject), waited + pause
+        if file.status in (*UNREAD, "error"):
+            said = self.client.redact(file.status_details or "it gave no reason")
+            raise faults.CallError(f"the server left the batch's file as {file.status!r}: {said}")
+        return file.id
 
     def _affordable(self, requests: Sequence[Request], meter: Meter) -> Sequence[Request]:
         room = self.budget.room

@@ -282,3 +282,11 @@ def test_a_batch_that_another_advisors_key_cannot_see_is_left_alone(endpoint, ap
     api.end(endpoint.helpful)
     assert len(ask(endpoint.url, 3)[0]) == 3
     assert len(endpoint.bodies) == 1
+
+
+@pytest.mark.parametrize(("last", "submitted"), [("processed", 3), ("error", 0)])
+def test_a_batch_waits_for_its_file(endpoint, api, last, submitted):
+    api.file_statuses = ["pending", "running", last]
+    _, failures = ask(endpoint.url, 3, batch=True)
+    assert len(api.submitted) == submitted
+    assert ("left the batch's file as 'error'" in (failures.stopped or "")) == (not submitted)
