@@ -9,6 +9,20 @@ TRUTH = dict.fromkeys(("yes", "y", "true", "t", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "f", "0"), False
 )
 
+_TOTAL = r"((grand |sub ?-?|.+ )?totals?)"
+_SUMMARY = r"sum|average|avg|mean|median|count|min(imum)?|max(imum)?|st(d|andard)\.? ?dev(iation)?"
+_AFTERWORDS = r"( points| score)?( ?:| \(.*\))?"
+
+
+def is_total(text: str) -> bool:
+    """Say whether a cell heads a row of totals, as `Total`, `Subtotal` or `North Total` does."""
+    return bool(re.fullmatch(_TOTAL + _AFTERWORDS, text.strip(), re.IGNORECASE))
+
+
+def is_summary(text: str) -> bool:
+    """Say whether a cell heads a row of totals, or of averages and the like."""
+    return is_total(text) or bool(re.fullmatch(f"({_SUMMARY}){_AFTERWORDS}", text.strip(), re.IGNORECASE))
+
 
 def canonical(text: str) -> str:
     """Spell a value as it is compared: `Yes` is `yes`, and `01` and `1.0` are `1`."""

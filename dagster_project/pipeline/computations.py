@@ -46,7 +46,7 @@ def fit(tables: SettingTables, model: UserModel | None, fitting: Fitting, traine
     rows = TrainingSet.of(training := _training(tables, fitting), fitting)
     held_out = tables.records(split(tables[t.RECORDS], fitting.seed)[1])
     user = tables.user_policy(model) if model else None
-    return fit_policies(training, rows, held_out, user, trainer.train, fitting.keeps_gaps)
+    return fit_policies(training, rows, held_out, user, tables.rules(), trainer.train, fitting.keeps_gaps)
 
 
 def assume(tables: SettingTables, setting: Setting) -> Frames:

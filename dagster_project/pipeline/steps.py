@@ -53,7 +53,7 @@ ASSUMPTIONS = Step(
 POLICIES = Step(
     "policies",
     "Fitting policies",
-    reads=(*_RECORDS, *_FILE, t.FILE_CELLS),
+    reads=(*_RECORDS, *_FILE, t.FILE_CELLS, t.RULES),
     writes=(*_FITTED, t.DECISION_RULES, t.POLICY_QUALITY, t.POLICY_CHECKS),
     given=lambda each: (each.model, each.fitting, each.trainer),
     compute=computations.fit,

@@ -18,6 +18,7 @@ from models.people.people import People
 from models.policy.network import Network
 from models.policy.policy import Policy
 from models.policy.scaling import Scaling
+from models.policy.scorer import Usage
 from models.policy.scorer_kinds import make_scorer
 from models.policy.truth import Truth
 from models.policy.user.user_file import UserFile, describe_file
@@ -98,9 +99,11 @@ class SettingTables:
 
     def policy(self, model: UserModel | None) -> Policy:
         linear = Network.from_frame(self[t.POLICY_PARAMETERS], "f")
-        forms = {row["feature"]: tuple(row["form"]) for row in self[t.MODEL_INPUTS].to_dicts() if row["form"]}
+        inputs = self[t.MODEL_INPUTS].to_dicts()
+        forms = {row["feature"]: tuple(row["form"]) for row in inputs if row["form"]}
+        usage = Usage(forms, inputs[0]["trees"] if inputs else None)
         file = self._user_file if model else None
-        scorer = make_scorer(model, linear, file, forms, self.scaling, self.keeps_gaps)
+        scorer = make_scorer(model, linear, file, usage, self.scaling, self.keeps_gaps)
         return replace(Policy.of(scorer), rules=self.rules())
 
     def game(self, model: UserModel | None) -> Game:

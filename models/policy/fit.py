@@ -1,6 +1,6 @@
 """Sets up the policy `f` and the truth `h`, and measures both on the held-out rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from models.checks import Check
 from models.digests import digest
 from models.errors import InputError
 from models.frames import Frames, Mask, Row, Vector
+from models.people.formulas import BoundFormula
 from models.people.people import People
 from models.policy.network import Network
 from models.policy.policy import Policy
@@ -22,6 +23,7 @@ from models.policy.policy_checks import (
     labels_are_selective,
 )
 from models.policy.scaling import Scaling
+from models.policy.scorer import Usage
 from models.policy.scorer_kinds import make_scorer
 from models.policy.training import Trained, TrainingSet, why_no_network
 from models.policy.truth import Truth
@@ -35,6 +37,7 @@ def fit_policies(
     rows: TrainingSet,
     held_out: People,
     user: UserPolicy | None,
+    rules: Mapping[str, BoundFormula],
     train: Callable[[TrainingSet], Trained],
     keeps_gaps: bool,
 ) -> Frames:
@@ -48,12 +51,12 @@ def fit_policies(
     # A user's policy is tried first, since a mistake in it shows at once.
     linear = _as_network(user, scaling) if user else (trained := train(rows)).regression
     model, file = (user.model, user.file) if user else (None, None)
-    scorer = make_scorer(model, linear, file, {}, scaling, keeps_gaps)
+    scorer = make_scorer(model, linear, file, Usage(), scaling, keeps_gaps)
     checks, model_inputs = try_policy(scorer, user) if user else ([], [])
 
     trained = train(rows) if user else trained
     truth = Truth(trained.truth, scaling)
-    policy = Policy.of(scorer)
+    policy = replace(Policy.of(scorer), rules=rules)
     decided, qualification = policy.decide(held_out.columns), truth(labelled.columns)
     scores, is_accepted = decided.scores[held_out.is_labelled], decided.is_accepted
     predictions = {
@@ -109,7 +112,7 @@ def try_challenger(
     # The file's own scores are those of the setting's policy.
     records = user.people.records.with_columns(file_score=pl.lit(None, pl.Float64))
     try:
-        scorer = make_scorer(user.model, _as_network(user, scaling), user.file, {}, scaling, keeps_gaps)
+        scorer = make_scorer(user.model, _as_network(user, scaling), user.file, Usage(), scaling, keeps_gaps)
         checks, model_inputs = try_policy(scorer, replace(user, people=replace(user.people, records=records)))
         decided, is_labelled = Policy.of(scorer).decide(user.people.columns), user.people.is_labelled
     except InputError as error:

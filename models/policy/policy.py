@@ -70,13 +70,14 @@ class Policy:
     @property
     def own_threshold(self) -> float:
         """The threshold in the scorer's own units."""
-        return round(self.scorer.to_own(self.threshold), 6 if self.scorer.is_in_points else 12)
+        return round(self.scorer.to_own(self.threshold), 12 if self.scorer.is_probability else 6)
 
     @property
     def accepts_if(self) -> str:
         """Who is accepted, in the scorer's own terms and with all the threshold's digits."""
         is_of_good = self.scorer.high_is_good
         name = "points" if self.scorer.is_in_points else "score" if is_of_good else "risk"
+        name = "log-odds" if self.scorer.is_in_log_odds else name
         return (
             f"{name} {'≥' if is_of_good else '≤'} {np.format_float_positional(self.own_threshold, trim='-')}"
         )

@@ -17,6 +17,7 @@ RAREST_DECISION = 0.01
 CHECKS = {
     "policy_exact": "Unmoved scores equal your model's own on the file's rows, and your score_column.",
     "policy_knows_cells": "No text or gap code in the file looks unknown to your model or card.",
+    "policy_version": "Your model was saved by this release of scikit-learn, or has a score_column.",
     "own_threshold": "If your model decides at a threshold of its own, policy.threshold is the same.",
     "policy_direction": "A policy of your own scores the favourable outcome higher than the other.",
     "policy_decides": f"At least {RAREST_DECISION:.0%} of held-out rows are accepted, and as many rejected.",
@@ -58,7 +59,9 @@ def check_direction(labels: Mask, scores: Matrix, high_is_good: bool, is_selecti
 def check_decisions(is_accepted: Mask) -> Check:
     share = float(is_accepted.mean())
     decides = min(share, 1 - share) >= RAREST_DECISION
-    advice = "" if decides else ". Check its threshold and units, or if it is fitted, set balanced = true"
+    advice = (
+        "" if decides else ". Check its threshold, units and rules, or if it is fitted, set balanced = true"
+    )
     return warning("policy_decides", decides, f"the policy accepts {share:.1%} of the held-out rows{advice}")
 
 

@@ -11,6 +11,7 @@ from models.errors import InputError
 from models.frames import Matrix, Row, Vector
 from models.people.columns import Columns
 from models.people.people import People, quantile
+from models.study.inputs import MOST_CATEGORIES
 
 CAP_QUANTILE = 0.99
 FEW_VALUES = 12
@@ -41,7 +42,9 @@ class Scaling:
             own = None if weights is None else weights[~np.isnan(column)]
             if feature["is_categorical"]:
                 commonest = float(np.bincount(known.astype(int), own).argmax())
-                levels = range(1, len(feature["levels"]))
+                # Of a date or a postcode, which only a user's model can read, one level stands for all.
+                count = len(feature["levels"])
+                levels = range(1, count) if count <= MOST_CATEGORIES else [int(commonest)]
                 rows += [{"feature": name, "level_number": level, "fill": commonest} for level in levels]
             else:
                 cap = _quantile(known, own, CAP_QUANTILE, "linear") if is_capped else None

@@ -1,10 +1,8 @@
 """Makes the scorer for each kind of policy."""
 
-from collections.abc import Mapping
-
 from models.policy.network import Network
 from models.policy.scaling import Scaling
-from models.policy.scorer import LinearScorer, Scorer
+from models.policy.scorer import LinearScorer, Scorer, Usage
 from models.policy.user.points_scorer import PointsScorer
 from models.policy.user.user_file import UserFile
 from models.policy.user.user_model import UserModel
@@ -14,7 +12,7 @@ def make_scorer(
     model: UserModel | None,
     linear: Network | None,
     file: UserFile | None,
-    forms: Mapping[str, tuple[str, ...]],
+    usage: Usage,
     scaling: Scaling,
     keeps_gaps: bool,
 ) -> Scorer:
@@ -23,7 +21,7 @@ def make_scorer(
     assert model
     assert file
     if model.policy.points:
-        return PointsScorer(model.policy, model.card, file, scaling, keeps_gaps)
+        return PointsScorer(model.policy, model.card, file, usage, scaling, keeps_gaps)
     from models.policy.user.model_scorer import ModelScorer  # pandas is slow to import
 
-    return ModelScorer(model, file, forms, scaling, keeps_gaps)
+    return ModelScorer(model, file, usage, scaling, keeps_gaps)

@@ -55,12 +55,13 @@ class UserRule:
         return Responder(self.name, ResponderKind.FUNCTION, self._choose)
 
     def _choose(self, game: Game, people: People) -> Choice:
-        def read(answer: Any) -> Choice:
-            aims = self._read(answer, game.levers, people)
+        def read(answer: Any, source: str = self.rule.function) -> Choice:
+            aims = self._read(answer, game.levers, people, source)
             return Choice(game.levers.efforts_to(people.columns, aims), aims)
 
         def score(changed: Any) -> Matrix:
-            return Response(game, game.movers(people.columns), read(changed)).decision.scores
+            choice = read(changed, f"{self.rule.function}, in its call of score()")
+            return Response(game, game.movers(people.columns), choice).decision.scores
 
         wants_scores = len(inspect.signature(self._function).parameters) > 1
         try:
@@ -80,15 +81,18 @@ class UserRule:
                 f"{self.rule.function}: cannot be loaded: {type(error).__name__}: {error}"
             ) from error
 
-    def _read(self, answer: Any, levers: Levers, agents: People) -> Matrix:
+    def _read(self, answer: Any, levers: Levers, agents: People, source: str) -> Matrix:
         """Read each person's new value of each lever. It is NaN where the rule gives none."""
         import pandas as pd
 
-        given, source = _as_frame(agents), self.rule.function
-        if not isinstance(answer, pd.DataFrame) or not answer.index.sort_values().equals(
-            given.index.sort_values()
-        ):
-            raise InputError(f"{source}: should give a pandas frame with the index of the one that it gets.")
+        given = _as_frame(agents)
+        if not isinstance(answer, pd.DataFrame):
+            raise InputError(f"{source}: gave a {type(answer).__name__}, and should give a pandas frame.")
+        if not answer.index.sort_values().equals(given.index.sort_values()):
+            raise InputError(
+                f"{source}: gave {len(answer):,} rows, and should give the {len(given):,} that it gets, "
+                "with their index."
+            )
         answer = answer.loc[given.index]
         if strangers := [name for name in answer if name not in {*given, *levers.names}]:
             raise InputError(f"{source}: gave {listing(strangers)}. The levers are {listing(levers.names)}.")

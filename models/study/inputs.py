@@ -9,6 +9,7 @@ from models.study.formula import read_formula
 from models.study.section import FileValue, FileValues, Section, Text
 
 BOOLEAN_LEVELS = ["no", "yes"]
+MOST_CATEGORIES = 200
 
 
 class Input(Section):

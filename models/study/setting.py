@@ -186,8 +186,11 @@ class Setting(InputTables):
                     '`coefficients` give no points for a gap. Set gaps = "impute", or use `points`'
                 )
             named = {"coefficients": policy.coefficients, "coded": policy.coded, "types": policy.types}
+            named |= {"categories": policy.categories}
             for key, names in named.items():
                 _require_among(f"{place}.{key}", names or (), known, "an input")
+            if policy.base_margin:
+                _require_among(f"{place}.base_margin", [policy.base_margin], known, "an input")
         return self
 
     @model_validator(mode="after")
@@ -236,6 +239,7 @@ class Setting(InputTables):
             self.model_dump(include=keys),
             list(self.columns),
             bool(self.user_policies),
+            self.takes_any_text,
             self.money and [self.money_only],
             self.policy and [self.policy.score_column],
         ]
@@ -245,6 +249,11 @@ class Setting(InputTables):
         """The policy and the challengers that the user brings, by their place in the study."""
         challengers = {f"challengers.{name}": it for name, it in self.challengers.items()}
         return ({"policy": self.policy} if self.policy else {}) | challengers
+
+    @property
+    def takes_any_text(self) -> bool:
+        """Whether a fixed input may have any number of texts, as a date has. No linear score could."""
+        return bool(self.policy) and not any(it.coefficients for it in self.user_policies.values())
 
     @property
     def group_inputs(self) -> set[str]:

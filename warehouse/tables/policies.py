@@ -59,8 +59,8 @@ DECISION_RULES = Table(
         Column(
             "policy_kind",
             "varchar",
-            "`fitted`, or the user's own `scorecard`, `points`, `skops`, `pickle`, `xgboost`, `lightgbm` "
-            "or `function`.",
+            "`fitted`, or the user's own `scorecard`, `points`, `skops`, `pickle`, `xgboost`, `lightgbm`, "
+            "`catboost`, `onnx`, `mlflow` or `function`.",
         ),
         Column("threshold", "double", "The score from which the policy accepts."),
         Column("accepts_if", "varchar", "The threshold in the policy's own terms, such as `risk ≤ 0.2`."),
@@ -89,6 +89,7 @@ MODEL_INPUTS = Table(
         Nullable("form", "varchar[]", "How the model takes the column, in the words of `policy.types`."),
         Column("is_stepped", "boolean", "Whether it sees only whole steps of the input."),
         Nullable("stops", "double[]", "The only values that it knows, if it knows only some."),
+        Nullable("trees", "integer", "How many of a booster's rounds give the score column, in every row."),
     ),
     schema="internal",
 )

@@ -1,12 +1,9 @@
 """Reads the bins of a points card, as people and scorecard tools write them."""
 
-import math
 import re
 from dataclasses import dataclass
 
-import numpy as np
-
-from models.frames import Mask, Matrix
+from models.ranges import read_interval
 from models.spelling import canonical
 
 BASE = {"", "base", "basepoints", "basescore", "intercept", "constant"}
@@ -16,9 +13,13 @@ MISSING = {"missing", "gap", "na", "n/a", "nan", "null", "blank", ""}
 SPECIAL = {"special", "special codes"}
 OTHER = {"other", "others", "else", "all other", "otherwise"}
 
-_NUMBER = r"([+-]?(?:inf(?:inity)?|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?))"
-_SIGNS = {"≤": "<=", "≥": ">=", "−": "-", "–": " to ", "—": " to ", "∞": "inf", "~": ","}
-_NAME = r"[a-z_]\w*"
+READINGS = ("special", "missing", "numbers")
+"""The rows that a gap code may get if it has none of its own, as `policy.gap_codes` names them."""
+
+_AROUND_AN_ARRAY = re.compile(r"^<\w+>\s*|\s*\n(Length: |Categories \().*", re.DOTALL)
+"""What pandas prints around the values, which optbinning saves as a bin's name."""
+
+_CODE = r"(?:-?\d+(?:\.\d*)?|True|False|nan)"
 
 
 @dataclass(frozen=True)
@@ -27,70 +28,29 @@ class CardRow:
     bin: str
     points: float
     place: str
-
-
-@dataclass(frozen=True)
-class Interval:
-    low: float = -math.inf
-    high: float = math.inf
-    has_low: bool = True
-    has_high: bool = True
-
-    def holds(self, numbers: Matrix) -> Mask:
-        is_above = numbers >= self.low if self.has_low else numbers > self.low
-        return is_above & (numbers <= self.high if self.has_high else numbers < self.high)
-
-    def overlaps(self, other: "Interval") -> bool:
-        low, high = max(self.low, other.low), min(self.high, other.high)
-        edge = np.array([low])
-        return low < high or (low == high and bool((self.holds(edge) & other.holds(edge)).all()))
-
-
-def read_interval(text: str) -> Interval | None:
-    """Read `[1, 5)`, `< 5`, `1 <= x < 5`, `1-4`, `1 to 4`, `5+` or `5`."""
-    text = re.sub("|".join(_SIGNS), lambda sign: _SIGNS[sign[0]], text.strip().lower())
-    text = re.sub(r"\bhigh$", "inf", re.sub(r"^low\b", "-inf", text))  # as SAS writes open ends
-    if (
-        len(sides := re.split(r"&|\band\b", text)) == 2
-        and (low := read_interval(sides[0]))
-        and (high := read_interval(sides[1]))
-    ):
-        return (
-            Interval(low.low, high.high, low.has_low, high.has_high)
-            if low.high == -high.low == math.inf
-            else None
-        )
-    if found := re.fullmatch(rf"([\[(\]])\s*{_NUMBER}\s*[,;]\s*{_NUMBER}\s*([\])\[])", text):
-        return Interval(float(found[2]), float(found[3]), found[1] == "[", found[4] == "]")
-    if found := re.fullmatch(rf"{_NUMBER}\s*<(=?)\s*{_NAME}\s*<(=?)\s*{_NUMBER}", text):
-        return Interval(float(found[1]), float(found[4]), bool(found[2]), bool(found[3]))
-    if found := re.fullmatch(rf"(?:{_NAME})?\s*([<>])(=?)\s*{_NUMBER}", text):
-        edge, is_closed = float(found[3]), bool(found[2])
-        return (
-            Interval(high=edge, has_high=is_closed) if found[1] == "<" else Interval(edge, has_low=is_closed)
-        )
-    if found := re.fullmatch(rf"{_NUMBER}\s*(?:-|to|\.\.)\s*(<?)\s*{_NUMBER}", text):
-        return Interval(float(found[1]), float(found[3]), has_high=not found[2])
-    if found := re.fullmatch(rf"{_NUMBER}\s*(\+|or more|and over)?", text):
-        return Interval(float(found[1]), math.inf if found[2] else float(found[1]))
-    return None
+    count: float | None = None
+    """How many training rows it held, if the card says so."""
 
 
 def listed(text: str, is_category: bool = False) -> list[str]:
-    """Split `rent, own`, `['rent' 'own']` or `[1,5)%,%missing` into what it lists.
+    """Split `rent, own`, `['rent' 'own']`, `[1,5)%,%missing` or `[1 ~ 5),nan` into what it lists.
 
     Categories have no order, so for them `[0, 3]` lists two codes.
     """
-    if is_category and re.fullmatch(r"\[?\s*\d+(\.0?)?([\s,]+\d+(\.0?)?)*\s*\]?", text):
-        return re.findall(r"\d+(?:\.0)?", text)
+    text = _AROUND_AN_ARRAY.sub("", text)
+    if is_category and re.fullmatch(rf"\[?\s*{_CODE}([\s,]+{_CODE})*\s*\]?", text):
+        return re.findall(_CODE, text)
     if read_interval(text):
         return [text]
     if "%,%" in text:
         return text.split("%,%")
+    if text.endswith(",nan"):
+        return [*listed(text.removesuffix(",nan"), is_category), "nan"]
     if "[" in text and (quoted := re.findall(r"'([^']*)'|\"([^\"]*)\"", text)):
         return ["".join(either) for either in quoted]
-    # A comma before three digits may be a thousands mark, so it splits nothing, and the bin is refused.
-    return [part.strip() for part in re.split(r"[;|]|,(?!\d)|(?<!\d),", text.strip("[]{}"))]
+    # Among numbers, a comma before a digit may mark thousands, so it splits nothing and the bin is refused.
+    marks = r"[;|,]" if is_category else r"[;|]|,(?!\d)|(?<!\d),"
+    return [part.strip() for part in re.split(marks, text.strip("[]{}"))]
 
 
 def is_keyword(text: str) -> bool:

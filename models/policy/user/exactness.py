@@ -8,13 +8,14 @@ import pandas as pd
 import polars as pl
 
 from models.checks import Check, sample, warning
-from models.errors import InputError
+from models.errors import InputError, listing
 from models.frames import Mask, Matrix
 from models.people.columns import Columns
 from models.people.people import People
 from models.policy.scorer import Scorer
 from models.policy.user import cell_forms
 from models.policy.user.model_scorer import ModelScorer
+from models.policy.user.points_scorer import PointsScorer
 
 SAME = 1e-6
 """A model that computes in single precision may differ by this much with the size of the batch."""
@@ -85,7 +86,11 @@ def check_own_threshold(scorer: ModelScorer, values: Columns) -> list[Check]:
     with suppress(Exception):  # not every model decides
         rows = scorer.rows(values)
         decided, scores = np.asarray(scorer.model.predict(rows)), scorer.ask(rows)
-        if not scorer.is_in_points and len(classes := scorer.model.classes_) == 2 and not scorer.keys.classes:
+        if (
+            scorer.is_probability
+            and len(classes := scorer.model.classes_) == 2
+            and not (scorer.keys.classes or scorer.keys.base_margin)
+        ):
             is_second = decided == classes[1]
             low, high = scores[~is_second].max(), scores[is_second].min()
             if low <= high and not low - SAME <= 0.5 <= high + SAME:
@@ -109,7 +114,7 @@ def _against_cells(scorer: ModelScorer, people: People, values: Columns, cells: 
         written = cells.filter(feature=column.feature["feature"]).sort("record_number")["written"]
         form = scorer.form_of(column)
         if column.levels:
-            frame[name] = cell_forms.spell(column, form).take([*map(column.written.index, written)])
+            frame[name] = cell_forms.spell(column, form).take(pd.Index(column.written).get_indexer(written))
         else:
             # Where pandas would need telling about marks or units, the user has told it.
             is_plain = written.str.contains(PANDAS_READS) & ~written.str.contains(MAY_MARK_THOUSANDS)
@@ -130,6 +135,7 @@ def _against_cells(scorer: ModelScorer, people: People, values: Columns, cells: 
         for column in scorer.columns.values()
         if (form := scorer.form_of(column)) != cell_forms.AS_READ
     ]
+    forms += [f"; it scores with {scorer.usage.trees} rounds"] if scorer.usage.trees else []
     return _compared(
         "the model's own on the file's cells", ids, ours, theirs, _is_same(ours, theirs), "".join(forms)
     )
@@ -142,23 +148,41 @@ def _against_column(scorer: Scorer, people: People, values: Columns) -> Check:
         return Check("policy_exact", False, f"the score column {name} is empty")
     theirs, ours = people.records["file_score"].to_numpy()[is_given], scorer.own_scores(values.take(is_given))
     decimals = next((places for places in range(12) if (theirs.round(places) == theirs).all()), 12)
-    if not scorer.is_in_points and decimals == 0 and theirs.max() <= 1 and (ours != ours.round()).any():
+    if scorer.is_probability and decimals == 0 and theirs.max() <= 1 and (ours != ours.round()).any():
         return Check("policy_exact", False, f"the score column {name} holds decisions, and not scores")
     slack = 0.5 * 10**-decimals + SAME * np.maximum(np.abs(ours), 1)
-    if not scorer.is_in_points and np.abs(1 - ours - theirs).sum() < np.abs(ours - theirs).sum():
-        ours = 1 - ours  # the column holds the other outcome's probability
-    is_same = np.abs(ours - theirs) <= slack
+    if np.abs(scorer.opposite(ours) - theirs).sum() < np.abs(ours - theirs).sum():
+        ours = scorer.opposite(ours)
+    ids, is_same = people.records["record_id"].filter(is_given), np.abs(ours - theirs) <= slack
+    off = ~is_same
     if is_same.all():
         cause = ""
-    elif _has_filled_gap(people, values)[is_given][~is_same].all():
-        cause = '. All of those have a gap that was filled: set gaps = "keep"'
-    elif not scorer.is_in_points and theirs.max() > 1:
-        cause = ". The column holds no probabilities"
+    elif _has_filled_gap(people, values)[is_given][off].all():
+        cause = 'All of those have a gap that was filled: set gaps = "keep"'
+    elif scorer.is_probability and not 0 <= theirs.min() <= theirs.max() <= 1:
+        cause = "The column holds no probabilities"
+    elif scorer.is_in_points and np.ptp(theirs - ours) <= 2 * slack.max():
+        cause = f"Each is {np.mean(theirs - ours):.6g} more there, so the base points are missing or wrong"
     else:
-        cause = ". Was it written by this very policy, from these columns, and with these gap codes?"
-    return _compared(
-        f"the column {name}", people.records["record_id"].filter(is_given), ours, theirs, is_same, cause
-    )
+        cause = _likely_cause(
+            scorer, values.take(is_given).take(off), theirs[off], slack[off], ids.filter(off)
+        )
+    return _compared(f"the column {name}", ids, ours, theirs, is_same, cause and f". {cause}")
+
+
+def _likely_cause(scorer: Scorer, values: Columns, theirs: Matrix, slack: Matrix, ids: pl.Series) -> str:
+    """Say why these people's scores may differ from the file's."""
+    if isinstance(scorer, PointsScorer) and (edges := scorer.rounded_edges_behind(values, theirs, slack)):
+        named = listing(sorted(ids, key=lambda it: (len(it), it)))
+        return (
+            f"All {len(ids):,} lie {edges}, so the card rounds its edges. They are the ids {named}. "
+            "Save the card with all its digits, which in optbinning is fit(..., show_digits=8)"
+        )
+    if isinstance(scorer, ModelScorer) and (asked := scorer.questions(values)):
+        return f"Perhaps {'. Or '.join(asked)}"
+    if isinstance(scorer, ModelScorer) and scorer.saved.other_version:
+        return scorer.saved.version_hint.strip()
+    return "Was it written by this very policy, from these columns, and with these gap codes?"
 
 
 def _has_filled_gap(people: People, values: Columns) -> Mask:

@@ -15,7 +15,8 @@ import pandas as pd
 from models.errors import InputError, listing
 from models.frames import Mask, Matrix
 from models.people.columns import Columns
-from models.policy.user import boosters, cell_forms
+from models.policy.scorer import Usage
+from models.policy.user import cell_forms
 from models.policy.user.cell_forms import AS_READ, Form
 from models.policy.user.model_scorer import ModelError, ModelScorer
 from models.policy.user.user_file import FileColumn
@@ -45,7 +46,7 @@ class _Reading:
 def choose_forms(scorer: ModelScorer, values: Columns, file_scores: Matrix) -> list[str]:
     """Set the scorer's forms, and describe any doubt that remains. `file_scores`, unless NaN, settle it."""
     sample, doubts = _varied_rows(scorer, values), []
-    categories = boosters.category_columns(scorer.model)
+    categories = scorer.predictor.category_columns
     choices = {name: _choices(scorer, name, values, categories) for name in scorer.columns}
     forms = _first_that_works(scorer, sample, choices)
     rows = _rows(scorer, sample.take(slice(TRIAL_ROWS)), forms)
@@ -57,8 +58,10 @@ def choose_forms(scorer: ModelScorer, values: Columns, file_scores: Matrix) -> l
         rows[name] = scorer.cells(name, sample.take(slice(TRIAL_ROWS)), forms[name])
         doubts += [doubt] if doubt else []
     if (is_given := ~np.isnan(file_scores)).any():
-        forms, doubts = _nearest_to(file_scores[is_given], scorer, values.take(is_given), forms, choices), []
-    scorer.forms = {column.feature["feature"]: forms[name] for name, column in scorer.columns.items()}
+        scored = values.take(np.flatnonzero(is_given)[: TRIAL_ROWS * 10])
+        forms, doubts = _nearest_to(file_scores[is_given][: len(scored)], scorer, scored, forms, choices), []
+    by_feature = {column.feature["feature"]: forms[name] for name, column in scorer.columns.items()}
+    scorer.use(Usage(by_feature, scorer.usage.trees))
     return doubts
 
 
@@ -71,6 +74,8 @@ def _choices(scorer: ModelScorer, name: str, values: Columns, categories: set[st
     column, policy = scorer.columns[name], scorer.keys
     if column.levels and column.name in policy.coded:
         return [cell_forms.CODED]
+    if column.name in policy.categories:
+        return [("gaps_as_nan",)]
     if column.name in policy.types:
         return [tuple(word for word in policy.types[column.name] if word != "number")]
     forms = [
@@ -78,8 +83,11 @@ def _choices(scorer: ModelScorer, name: str, values: Columns, categories: set[st
         for it in cell_forms.forms_of(column)
         if categories is None or ("category" in it) == (name in categories)
     ]
+    if policy.gap_codes and not column.levels:
+        forms = [it for it in forms if ("gaps_as_nan" in it) == (policy.gap_codes == "missing")]
     if len(examples := _one_of_each(column, values)) > MOST_VALUES * (10 if column.levels else 1):
-        forms = [form for form in forms if {*form} - {"gaps_as_nan"} == {*forms[0]}]
+        free = {"gaps_as_nan", *cell_forms.DATES}
+        forms = [form for form in forms if {*form} - free == {*forms[0]} - free]
     distinct: dict[tuple[str, ...], Form] = {}
     for form in forms:
         cells = scorer.cells(name, examples, form)
@@ -118,7 +126,7 @@ def _first_that_works(scorer: ModelScorer, sample: Columns, choices: dict[str, l
 
     plain = {name: forms[0] for name, forms in choices.items()}
     texts = [name for name in choices if scorer.columns[name].levels]
-    likeliest: list[Form] = [AS_READ, ("category",), ("boolean",)]
+    likeliest: list[Form] = [AS_READ, ("category",), ("boolean",), ("date",)]
     alike = {
         form: plain | {name: form for name in texts if form in choices[name]}
         for form in (*likeliest, *(form for name in texts for form in choices[name]))
@@ -188,16 +196,21 @@ def _read(scorer: ModelScorer, rows: pd.DataFrame, name: str, form: Form, cells:
 def _nearest_to(
     scores: Matrix, scorer: ModelScorer, values: Columns, forms: Forms, choices: dict[str, list[Form]]
 ) -> Forms:
-    """Change a column's form wherever that brings the model's scores clearly nearer to the file's."""
-    scores, values = scores[: TRIAL_ROWS * 10], values.take(slice(TRIAL_ROWS * 10))
+    """Choose the trees, and then each column's form, that bring the model's scores nearest to the file's."""
     rows = _rows(scorer, values, forms)
 
     def distance(rows: pd.DataFrame) -> float:
         with suppress(ModelError):
             own = scorer.ask(rows)
-            return float(min(np.abs(own - scores).mean(), np.abs(1 - own - scores).mean()))
+            return float(min(np.abs(own - scores).mean(), np.abs(scorer.opposite(own) - scores).mean()))
         return np.inf
 
+    def distance_with(trees: int) -> float:
+        scorer.use(Usage(trees=trees))
+        return distance(rows)
+
+    if len(counts := scorer.predictor.tree_counts) > 1 and not scorer.keys.trees:
+        scorer.use(Usage(trees=min(counts, key=distance_with)))
     least = distance(rows)
     for name, others in choices.items():
         for form in others if least > 1e-6 else ():
@@ -220,7 +233,7 @@ def _likely_cause(scorer: ModelScorer, sample: Columns) -> str:
         scorer.ask(pd.DataFrame({name: 0 if name in texts else rows[name] for name in rows}))
         names = listing(scorer.columns[name].name for name in texts)
         return f" It takes numbers for {names}. If those are the levels' numbers, list them in policy.coded."
-    return (
+    return scorer.saved.version_hint or (
         " Those were the file's own rows. If it needs a column in another form, say so in policy.types or "
         "policy.coded, or prepare the rows in a policy.function."
     )

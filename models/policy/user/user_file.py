@@ -1,7 +1,9 @@
 """What the warehouse keeps of a user's data file, so that their policy can be given their own rows."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -37,6 +39,11 @@ class FileColumn:
     def levels(self) -> list[str]:
         return self.feature["levels"] or []
 
+    @cached_property
+    def commonest(self) -> Places:
+        """For each level, the place in `written` of its commonest spelling."""
+        return np.unique(self.meanings, return_index=True)[1][: len(self.levels)]
+
     def values(self, columns: Columns) -> Vector:
         return columns[self.feature["feature"]]
 
@@ -51,9 +58,8 @@ class FileColumn:
         )
         if not self.levels:
             return np.where(np.isnan(now), own, -1)
-        commonest = np.array([np.argmax(self.meanings == level) for level in range(len(self.levels))])
         is_own = np.isnan(now) | (self.meanings[own] == now)
-        return np.where(is_own, own, commonest[np.nan_to_num(now).astype(np.intp)])
+        return np.where(is_own, own, self.commonest[np.nan_to_num(now).astype(np.intp)])
 
 
 @dataclass(frozen=True)
@@ -66,18 +72,20 @@ class UserFile:
 
     def find(self, name: str) -> FileColumn | None:
         """Find the column that a model calls this. Another spelling will do unless the file has that too."""
-        name = name.strip()
-        # LightGBM writes a space in a name as an underscore.
-        spellings: list[Callable[[str], str]] = [str, lambda text: text.replace(" ", "_"), column_key]
-        for spell in spellings[: 1 if name in self.header else None]:
-            alike = [
-                it
-                for it in self.columns
-                if spell(name) in map(spell, (it.header, it.feature["source_column"]))
-            ]
-            if len(alike) == 1:
-                return alike[0]
-        return None
+        names = [(it.header, it.feature["source_column"]) for it in self.columns]
+        place = match_column(name, names, is_exact=name.strip() in self.header)
+        return None if place is None else self.columns[place]
+
+
+def match_column(name: str, columns: Sequence[Sequence[str]], is_exact: bool = False) -> int | None:
+    """Find the place of the one column that a model's name means. Each column may have several names."""
+    # LightGBM writes a space in a name as an underscore, and ONNX does so for any sign.
+    spellings: list[Callable[[str], str]] = [str, lambda text: re.sub(r"\W", "_", text), column_key]
+    for spell in spellings[: 1 if is_exact else None]:
+        alike = [place for place, own in enumerate(columns) if spell(name.strip()) in map(spell, own)]
+        if len(alike) == 1:
+            return alike[0]
+    return None
 
 
 def describe_file(features: pl.DataFrame, file_columns: pl.DataFrame, spellings: pl.DataFrame) -> UserFile:

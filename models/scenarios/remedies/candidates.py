@@ -133,7 +133,8 @@ class RemedyMaker:
         return Volume(np.concatenate(scores), (np.array(weights) * people.weights).ravel())
 
     def _responded(self, game: Game) -> Iterator["_Rows"]:
-        whole, people = self.whole, self.training
+        # Only the population needs to have money.
+        whole, people = replace(self.whole, money=replace(self.whole.money, keys=None)), self.training
         is_adopter = whole.would_adopt(game, people)
         shares = np.where(is_adopter, whole.adoption.share_of(people, self.share), 0)
         yield _Rows(

@@ -81,7 +81,8 @@ def test_a_booster_scores_from_its_own_file(file):
             rows[:200], people.repaid[:200], eval_set=[(rows[200:], people.repaid[200:])], verbose=False
         )
         joblib.dump(model.get_booster(), file) if file.endswith("joblib") else model.save_model(file)
-    found = lender(MODEL.replace("model.skops", file), keys='fixed = ["home", "cards"]')
+    trees = f", trees = {model.best_iteration + 1}" if file.endswith("joblib") else ""
+    found = lender(MODEL.replace("model.skops", file) + trees, keys='fixed = ["home", "cards"]')
     assert found.scores == pytest.approx(model.predict_proba(rows)[:, 1], abs=1e-9)
 
 

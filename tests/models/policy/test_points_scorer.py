@@ -1,5 +1,6 @@
 """A points card, against sums made by hand."""
 
+import json
 import math
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import pytest
 
 from dagster_project.pipeline import steps
 from models.errors import InputError
-from models.policy.user.card_bins import Interval, listed, read_interval
+from models.policy.user.card_bins import listed
+from models.ranges import Interval, read_interval
 from tests.support.borrowers import borrowers, lender, save
 
 CARD = """Variable,Bin,Points
@@ -28,17 +30,22 @@ POLICY = 'points = "card.csv", threshold = 570, points_to_double_odds = 20, high
 FEATURES = "income = { missing = [-7, -8], conversion = 2 }, cards = {}"
 
 
-def carded(card=CARD, **options):
+def carded(card=CARD, keys=', gap_codes = "missing"', scores=None, **options):
     people = borrowers()
     gaps = [people.id % 10 == 0, people.id % 11 == 0, people.id % 13 == 0]
     people["income"] = np.select(gaps, [-7, -8, np.nan], people.income)
     Path("card.csv").write_text(card)
-    return save(people), lender(POLICY, FEATURES, 'gaps = "keep"\nfixed = ["home"]', **options)
+    people = people.assign(own=scores(people)) if scores else people
+    return save(people), lender(POLICY + keys, FEATURES, 'gaps = "keep"\nfixed = ["home"]', **options)
 
 
-def by_hand(people):
+def by_hand(people, points_of_code=5):
     income = people.income
-    points = np.select([income == -7, ~(income > 0), income < 40, income < 55], [55, 5, 10, 40], 70)
+    points = np.select(
+        [income == -7, income == -8, income.isna(), income < 40, income < 55],
+        [55, points_of_code, 5, 10, 40],
+        70,
+    )
     return (
         500 + points + people.cards.map({0: 0, 1: 20, 2: 20, 3: 5}) + np.where(people.home == "own", 30, 10)
     )
@@ -122,3 +129,87 @@ def test_a_gap_code_that_nobody_has_is_no_overlap():
     people = save(borrowers())
     Path("card.csv").write_text("input,bin,points\nincome,<50,560\nincome,50+,580\nincome,-8,1\n")
     assert ((lender(POLICY, FEATURES).scores > 0.5) == (people.income >= 50)).all()
+
+
+def points_of(found):
+    return 570 + 20 * np.log2(found.scores / (1 - found.scores))
+
+
+def test_a_gap_code_that_fits_a_range_and_missing_is_asked_about():
+    with pytest.raises(InputError, match="'income' has no row of its own, and fits several"):
+        carded(keys="")
+
+
+@pytest.mark.parametrize(("reading", "earned"), [("numbers", 10), ("missing", 5)])
+@pytest.mark.parametrize("is_stated", [True, False])
+def test_the_study_or_a_score_column_says_which_row_a_gap_code_gets(reading, earned, is_stated):
+    keys = f', gap_codes = "{reading}"' if is_stated else ', score_column = "own"'
+    people, found = carded(keys=keys, scores=lambda rows: by_hand(rows, earned))
+    assert points_of(found) == pytest.approx(by_hand(people, earned))
+
+
+def test_a_special_row_that_may_be_unused_is_asked_about_unless_its_count_says():
+    rows = ['income,"(-inf, 50)",9,250', 'income,"[50, inf)",9,300', "income,Special,{},270"]
+    rows += [
+        "income,Missing,0,270",
+        'cards,"(-inf, inf)",9,290',
+        "cards,Special,0,270",
+        "cards,Missing,0,270",
+    ]
+    card = "\n".join(["Variable,Bin,Count,Points", *rows])
+    with pytest.raises(InputError, match='gap_codes = "special" for'):
+        carded(card.format(9).replace("Count", "Rows"), keys="")
+    people, found = carded(card.format(9), keys="")
+    assert points_of(found)[people.income < 0] == pytest.approx(560)
+
+
+@pytest.mark.parametrize(
+    "row", ["Total,,720", "TOTAL,,", ",Total,40", "home,Subtotal,", "Maximum score,,620", "base,Total,650"]
+)
+def test_a_row_of_totals_earns_nobody_points(row):
+    people, found = carded(CARD + row)
+    assert points_of(found) == pytest.approx(by_hand(people))
+    assert found.check("policy_knows_cells")["passed"]
+
+
+def test_points_that_are_all_off_by_one_amount_point_to_the_base():
+    _, found = carded(CARD.replace("base,,500\n", ""), ', score_column = "own"', by_hand, last=steps.POLICIES)
+    assert "Each is 500 more there" in found.tables["policy_checks"].filter(passed=False)["observed"][0]
+
+
+TOAD = {"income": {"[-inf ~ 40.0)": 510, "[40.0 ~ inf),nan": 560}, "home": {"rent,family": 10, "own": 30}}
+AS_TOOLS_WRITE = {
+    "toad.json": json.dumps(TOAD),
+    "toad.csv": ",name,value,score\n"
+    + "".join(f'0,{name},"{text}",{it}\n' for name, bins in TOAD.items() for text, it in bins.items()),
+    "scorecardpy.csv": """,,variable,bin,points
+basepoints,0,basepoints,,500.0
+income,0,income,"[-inf,40.0)",10.0
+income,1,income,"[40.0,inf)%,%missing",60.0
+home,2,home,"rent%,%family",10.0
+home,3,home,own,30.0
+""",
+    "optbinning.csv": """,Variable,Bin,Points
+0,income,"(-inf, 40.00)",255
+1,income,"[40.00, inf)",305
+2,income,Special,280
+3,income,Missing,305
+0,home,"['rent', 'family']
+Categories (3, object): ['family', 'own', 'rent']",265
+1,home,"<ArrowStringArray>
+['own']
+Length: 1, dtype: str",285
+2,home,Special,280
+3,home,Missing,280
+""",
+}
+
+
+@pytest.mark.parametrize("name", AS_TOOLS_WRITE)
+def test_a_card_is_read_as_each_tool_writes_it(name):
+    people = borrowers()
+    people = save(people.assign(income=people.income.mask(people.id % 9 == 0)))
+    Path(name).write_text(AS_TOOLS_WRITE[name])
+    found = lender(POLICY.replace("card.csv", name), keys='gaps = "keep"\nfixed = ["home"]')
+    expected = np.where(people.income < 40, 510, 560) + np.where(people.home == "own", 30, 10)
+    assert points_of(found) == pytest.approx(expected)

@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 from models.errors import InputError
-from models.policy.user.skops_files import load_skops, strange_types
+from models.policy.user.libraries.skops_files import load_skops, strange_types
 
 ROWS = np.random.default_rng(0).random((120, 3))
 LABELS = ROWS.sum(axis=1) > 1.5

@@ -193,17 +193,18 @@ def test_a_refit_that_meets_an_unknown_category_is_left_out_and_a_held_level_is_
     assert "boat" in said
 
 
-def test_an_estimator_without_weights_gets_the_other_remedies_and_a_missing_responder_is_named():
+def test_an_estimator_without_weights_is_refitted_on_drawn_rows_and_a_missing_responder_is_named():
     people = borrowers(600)
     model = KNeighborsClassifier(25).fit(people[INPUTS], people.repaid)
     keys = 'policy = { file = "model.skops", threshold = 0.5, high_is_good = true }\n'
     keys += 'remedies.against = ["theory", "theory:mincost"]'
     run = tried(keys, people, model, options={"trust_code": True})
     policies = table(run, "internal.remedy_policies")
-    assert set(policies["remedy"]) == {"current", "stricter", "ignored:income"}
+    assert set(policies["remedy"]) == {"current", "stricter", "ignored:income", "retrained"}
+    assert policies.filter(remedy="retrained")["caveat"].str.contains("drawn by weight").all()
     median = table(run, "policy_scaling").filter(feature="income")["fill"].item()
     assert policies.filter(remedy="ignored:income")["accepts_if"].item().endswith(f"held at {median:g}")
-    assert policies["caveat"].str.contains("may have been trained on these people").all()
+    assert policies.filter(round=0)["caveat"].str.contains("may have been trained on these people").all()
     assert (
         "Did you mean 'theory:min_cost'"
         in table(run, "remedy_checks").filter(check_name="remedies_made")["observed"].item()

@@ -1,5 +1,6 @@
 """Loads a model that skops saved, and knows which of the types in it are parts of ordinary estimators."""
 
+import warnings
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Any
@@ -7,13 +8,17 @@ from typing import Any
 import numpy as np
 
 from models.errors import InputError
-from models.policy.user import boosters
+from models.policy.user.libraries.predictor import require
 
 ORDINARY_TYPES = """
     builtins.object
     builtins.range
     collections.OrderedDict
     functools.partial
+    imblearn.over_sampling._random_over_sampler.RandomOverSampler
+    imblearn.over_sampling._smote.base.SMOTE
+    imblearn.pipeline.Pipeline
+    imblearn.under_sampling._prototype_selection._random_under_sampler.RandomUnderSampler
     lightgbm.basic.Booster
     lightgbm.sklearn.LGBMClassifier
     numpy.dtype
@@ -60,6 +65,8 @@ ORDINARY_TYPES = """
 """.split()  # noqa: SIM905
 """What ordinary models hold beyond the types that skops trusts by itself."""
 
+EXTRAS = {"xgboost": "xgboost", "lightgbm": "lightgbm", "imblearn": "imbalanced-learn"}
+
 
 def strange_types(content: bytes) -> list[str]:
     """List the types in the file that could run the code of whoever made it."""
@@ -70,9 +77,10 @@ def load_skops(content: bytes) -> Any:
     import skops.io
 
     types = _untrusted(content)
-    for library in {name.partition(".")[0] for name in types} & {*boosters.LIBRARIES}:
-        boosters.require(library)
-    model = skops.io.loads(content, trusted=types)
+    for library in {name.partition(".")[0] for name in types} & EXTRAS.keys():
+        require(library, EXTRAS[library])
+    with warnings.catch_warnings(action="ignore"):  # of another version, which is said once elsewhere
+        model = skops.io.loads(content, trusted=types)
     _vet(model, np.inf, set())
     return model
 
