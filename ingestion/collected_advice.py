@@ -38,7 +38,7 @@ def read_collected(path: Path, settings: Mapping[str, Setting]) -> CollectedAdvi
     inputs = {spelling for setting in settings.values() for spelling in _input_names(setting)}
     for table in read_tables(path, Query({*COLUMNS, *inputs})):
         kinds.add(kind := _kind(table, settings, inputs))
-        for number, row in enumerate(_rows(table, settings, kind), start=1):
+        for number, row in _rows(table, settings, kind).items():
             place = f"{table.place}: data row {number}"
             name, call = row["setting"], (row["agent_id"], int(row["repeat"]))
             given, setting = advice.replies.setdefault(name, {}), settings.get(name)
@@ -90,21 +90,25 @@ def _kind(table: RawTable, settings: Mapping[str, Setting], inputs: set[str]) ->
     return kind
 
 
-def _rows(table: RawTable, settings: Mapping[str, Setting], kind: str) -> list[dict[str, Any]]:
-    columns = columns_of(table, Format())
-    cells = {name: column.text() for name, column in columns.items()}
-    for name in columns.keys() & {"setting", "agent_id", "feature"}:
-        columns[name].refuse(cells[name].is_null(), "and may not be empty")
-    for name in columns.keys() & {"repeat", *(["effort"] if kind == "effort" else [])}:
-        cells[name] = columns[name].numbers()
-    if "repeat" in cells:
-        is_count = cells["repeat"].is_between(1, 2**31 - 1) & (cells["repeat"] % 1 == 0)
-        columns["repeat"].refuse(~is_count.fill_null(False), "which is not a whole number from 1")
+def _rows(table: RawTable, settings: Mapping[str, Setting], kind: str) -> dict[int, dict[str, Any]]:
+    """Read the rows by their numbers, but for those that hold totals."""
     specs = {
         it: setting.levers.get(name) or setting.inputs.get(name)
         for setting in settings.values()
         for it, name in _input_names(setting).items()
     }
+    is_sum = pl.int_range(1, table.height + 1, eager=True).is_in(list(table.total_rows))
+    for heads in (table.columns[it] for it in table.columns.keys() & {"agent_id", "feature"}):
+        is_sum |= heads.str.contains(r"(?i)^(grand |sub ?-?)?totals?:?$") & ~heads.is_in([*specs])
+    columns = columns_of(table, Format(), is_sum := is_sum.fill_null(False))
+    cells = {name: column.text() for name, column in columns.items()}
+    for name in columns.keys() & {"setting", "agent_id", "feature"}:
+        columns[name].refuse(cells[name].is_null() & ~is_sum, "and may not be empty")
+    for name in columns.keys() & {"repeat", *(["effort"] if kind == "effort" else [])}:
+        cells[name] = columns[name].numbers()
+    if "repeat" in cells:
+        is_count = cells["repeat"].is_between(1, 2**31 - 1) & (cells["repeat"] % 1 == 0)
+        columns["repeat"].refuse(~is_count.fill_null(False) & ~is_sum, "which is not a whole number from 1")
     if kind == "wide":
         cells |= {
             name: _values(columns[name], spec)
@@ -113,15 +117,14 @@ def _rows(table: RawTable, settings: Mapping[str, Setting], kind: str) -> list[d
         }
     if kind == "value":
         by_key = {name.casefold(): spec for name, spec in specs.items()}
-        for name in cells["feature"].unique():
+        for name in cells["feature"].drop_nulls().unique():
             own = columns["value"].with_cells(columns["value"].cells.set(cells["feature"] != name, None))
             cells["value"] = _values(own, by_key.get(name.casefold())).zip_with(
                 cells["feature"] == name, cells["value"]
             )
-    rows = zip(*cells.values(), strict=True)
-    return [
-        {"setting": next(iter(settings)), "repeat": 1} | dict(zip(cells, row, strict=True)) for row in rows
-    ]
+    usual = {"setting": next(iter(settings)), "repeat": 1}
+    rows = enumerate(zip(is_sum, *cells.values(), strict=True), start=1)
+    return {number: usual | dict(zip(cells, row, strict=True)) for number, (skips, *row) in rows if not skips}
 
 
 def _values(column: Column, spec: Input | None) -> pl.Series:

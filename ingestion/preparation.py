@@ -15,10 +15,8 @@ from ingestion.readers.table import RawTable
 from ingestion.sampling import check_sides, read_persons, read_weights
 from models.errors import InputError, listing
 from models.spelling import canonical
-from models.study.inputs import BOOLEAN_LEVELS, Feature, Input
+from models.study.inputs import BOOLEAN_LEVELS, MOST_CATEGORIES, Feature, Input
 from models.study.setting import GROUP, Setting
-
-MOST_CATEGORIES = 200
 
 FileColumns = dict[str, Column]
 ColumnKind = Literal["number", "ordered", "category", "indicators"]
@@ -98,7 +96,8 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
     kept, place = rows.filter(pl.col("reason").is_null()), tables[0].place
     inputs = {name: kept[f"input_{number}"] for number, name in enumerate(specs)}
     for name in (name for name in kinds if kinds[name] in ("category", "indicators")):
-        inputs[name] = _unify(inputs[name], name, place)
+        is_unlimited = setting.takes_any_text and name in setting.fixed and name not in setting.misreports
+        inputs[name] = _unify(inputs[name], name, place, is_unlimited)
         levels[name] = sorted(inputs[name].drop_nulls().unique())
     reference = setting.group.reference or setting.group.declared[0]
     if not setting.group.declared:
@@ -147,7 +146,7 @@ def _ignored(table: RawTable, setting: Setting) -> dict[str, pl.Series]:
     """Find the rows that are no person's, by reason."""
     number = pl.int_range(1, table.height + 1, eager=True)
     rows = {"it is listed in format.ignore_rows": setting.format.ignore_rows}
-    rows["it holds totals"] = [table.height] if table.ends_in_totals else []
+    rows["it holds totals"] = list(table.total_rows)
     return {reason: number.is_in(numbers) for reason, numbers in rows.items() if numbers}
 
 
@@ -291,13 +290,13 @@ def _commonest_first(cells: pl.Series) -> list[str]:
     ]
 
 
-def _unify(categories: pl.Series, name: str, place: str) -> pl.Series:
+def _unify(categories: pl.Series, name: str, place: str, is_unlimited: bool = False) -> pl.Series:
     """Spell each category one way, as most rows do."""
     chosen: dict[str, str] = {}
     mapping = {
         text: chosen.setdefault(canonical(text), text) for text in _commonest_first(categories.alias("c"))
     }
-    if len(chosen) > MOST_CATEGORIES:
+    if len(chosen) > MOST_CATEGORIES and not is_unlimited:
         raise InputError(
             f"{place}: {name!r} has {len(chosen):,} different values, and the most is {MOST_CATEGORIES}. "
             "Merge some, or leave the column out."

@@ -14,6 +14,10 @@ from typing import Any
 from counterplay.api.exceptions import InputError, RunError
 
 ERRORS = {"input": InputError, "run": RunError}
+NOT_ON_WINDOWS = (
+    "Counterplay does not run on Windows itself, as it needs symbolic links and signals. "
+    "Run it in WSL, which `wsl --install` sets up."
+)
 START = "import sys; sys.path.insert(0, sys.argv[1]); from counterplay.worker import main; main(sys.argv[2])"
 """Our packages come first there, whatever the user's folder or PYTHONPATH holds."""
 
@@ -26,6 +30,8 @@ def ask(action: str, **arguments: Any) -> Any:
 @contextmanager
 def asking(action: str, **arguments: Any) -> Iterator[tuple[Any, Path]]:
     """Give the child's answer, and the folder in which it may have left files."""
+    if sys.platform == "win32":
+        raise InputError(NOT_ON_WINDOWS)
     with TemporaryDirectory(prefix="counterplay-") as name:
         folder, request = Path(name), {"action": action, "arguments": arguments, "path": sys.path}
         (folder / "request.json").write_text(json.dumps(request, default=os.fspath), encoding="utf-8")

@@ -6,6 +6,7 @@ import io
 import os
 import shlex
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +14,7 @@ import typer
 from dotenv import load_dotenv
 from typer import Option
 
+from counterplay.api.child import NOT_ON_WINDOWS
 from models.errors import InputError, RunError, listing
 from warehouse.connections import STORE_ERRORS
 from warehouse.failures import describe_error, is_disk_full
@@ -83,12 +85,16 @@ def init(
     policy: Annotated[
         str | None, Option(metavar="FILE", help="Your saved model, points card or module:function.")
     ] = None,
+    trust_code: TrustCode = False,
 ) -> None:
     """Draft a study file from your data. An existing one is never overwritten."""
-    from ingestion.draft import Choices, write_draft
+    from dagster_project.pipeline.draft_trial import try_draft
+    from ingestion.draft.writer import Choices, write_draft
 
-    marked = write_draft(data_file, study, Choices(label, group, policy))
+    choices = Choices(label, group, policy, trust_code)
+    marked = write_draft(data_file, study, choices, partial(try_draft, study))
     where = "" if study == DEFAULT_STUDY else f" --study {shlex.quote(str(study))}"
+    where += " --trust-code" if trust_code else ""
     typer.echo(f"Wrote {study}. Check the {marked} places marked CONFIRM, and delete `draft = true`. Then:")
     typer.echo(f"  counterplay run{where}")
 
@@ -299,6 +305,8 @@ def prepare_process() -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may have no ± or é
+    if sys.platform == "win32":
+        sys.exit(f"Error: {NOT_ON_WINDOWS}")
     try:
         prepare_process()
         app()

@@ -105,6 +105,7 @@ def _layout(text: str, start: int, delimiter: str, query: Query) -> _Layout:
 def _read_rows(stream: Any, layout: _Layout, numbers: set[int], query: Query) -> pa.Table:
     names = [str(number) for number in range(len(layout.header))]
     faults: dict[int, int] = {}  # the number of fields, by data row
+    most_faults = len(query.format.ignore_rows) + query.ragged_rows
     skipped: list[arrow_csv.InvalidRow] = []
 
     def judge(row: arrow_csv.InvalidRow) -> str:
@@ -112,7 +113,7 @@ def _read_rows(stream: Any, layout: _Layout, numbers: set[int], query: Query) ->
             skipped.append(row)
         else:
             faults[row.number - len(skipped)] = row.actual_columns
-        return "error" if len(faults) > len(query.format.ignore_rows) else "skip"
+        return "error" if len(faults) > most_faults else "skip"
 
     if not stream.peek(1):
         raise InputError("the file is empty: it has no rows of data.")
@@ -135,7 +136,7 @@ def _read_rows(stream: Any, layout: _Layout, numbers: set[int], query: Query) ->
             if query.rows and count >= query.rows:
                 break
     except pa.ArrowInvalid as error:
-        if len(faults) > len(query.format.ignore_rows):
+        if len(faults) > most_faults:
             row = min(faults.keys() - query.format.ignore_rows)
             raise InputError(
                 f"data row {row} has {faults[row]} fields and the header {len(names)}. {RAGGED_ADVICE}"

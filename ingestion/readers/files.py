@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -17,15 +18,17 @@ from backports import zstd
 
 from ingestion.readers import limits
 from ingestion.readers.delimited import read_delimited
+from ingestion.readers.statistical import FORMATS, read_statistical
 from ingestion.readers.table import Query, RawTable
 from ingestion.readers.typed import read_json_lines, read_parquet
 from ingestion.readers.workbooks import read_workbook
 from models.errors import InputError, listing
 
-READERS = {
+READERS: dict[str, Callable[[IO[bytes], str, Query], RawTable]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), read_delimited),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
     **dict.fromkeys((".jsonl", ".ndjson"), read_json_lines),
+    **{suffix: partial(read_statistical, kind) for suffix, kind in FORMATS.items()},
 }
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
@@ -108,6 +111,6 @@ def _read(file: IO[bytes], name: str, place: str, query: Query, room: int) -> li
     if suffix in WORKBOOK_SUFFIXES:
         return read_workbook(file, place, query)
     if suffix not in READERS:
-        kinds = listing([*READERS, *WORKBOOK_SUFFIXES, *ARCHIVE_SUFFIXES], limit=20)
+        kinds = listing([*READERS, *WORKBOOK_SUFFIXES, *ARCHIVE_SUFFIXES], limit=30)
         raise InputError(f"not a kind of file that can be read. Its name should end in one of {kinds}.")
     return [READERS[suffix](file, place, query)]

@@ -8,7 +8,7 @@ import polars as pl
 
 from ingestion.readers import limits
 from models.errors import InputError
-from models.spelling import column_key
+from models.spelling import column_key, is_summary, is_total
 from models.study.source import Format
 
 ROWS_TO_SEARCH = 50
@@ -18,7 +18,8 @@ PADDING = " \t\r\n\0\xa0\u2007\u200b\u202f\u3000\ufeff"
 ONE_COLUMN = "Only one column was found. The delimiter must be a comma, a semicolon, a tab or a bar."
 NUMBER = re.compile(r"\s*-?\d[\d.,]*\s*")
 NOT_NAMES = {"na", "n/a", "nan", "null", "none", "missing", "unknown"}
-TOTALS = re.compile(r"((grand |sub ?)?totals?|sum|average)( ?:| \(.*\))?", re.IGNORECASE)
+SURE_SUMMARY = re.compile(r"total|sum|average", re.IGNORECASE)
+"""`Max` may be a name, so such a word heads a summary only in a row that has an empty cell."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Query:
     format: Format = field(default_factory=Format)
     rows: int | None = None
     """How many rows are enough. A reader may give more."""
+
+    ragged_rows: int = 0
+    """How many rows with the wrong number of fields the caller will look at itself."""
 
     def match(self, header: Sequence[str]) -> dict[str, int]:
         """Find the place of each wanted column. An exact name wins over one that is only alike."""
@@ -73,7 +77,9 @@ class RawTable:
     """In a format that has numbers of its own, which cells are such. No convention applies to them."""
 
     is_semicolon_separated: bool = False
-    ends_in_totals: bool = False
+    total_rows: Sequence[int] = ()
+    """The data rows, from 1, that hold totals or averages."""
+
     positions: Mapping[str, int] = field(default_factory=dict)
     """Each wanted column's place in the header."""
 
@@ -95,11 +101,13 @@ class RawTable:
             else f" {self.place} was read as {self.encoding}; format.encoding can name another."
         )
 
-    def head(self, height: int) -> "RawTable":
-        columns, typed = (
-            {name: cells[:height] for name, cells in it.items()} for it in (self.columns, self.typed)
+    def only(self, is_kept: pl.Series) -> "RawTable":
+        columns, typed, padded = (
+            {name: cells.filter(is_kept) for name, cells in it.items()}
+            for it in (self.columns, self.typed, self.padded)
         )
-        return replace(self, columns=columns, typed=typed, height=height, ends_in_totals=False, padded={})
+        height = int(is_kept.sum())
+        return replace(self, columns=columns, typed=typed, padded=padded, height=height, total_rows=())
 
 
 def assemble(
@@ -127,7 +135,7 @@ def assemble(
         frame.height,
         {name: typed[number].filter(is_filled) for name, number in found.items()} if typed else {},
         is_semicolon_separated,
-        _ends_in_totals(frame),
+        _total_rows(frame),
         found,
         {
             name: written
@@ -151,9 +159,15 @@ def _is_second_header(rows: Sequence[Sequence[str]]) -> bool:
     return len(names) == len(rows[0]) and all(any(map(NUMBER.fullmatch, row)) for row in rows[1:])
 
 
-def _ends_in_totals(frame: pl.DataFrame) -> bool:
-    """Say whether the last row opens with a word for a total, which no other row has there."""
-    for name, cell in frame.row(-1, named=True).items():
-        if cell:
-            return bool(TOTALS.fullmatch(cell)) and (frame[name] == cell).sum() == 1
-    return False
+def _total_rows(frame: pl.DataFrame) -> list[int]:
+    """Find subtotals anywhere, and the rows at the end that each open with their own word for a summary."""
+    heads = frame.select(pl.coalesce(pl.nth(range(min(frame.width, 3))).replace("", None))).to_series()
+    is_short = frame.select(pl.any_horizontal(pl.all().eq("").fill_null(True))).to_series()
+    named = heads.filter(heads.str.contains("(?i)total")).unique()
+    is_named = heads.is_in([it for it in named if is_total(it)]).fill_null(False)
+    subtotals = is_named.arg_true().to_list() if is_short.filter(is_named).all() else []
+    last = frame.height
+    while last > 1 and is_summary(head := heads[last - 1] or "") and (heads == head).sum() == 1:
+        last -= 1
+    is_sure = is_short[last:].any() or any(map(SURE_SUMMARY.search, heads[last:]))
+    return sorted({row + 1 for row in (*subtotals, *(range(last, frame.height) if is_sure else ()))})

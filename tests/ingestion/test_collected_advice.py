@@ -58,3 +58,9 @@ def test_a_mistake_is_named(tmp_path, text, message):
 def test_with_several_settings_each_row_must_name_its_own(tmp_path):
     with pytest.raises(InputError, match="no column 'setting'"):
         read(tmp_path, "agent_id,reply\na,x", settings=load_study().settings)
+
+
+@pytest.mark.parametrize("total", ["Total,,1.5", "007,Total,1.5", ",Grand total,1.5\nAverage,,0.75"])
+def test_a_row_of_totals_is_no_advice(tmp_path, total):
+    clean = "agent_id,feature,effort\n007,lsat,-0.5\n007,UGPA,2\n"
+    assert read(tmp_path, clean + total) == read(tmp_path, clean)

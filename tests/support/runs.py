@@ -73,7 +73,7 @@ class Recorder(Progress):
     def announce(self, message):
         self.announced.append((message, self._witness and self._witness()))
 
-    def task(self, description, total=None):
+    def task(self, description, total=None, is_in_bytes=False):
         self.tasks.append((description, total))
         if self._on_task:
             self._on_task(description)

@@ -5,7 +5,9 @@ import lzma
 import zipfile
 
 import openpyxl
+import pandas as pd
 import polars as pl
+import pyreadstat
 import pytest
 import xlwt
 from backports import zstd
@@ -223,3 +225,37 @@ def test_too_many_rows_are_refused(tmp_path, monkeypatch, name, content):
     monkeypatch.setattr(limits, "MOST_ROWS", 1)
     with pytest.raises(InputError, match="more than 1 rows"):
         read(tmp_path, name, content)
+
+
+@pytest.mark.parametrize(("suffix", "kind"), [(".dta", "dta"), (".xpt", "xport"), (".sav", "sav")])
+def test_the_files_of_stata_sas_and_spss_are_read(tmp_path, suffix, kind):
+    frame = pd.DataFrame({"a": [0, 2.5, None], "b": ["x", "é", "z"], "unused": 1})
+    getattr(pyreadstat, f"write_{kind}")(frame, path := tmp_path / f"people{suffix}")
+    [table] = read_tables(path, Query(["a", "b"]))
+    assert table.columns["a"].to_list() == ["0", "2.5", ""]
+    assert table.columns["b"].to_list() == ["x", "é", "z"]
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(InputError, match="cannot be read"):
+        read_tables(path, Query(["a"]))
+
+
+def test_stata_labels_name_categories_and_leave_amounts_alone(tmp_path):
+    frame = pd.DataFrame({"home": [1, 2], "pay": [-9, 40], "rate": pd.Series([0.1, 42.9], dtype="float32")})
+    labels = {"home": {1: "rent", 2: "own"}, "pay": {-9: "refused"}}
+    frame.to_stata(tmp_path / "a.dta", write_index=False, value_labels=labels)
+    [table] = read_tables(tmp_path / "a.dta", Query(None))
+    assert pl.DataFrame(table.columns).rows() == [("rent", "-9", "0.1"), ("own", "40", "42.9")]
+    assert table.single_precision == ["rate"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "rows"),
+    [
+        ("1,5,x\nNorth Total,5,\n2,6,y\nSouth Total,6,\nGrand Total,11,", [2, 4, 5]),
+        ("Ann,5,x\nMax,6,y", []),
+        ("total,5,x\npartial,6,\ntotal,7,y", []),
+    ],
+)
+def test_totals_are_told_from_people(tmp_path, lines, rows):
+    (tmp_path / "a.csv").write_text(f"who,a,b\n{lines}")
+    assert read_tables(tmp_path / "a.csv", Query(["a", "b"]))[0].total_rows == rows
