@@ -687,6 +687,7 @@ sources:
     - {name: form, data_type: 'varchar[]', description: '{{ doc("form") }}'}
     - {name: is_stepped, data_type: boolean, description: '{{ doc("is_stepped") }}'}
     - {name: stops, data_type: 'double[]', description: '{{ doc("stops") }}'}
+    - {name: trees, data_type: integer, description: '{{ doc("trees") }}'}
   - name: witness_values
     description: One row per feature and training record on which searches learn the lie of the policy.
     columns:

@@ -49,7 +49,7 @@ def _ranked(numbers: Vector | None, count: int = 0) -> Vector:
         return np.zeros(count)
     ranks = pl.Series(numbers, nan_to_null=True).rank().cast(pl.Float64).to_frame("rank")
     scaled = ranks.select((pl.all() - pl.all().mean()) / pl.all().std()).to_series()
-    return np.nan_to_num(scaled.to_numpy())
+    return scaled.fill_nan(0).fill_null(0).to_numpy()
 
 
 def _distance(found: Profile) -> float:

@@ -11,7 +11,7 @@ import polars as pl
 
 from ingestion.cells import Column
 from models.errors import InputError
-from models.frames import Vector
+from models.frames import Mask, Vector
 from models.gap_codes import likely_gap_codes
 from models.ranges import read_interval
 from models.spelling import canonical
@@ -50,7 +50,7 @@ class Profile:
         return words_in(self.name)
 
     @property
-    def is_gap(self) -> Vector:
+    def is_gap(self) -> Mask:
         return self.cells.is_null().to_numpy() if self.numbers is None else np.isnan(self.numbers)
 
     @property

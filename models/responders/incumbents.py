@@ -8,6 +8,8 @@ from models.responders.game import Game
 from models.responders.goals import Goal
 
 ROWS_AT_ONCE = 200_000
+LEAST_GAIN = 1e-12
+"""Of two efforts of one length the earlier stays, and rounding does not choose between them."""
 
 
 class Incumbents:
@@ -41,6 +43,6 @@ class Incumbents:
         merits = self.goal.merit(self.game.standing(movers, used), np.linalg.norm(used, axis=1))
         order = np.argsort(-merits, kind="stable")
         winners = order[np.unique(agents[order], return_index=True)[1]]
-        winners = winners[merits[winners] > self.merits[agents[winners]]]
+        winners = winners[merits[winners] > self.merits[agents[winners]] + LEAST_GAIN]
         self.efforts[agents[winners]], self.merits[agents[winners]] = efforts[winners], merits[winners]
         return merits

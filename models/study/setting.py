@@ -185,10 +185,8 @@ class Setting(InputTables):
                 raise ValueError(
                     '`coefficients` give no points for a gap. Set gaps = "impute", or use `points`'
                 )
-            named = {"coefficients": policy.coefficients, "coded": policy.coded, "types": policy.types}
-            named |= {"categories": policy.categories}
-            for key, names in named.items():
-                _require_among(f"{place}.{key}", names or (), known, "an input")
+            for key in ("coefficients", "coded", "types", "categories"):
+                _require_among(f"{place}.{key}", getattr(policy, key) or (), known, "an input")
             if policy.base_margin:
                 _require_among(f"{place}.base_margin", [policy.base_margin], known, "an input")
         return self

@@ -174,7 +174,7 @@ def test_a_row_of_totals_earns_nobody_points(row):
 
 def test_points_that_are_all_off_by_one_amount_point_to_the_base():
     _, found = carded(CARD.replace("base,,500\n", ""), ', score_column = "own"', by_hand, last=steps.POLICIES)
-    assert "Each is 500 more there" in found.tables["policy_checks"].filter(passed=False)["observed"][0]
+    assert "Each is 500 more there" in found.check("policy_exact")["observed"]
 
 
 TOAD = {"income": {"[-inf ~ 40.0)": 510, "[40.0 ~ inf),nan": 560}, "home": {"rent,family": 10, "own": 30}}

@@ -32,6 +32,14 @@ def unfitted(model: Any) -> Any:
     trained = {
         "iterations": model.tree_count_,
         "learning_rate": model.learning_rate_,
-        "cat_features": tuple(model.get_cat_feature_indices()),  # scikit-learn cannot clone it with a list
+        "leaf_estimation_iterations": model.get_all_params()["leaf_estimation_iterations"],
+        "cat_features": model.get_cat_feature_indices(),
     }
-    return type(model)(**own | trained | {"verbose": False, "allow_writing_files": False})
+    return _clonable(type(model), own | trained | {"verbose": False, "allow_writing_files": False})
+
+
+def _clonable(kind: type, parameters: dict[str, Any]) -> Any:
+    """Make a classifier that scikit-learn can clone, as it cannot one that lists `cat_features`."""
+    model = kind(**parameters)
+    model.__sklearn_clone__ = lambda: _clonable(kind, model.get_params())
+    return model
