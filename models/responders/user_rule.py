@@ -90,8 +90,8 @@ class UserRule:
             raise InputError(f"{source}: gave a {type(answer).__name__}, and should give a pandas frame.")
         if not answer.index.sort_values().equals(given.index.sort_values()):
             raise InputError(
-                f"{source}: gave {len(answer):,} rows, and should give the {len(given):,} that it gets, "
-                "with their index."
+                f"{source}: gave {len(answer):,} rows with another index. "
+                f"It should give the {len(given):,} that it gets, with their index."
             )
         answer = answer.loc[given.index]
         if strangers := [name for name in answer if name not in {*given, *levers.names}]:

@@ -50,7 +50,8 @@ class Lender:
     setting: object
 
     def check(self, name):
-        rows = [row for table in ("policy_checks", "agent_checks") for row in self.tables[table].to_dicts()]
+        made = [self.tables[it] for it in ("policy_checks", "agent_checks") if it in self.tables]
+        rows = [row for table in made for row in table.to_dicts()]
         return next(row for row in rows if row["check_name"] == name)
 
     @property

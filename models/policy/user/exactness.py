@@ -173,10 +173,9 @@ def _against_column(scorer: Scorer, people: People, values: Columns) -> Check:
 def _likely_cause(scorer: Scorer, values: Columns, theirs: Matrix, slack: Matrix, ids: pl.Series) -> str:
     """Say why these people's scores may differ from the file's."""
     if isinstance(scorer, PointsScorer) and (edges := scorer.rounded_edges_behind(values, theirs, slack)):
-        texts: list[str] = [str(it) for it in ids]
-        named = listing(sorted(texts, key=lambda it: (len(it), it)))
+        in_order = sorted(map(str, ids), key=lambda it: (len(it), it))
         return (
-            f"All {len(ids):,} lie {edges}, so the card rounds its edges. They are the ids {named}. "
+            f"All {len(ids):,} lie {edges}, so the card rounds its edges. They are the ids {listing(in_order)}. "
             "Save the card with all its digits, which in optbinning is fit(..., show_digits=8)"
         )
     if isinstance(scorer, ModelScorer) and (asked := scorer.questions(values)):

@@ -73,6 +73,7 @@ def server(paid, tmp_path):
 
 
 @pytest.mark.parametrize("size", [0, 1, 3000])
+@pytest.mark.system
 def test_a_journal_that_is_cut_short_is_refused_untouched(tmp_path, server, size):
     journal = tmp_path / "results" / "journal.sqlite"
     journal.write_bytes(left := journal.read_bytes()[:size])
@@ -84,6 +85,7 @@ def test_a_journal_that_is_cut_short_is_refused_untouched(tmp_path, server, size
     assert journal.read_bytes() == left
 
 
+@pytest.mark.system
 def test_a_deleted_journal_starts_afresh_only_with_somebody_there_and_its_spending_counts(tmp_path, server):
     (tmp_path / "results" / "journal.sqlite").unlink()
     for trigger in ("schedule", "sensor"):
@@ -97,6 +99,7 @@ def test_a_deleted_journal_starts_afresh_only_with_somebody_there_and_its_spendi
     assert "of total_budget $0.30" in table(run, "advisors")["reason"].item()
 
 
+@pytest.mark.system
 def test_a_servers_failure_that_is_stored_as_a_reply_is_asked_again(server):
     with closing(sqlite3.connect("results/journal.sqlite")) as journal, journal:
         journal.execute("update replies set finish_reason = 'error', content = '{' where rowid <= 3")

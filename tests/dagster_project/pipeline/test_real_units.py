@@ -183,7 +183,7 @@ def test_a_users_rule_responds_as_a_kind_of_its_own():
     [
         ("people.assign(age=1)", "changed 'age', which nobody can change"),
         ("people.assign(home='boat')", "'boat', which is no value of 'home'"),
-        ("people.reset_index()", "with the index of the one that it gets"),
+        ("people.reset_index()", "40 rows with another index"),
     ],
 )
 def test_a_mistake_in_a_rule_is_named(answer, message):

@@ -74,6 +74,7 @@ def test_the_policys_checks_and_its_qualified_go_by_the_rules_too():
 def test_money_after_a_move_starts_from_the_persons_own_amount_and_not_from_a_cap():
     people = borrowers()
     people.loc[people.id % 150 == 0, "amount"] = 400_000
+    people["fold"] = people.id % 5
     keys = f'capped = true\nadopters = "all"\nfixed = ["income"]\n{MONEY}'
     write_loans(people, "fitted")
     Path("counterplay.toml").write_text(f"""
@@ -81,6 +82,7 @@ def test_money_after_a_move_starts_from_the_persons_own_amount_and_not_from_a_ca
         data = "people.csv"
         goal = "get a loan"
         label = {{ column = "repaid", favourable = 1 }}
+        holdout = {{ column = "fold", value = 0 }}
         features.amount.conversion = 0.05
         {keys}
     """)

@@ -173,7 +173,8 @@ def test_a_row_of_totals_earns_nobody_points(row):
 
 
 def test_points_that_are_all_off_by_one_amount_point_to_the_base():
-    _, found = carded(CARD.replace("base,,500\n", ""), ', score_column = "own"', by_hand, last=steps.POLICIES)
+    keys = ', gap_codes = "missing", score_column = "own"'
+    _, found = carded(CARD.replace("base,,500\n", ""), keys, by_hand, last=steps.POLICIES)
     assert "Each is 500 more there" in found.check("policy_exact")["observed"]
 
 

@@ -174,6 +174,7 @@ def test_a_forest_that_knows_its_own_rows_gets_its_threshold_from_others():
     )
 
 
+@pytest.mark.system
 def test_a_refit_that_meets_an_unknown_category_is_left_out_and_a_held_level_is_never_moved():
     people = borrowers(400).assign(sample=["test", "train"] * 200)
     people.loc[0, "home"] = "boat"
@@ -193,6 +194,7 @@ def test_a_refit_that_meets_an_unknown_category_is_left_out_and_a_held_level_is_
     assert "boat" in said
 
 
+@pytest.mark.system
 def test_an_estimator_without_weights_is_refitted_on_drawn_rows_and_a_missing_responder_is_named():
     people = borrowers(600)
     model = KNeighborsClassifier(25).fit(people[INPUTS], people.repaid)
