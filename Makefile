@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+TESTABLE := .venv/testable
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable
 # The test processes fill two cores, and further threads would only wait for each other.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --dist loadfile --no-loadscope-reorder
 
@@ -15,10 +17,10 @@ run: $(INSTALLED)  ## Run the study. Pass options as ARGS="--offline --agents 20
 ui: $(INSTALLED)  ## Serve the Dagster UI. It takes the same ARGS.
 	@$(BIN)/counterplay ui $(ARGS)
 
-test: $(INSTALLED)
+test: $(TESTABLE)
 	$(PYTEST) --numprocesses 2 --ignore tests/system -m "not system" $(ARGS)
 
-test-system: $(INSTALLED)  ## A third process works while others wait for a server, a schedule or the network.
+test-system: $(TESTABLE)  ## A third process works while others wait for a server, a schedule or the network.
 	$(PYTEST) --numprocesses 3 -m system $(ARGS)
 
 bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an environment of their own.
@@ -37,7 +39,7 @@ bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an en
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/throughput.py .venv/rivals/bin/python
 
-lint: $(INSTALLED)  ## On a new machine mypy takes longer than all the rest, so it has a core to itself.
+lint: $(TESTABLE)  ## On a new machine mypy takes longer than all the rest, so it has a core to itself.
 	@$(MAKE) --no-print-directory --jobs 2 lint-types lint-style
 
 lint-types:
@@ -65,7 +67,7 @@ browser:  ## Install Debian's Chromium, for the browser test, which skips withou
 latex:  ## Install Debian's pdflatex, for the test of the exported tables, which skips without it.
 	command -v pdflatex || { apt-get update -qq && apt-get install -y -qq --no-install-recommends texlive-latex-base; }
 
-constraints:  ## Pin the versions that are installed now. Those with a marker are kept by hand, for older Macs.
+constraints: $(TESTABLE)  ## Pin the versions that are installed now. Those with a marker are kept by hand, for older Macs.
 	{ $(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | grep -vE '^(pip|setuptools|uv|cryptography|onnxruntime)=='; \
 		grep ';' constraints.txt; } > constraints.new && mv constraints.new constraints.txt
 
@@ -73,5 +75,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info[:2] <= (3, 13) or sys.exit("Counterplay needs Python 3.11 to 3.13. Name one: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) '.[dev]'
+	@touch $@
+
+$(TESTABLE): $(INSTALLED)
+	$(INSTALL) '.[test-models]'
 	@touch $@

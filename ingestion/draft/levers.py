@@ -17,7 +17,8 @@ MOST_LEVERS = 5
 SHRINKAGE = 0.1
 PAST_OR_GIVEN = {
     *("age", "group", *GROUP_WORDS, "birth", "date", "year", "since", "oldest", "ever", "never", "history"),
-    *("past", "length", "file", "late", "delinq", "delq", "derog", "pub", "rate", "risk", "code", "zip"),
+    *("past", "last", "late", "delinq", "delq", "derog", "pub"),
+    *("length", "file", "rate", "risk", "code", "zip"),
 }
 """Words in the names of what has happened already, or is set by someone else."""
 

@@ -283,14 +283,13 @@ def test_the_draft_for_real_loans_and_a_lightgbm_pipeline_runs_as_it_is(real_dat
 
 
 def test_the_draft_for_heloc_and_a_card_runs_once_its_questions_are_answered(real_data):
-    from optbinning import BinningProcess, Scorecard
     from sklearn.linear_model import LogisticRegression
 
+    optbinning = pytest.importorskip("optbinning")
     people = public(real_data, "heloc")
     rows, scale = people.drop(columns="RiskPerformance"), {"pdo": 20, "odds": 1, "scorecard_points": 600}
-    card = Scorecard(
-        BinningProcess(list(rows), special_codes=[-9, -8, -7]), LogisticRegression(), "pdo_odds", scale
-    )
+    bins = optbinning.BinningProcess(list(rows), special_codes=[-9, -8, -7])
+    card = optbinning.Scorecard(bins, LogisticRegression(), "pdo_odds", scale)
     card.fit(rows, people.RiskPerformance == "Bad").table().to_csv("card.csv")
 
     setting, text = init("people.csv", "--policy", "card.csv")

@@ -27,15 +27,7 @@ def test_the_pins_have_wheels(pytestconfig, processor, system, python):
         pytestconfig.rootpath,
         ("--python-platform", f"{processor}-{system}", "--python-version", python),
     )
-    pinned = (
-        root / "pyproject.toml",
-        "--extra",
-        "dev",
-        "-c",
-        root / "constraints.txt",
-        "--only-binary",
-        ":all:",
-    )
+    pinned = (root / "pyproject.toml", "--all-extras", "-c", root / "constraints.txt", "--only-binary=:all:")
     uv("pip", "compile", *pinned, *where, "-o", "pins.txt", MACOSX_DEPLOYMENT_TARGET="13.0")
     assert "onnxruntime==" in Path("pins.txt").read_text()
 

@@ -175,8 +175,9 @@ def _likely_cause(scorer: Scorer, values: Columns, theirs: Matrix, slack: Matrix
     if isinstance(scorer, PointsScorer) and (edges := scorer.rounded_edges_behind(values, theirs, slack)):
         in_order = sorted(map(str, ids), key=lambda it: (len(it), it))
         return (
-            f"All {len(ids):,} lie {edges}, so the card rounds its edges. They are the ids {listing(in_order)}. "
-            "Save the card with all its digits, which in optbinning is fit(..., show_digits=8)"
+            f"All {len(ids):,} lie {edges}, so the card rounds its edges. They are the ids "
+            f"{listing(in_order)}. Save the card with all its digits, which in optbinning is "
+            "fit(..., show_digits=8)"
         )
     if isinstance(scorer, ModelScorer) and (asked := scorer.questions(values)):
         return f"Perhaps {'. Or '.join(asked)}"

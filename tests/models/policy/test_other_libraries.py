@@ -144,12 +144,12 @@ def test_a_model_from_an_older_scikit_learn_is_told_both_versions(people, fault,
 
 
 def test_a_card_that_optbinning_wrote(people):
-    from optbinning import BinningProcess, Scorecard
-
+    optbinning = pytest.importorskip("optbinning")
     has_no_record = people.id % np.where(people.repaid, 15, 5) == 0
     people["my savings"] = people["my savings"].mask(has_no_record, -9)
     scale = {"pdo": 20, "odds": 1, "scorecard_points": 600}
-    card = Scorecard(BinningProcess(INPUTS, special_codes=[-9]), LogisticRegression(), "pdo_odds", scale)
+    bins = optbinning.BinningProcess(INPUTS, special_codes=[-9])
+    card = optbinning.Scorecard(bins, LogisticRegression(), "pdo_odds", scale)
     card.fit(people[INPUTS], 1 - people.repaid, metric_special="empirical", show_digits=8)
     card.table().to_csv("card.csv")
     save(people)
