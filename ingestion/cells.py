@@ -177,7 +177,9 @@ class Column:
     def _why_not_a_number(self) -> str:
         if len({*numbers.evidence(self._readings), *filter(None, [self.format.decimal])}) > 1:
             return " with the decimal mark of the others (see format.decimal)"
-        return ". Correct it, or list it in the setting's format.missing, or its row in format.ignore_rows"
+        return (
+            ". Correct it. A setting's data may list it in format.missing, or its row in format.ignore_rows"
+        )
 
 
 def columns_of(table: RawTable, style: Format, ignored: pl.Series | None = None) -> dict[str, Column]:

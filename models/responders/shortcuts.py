@@ -34,7 +34,8 @@ class Shortcuts:
         self._starts = np.where(game.levers.is_ordered, self._starts, self._ends)
         people, shares = np.tile(np.arange(len(movers)), len(SHARES)), SHARES.repeat(len(movers))
         tried = np.hstack([self._try(people, np.full(len(people), it), shares) for it in range(len(lines))])
-        self._standings, self._lengths = tried.reshape(2, -1, len(movers))
+        self._standings, lengths = tried.reshape(2, -1, len(movers))
+        self._lengths = lengths.round(6)  # so that where two lines meet, noise does not choose between them
 
     def to(self, policies: Sequence[Policy]) -> Matrix:
         """Give the shortest accepted efforts by policy, person and lever, and 0 where there is none."""

@@ -112,7 +112,6 @@ def test_the_predicted_bad_rate_is_right_and_the_intervals_cover_the_truth(truth
                 level=pl.lit(after).is_between("estimate_ci_low", "estimate_ci_high").mean(),
                 change=pl.lit(after - before).is_between("ci_low", "ci_high").mean(),
             ).row(0)
-            print(design, metric, covered)
             assert samples.height == SAMPLES
             assert min(covered) >= 0.92, (design, metric, covered)
             assert max(covered) < 0.985, (design, metric, covered)

@@ -35,13 +35,13 @@ def paid_for():
 CARRIED_OVER = "setting in ('card', 'law_school')"
 OF_PAPER = "where setting = 'law_school' order by all"
 CHECKS_OF_A_RUN = {"sweep_cells", "drift_checks", "view_checks", "quality_checks"}
-ADDED_ROWS = {
+CHANGED_ROWS = {
     "decision_outcomes": "outcome like 'newly_accepted_but%'",
     **dict.fromkeys(
-        ["impact", "remedies", "remedy_comparisons"], "metric in ('bad_rate_if_declined_worse', 'psi')"
+        ["impact", "remedies", "remedy_comparisons"], "metric in ('bad_rate_if_declined_worse', 'psi', 'auc')"
     ),
 }
-"""`psi` takes other deciles, as the changelog says."""
+"""`psi` takes other deciles and `auc` other ties, as the changelog says."""
 
 CORRECTED_COLUMNS = {
     "move_summaries": ["typical_before", "typical_after", "text_before", "text_after"],
@@ -60,7 +60,7 @@ def assert_same_rows(relations, where):
         old = query(OLD, f"from {name}").drop("location", *CORRECTED_COLUMNS.get(name, ()), strict=False)
         kept = "run_id in (select unnest(?))" if name in HISTORY else where
         runs = [query(OLD, "from runs")["run_id"].to_list()] if name in HISTORY else []
-        rows = f"from {name} where {kept} and not ({ADDED_ROWS.get(name, 'false')})"
+        rows = f"from {name} where {kept} and not ({CHANGED_ROWS.get(name, 'false')})"
         chosen = f"select {', '.join(map(identifier, old.columns))} {rows} order by all"
         assert_frame_equal(*(query(file, chosen, *runs) for file in (NEW, OLD)), rel_tol=1e-6, abs_tol=1e-9)
 

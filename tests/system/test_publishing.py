@@ -32,7 +32,7 @@ CHOICES = {
     "advice": [0.5, 1.5],
 }
 NO_KEY = {"advisors": {"__all__": {"api_key_env"}}}
-OPENING = ("everything", "from the views on")
+OPENING = ("everything", "from the views on", "everything")
 TRUSTING = {"trust_code": True}
 
 
@@ -88,7 +88,7 @@ def test_after_every_action_the_file_is_unchanged_or_a_fresh_homes():
     for number in range(24):
         if state["data"] == "out of range" and chance.random() < 0.5:
             state["data"] = 0
-        if number > 1 and chance.random() < 0.6:
+        if number >= len(OPENING) and chance.random() < 0.6:
             edit()
         write(state)
         selections = {
@@ -98,9 +98,12 @@ def test_after_every_action_the_file_is_unchanged_or_a_fresh_homes():
             "some tables": [*chance.sample(tables, 12), "published_warehouse"],
             "one view": [chance.choice(views), "published_warehouse"],
         }
-        # The first two are sure to publish: a whole run, and then a part with nothing changed.
-        action = OPENING[number] if number < 2 else chance.choice(["everything", "everything", *selections])
-        mishap = chance.choice([None, edit, interrupt]) if number and action == "everything" else None
+        # The opening is sure to publish: a whole run, a part with nothing changed, and a run during an edit.
+        if number < len(OPENING):
+            action, mishap = OPENING[number], (None, None, edit)[number]
+        else:
+            action = chance.choice(["everything", "everything", *selections])
+            mishap = chance.choice([None, edit, interrupt]) if action == "everything" else None
         mishaps = iter([None] * chance.randrange(1, 5) + [mishap])
         planned, before = dict(state), WAREHOUSE.exists() and WAREHOUSE.read_bytes()
 

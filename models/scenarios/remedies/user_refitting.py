@@ -20,7 +20,7 @@ from models.scenarios.remedies.refitting import Refitter
 
 FOLDS = 3
 LEAST_AGREEMENT = 0.8
-"""As a rank correlation. Two fits of one model on different samples of the same people reach it."""
+"""As a rank correlation. A fit on the same rows reaches it, and a smooth one on another sample does too."""
 
 DOUBT = 1e-4
 """The weight of each row's wrong label in the proof. A part that ignores weights sees only noise."""

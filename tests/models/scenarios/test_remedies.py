@@ -151,24 +151,19 @@ def test_causal_only_is_the_regression_without_the_other_features():
 @pytest.mark.system
 def test_a_forest_that_knows_its_own_rows_gets_its_threshold_from_others():
     """The labels are noisy, so the forest tells its own rows apart far better than new ones."""
-    past, people = (it.assign(repaid=it.repaid * (it.id % 2)) for it in (borrowers(3000, 1), borrowers(6000)))
-    forest = make_pipeline(StandardScaler(), RandomForestClassifier(25)).fit(
-        past[INPUTS], past.repaid.map({0: "bad", 1: "ok"})
-    )
-    policy = 'policy = { file = "model.skops", threshold = 0.5, high_is_good = true }'
-    run = tried(
-        f"{policy}\nremedies = {{ rounds = 1, against = 'theory' }}\nverify = []\nignore = []",
-        people,
-        forest,
-        causal="true",
-    )
-    assert set(table(run, "internal.remedy_policies")["remedy"]) == {
-        "current",
-        "stricter",
-        "causal_only",
-        "retrained",
-    }
-    assert table(run, "remedy_checks").filter(~pl.col("passed"))["observed"].to_list() == []
+    people = borrowers(6000).assign(sample=["test", "train"] * 3000)
+    past = people[people["sample"] == "train"]
+    forest = make_pipeline(StandardScaler(), RandomForestClassifier(25, random_state=0))
+    forest.fit(past[INPUTS], past.repaid.map({0: "bad", 1: "ok"}))
+    keys = """
+        holdout = { column = "sample", value = "test" }
+        policy = { file = "model.skops", threshold = 0.5, high_is_good = true }
+        remedies = { rounds = 1, against = "theory" }
+    """
+    run = tried(keys, people, forest, causal="true")
+    is_off = dict(table(run, "internal.remedy_policies")["remedy", "is_off_volume"].rows())
+    assert not is_off["causal_only"]
+    assert not is_off["retrained"]
     assert (
         np.corrcoef(*(np.clip(logits(run, *it), -3, 3) for it in (["current"], ["retrained", 1])))[0, 1] > 0
     )
