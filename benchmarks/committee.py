@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from measuring import measure, show
 
-PAIRS = 3
+PAIRS = 5
 WHOLE = "from counterplay.cli.app import main; main()"
 PLAIN = f"""
 from models.scenarios import impact

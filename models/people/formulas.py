@@ -42,9 +42,13 @@ class BoundFormula:
 
     def __call__(self, now: Columns, old: Columns) -> Vector:
         """Give the formula's value for each person, or NaN where it gives no number."""
-        cells = {alias: (old if is_old else now)[name] for (name, is_old), alias in self.reads.items()}
+        # A frame that made its own nulls would start threads for it, at each of a search's many calls.
+        cells = [
+            pl.Series(alias, (old if is_old else now)[name], nan_to_null=True)
+            for (name, is_old), alias in self.reads.items()
+        ]
         try:
-            found = pl.DataFrame(cells, nan_to_null=True).select(self._expression)
+            found = pl.DataFrame(cells).select(self._expression)
         except pl.exceptions.PolarsError as error:
             raise InputError(
                 f"{self._place}: the formula cannot be worked out: {first_line(error)}"
