@@ -14,6 +14,8 @@ from tests.support.endpoint import FakeEndpoint, completion
 from tests.support.runs import counterplay, fill_scores, fill_tables, opened, table
 from tests.support.tables import with_keys
 
+pytestmark = pytest.mark.system
+
 PRICE = "price = { input = 0, output = 1000 }\nmax_completion_tokens = 20"
 """Each reply costs $0.02, which is also its worst case."""
 
@@ -73,7 +75,6 @@ def server(paid, tmp_path):
 
 
 @pytest.mark.parametrize("size", [0, 1, 3000])
-@pytest.mark.system
 def test_a_journal_that_is_cut_short_is_refused_untouched(tmp_path, server, size):
     journal = tmp_path / "results" / "journal.sqlite"
     journal.write_bytes(left := journal.read_bytes()[:size])
@@ -85,7 +86,6 @@ def test_a_journal_that_is_cut_short_is_refused_untouched(tmp_path, server, size
     assert journal.read_bytes() == left
 
 
-@pytest.mark.system
 def test_a_deleted_journal_starts_afresh_only_with_somebody_there_and_its_spending_counts(tmp_path, server):
     (tmp_path / "results" / "journal.sqlite").unlink()
     for trigger in ("schedule", "sensor"):
@@ -99,7 +99,6 @@ def test_a_deleted_journal_starts_afresh_only_with_somebody_there_and_its_spendi
     assert "of total_budget $0.30" in table(run, "advisors")["reason"].item()
 
 
-@pytest.mark.system
 def test_a_servers_failure_that_is_stored_as_a_reply_is_asked_again(server):
     with closing(sqlite3.connect("results/journal.sqlite")) as journal, journal:
         journal.execute("update replies set finish_reason = 'error', content = '{' where rowid <= 3")

@@ -19,6 +19,8 @@ from tests.support.borrowers import MODEL, borrowers, save
 from tests.support.endpoint import completion
 from tests.support.runs import fill_scores, fill_tables, table
 
+pytestmark = pytest.mark.system
+
 HOME = "home = { categorical = true, switch_effort = 0.5 }"
 CARD = "intercept = -6, coefficients = { income = 0.1, savings = 0.02, home = { own = 2, family = 1 } }, "
 CARD += "threshold = 0.5, high_is_good = true"

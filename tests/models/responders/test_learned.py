@@ -10,6 +10,8 @@ from scipy.special import expit
 from tests.support.borrowers import borrowers, save
 from tests.support.runs import fill_tables, table
 
+pytestmark = pytest.mark.system
+
 
 def by_steps(people):
     """Low earners are told to reach a round figure, everyone to save more, and thrifty renters to buy."""
