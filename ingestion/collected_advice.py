@@ -97,7 +97,7 @@ def _rows(table: RawTable, settings: Mapping[str, Setting], kind: str) -> dict[i
         for setting in settings.values()
         for it, name in _input_names(setting).items()
     }
-    is_sum = pl.int_range(1, table.height + 1, eager=True).is_in(list(table.total_rows))
+    is_sum = table.is_among(table.total_rows)
     for heads in (table.columns[it] for it in table.columns.keys() & {"agent_id", "feature"}):
         is_sum |= heads.str.contains(r"(?i)^(grand |sub ?-?)?totals?:?$") & ~heads.is_in([*specs])
     columns = columns_of(table, Format(), is_sum := is_sum.fill_null(False))

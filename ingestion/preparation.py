@@ -144,10 +144,11 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
 
 def _ignored(table: RawTable, setting: Setting) -> dict[str, pl.Series]:
     """Find the rows that are no person's, by reason."""
-    number = pl.int_range(1, table.height + 1, eager=True)
-    rows = {"it is listed in format.ignore_rows": setting.format.ignore_rows}
-    rows["it holds totals"] = list(table.total_rows)
-    return {reason: number.is_in(numbers) for reason, numbers in rows.items() if numbers}
+    rows = {
+        "it is listed in format.ignore_rows": setting.format.ignore_rows,
+        "it holds totals": table.total_rows,
+    }
+    return {reason: table.is_among(numbers) for reason, numbers in rows.items() if numbers}
 
 
 def _columns(table: RawTable, setting: Setting) -> FileColumns:

@@ -73,13 +73,15 @@ class Outline:
         return [it for it in self.profiles if it not in parts and it.name != self.policy.get("score_column")]
 
     def taking(self, inputs: Sequence[Profile], made: dict[str, Formula] | None = None) -> Self:
-        """Take these inputs, with what they follow from. `made` are those that the file lacks."""
-        derived = links.find_ratios(inputs, self.spare) | (made or {})
+        """Take just these inputs, with what they follow from, and choose the levers by the label.
+
+        `made` are the inputs that the file lacks.
+        """
+        derived = links.find_ratios(inputs, replace(self, inputs=()).spare) | (made or {})
         parts = [part for it in derived.values() for part in it.parts if part is not self.group]
         inputs = [it for it in self.profiles if it in inputs or it in parts]
-        return replace(
-            self, inputs=inputs, derived=derived, dummies=links.find_dummies(inputs, self.table.header)
-        )
+        dummies = links.find_dummies(inputs, self.table.header)
+        return replace(self, inputs=inputs, derived=derived, dummies=dummies).with_levers(self.labels)
 
     def with_levers(self, merit: Vector, idle: Sequence[Profile] = ()) -> Self:
         """Choose the levers by what they add to `merit`. An `idle` input does nothing for the policy."""

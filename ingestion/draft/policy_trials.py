@@ -101,17 +101,14 @@ def _taking_named(outline: Outline, names: Sequence[str] | None) -> Outline:
     places = {name: match_column(name, header) for name in names}
     named = [outline.profiles[place] for place in places.values() if place is not None]
     made = {name: links.find_indicator(name, outline.profiles) for name, it in places.items() if it is None}
-    taken = replace(outline, inputs=()).taking(
-        [it for it in free if it in named], {k: it for k, it in made.items() if it}
-    )
-    return taken.with_levers(outline.labels)
+    return outline.taking([it for it in free if it in named], {k: it for k, it in made.items() if it})
 
 
 def _keeping(outline: Outline, inputs: Sequence[Profile]) -> Outline | None:
     if not any(it.numbers is not None for it in inputs):
         return None
     made = {name: it for name, it in outline.derived.items() if name not in outline.table.columns}
-    return replace(outline, inputs=()).taking(inputs, made).with_levers(outline.labels)
+    return outline.taking(inputs, made)
 
 
 def _first_that_scores(outline: Outline, try_out: Trier) -> tuple[Outline, Trial]:

@@ -63,7 +63,7 @@ def _outline(data: Path, folder: Path, choices: Choices) -> Outline:
     table = read_tables(files[0], Query(None, rows=ROWS_TO_PROFILE, ragged_rows=LONGEST_FOOTER))[0]
     _require_header(table)
     footer = _footer(table)
-    is_person = ~pl.int_range(1, table.height + 1, eager=True).is_in([*footer, *table.total_rows])
+    is_person = ~table.is_among([*footer, *table.total_rows])
     people = table.only(is_person & (is_person.cum_sum() <= ROWS_TO_PROFILE))
     profiles = list(map(profile, columns_of(people, Format()).values()))
 
@@ -92,7 +92,7 @@ def _outline(data: Path, folder: Path, choices: Choices) -> Outline:
         unsure=frozenset(key for key, is_unsure in unsure.items() if is_unsure),
     )
     inputs = [it for it in usable if it is not group and not roles.is_prediction(it)]
-    return outline.taking(inputs).with_levers(outline.labels)
+    return outline.taking(inputs)
 
 
 def _require_header(table: RawTable) -> None:

@@ -101,6 +101,10 @@ class RawTable:
             else f" {self.place} was read as {self.encoding}; format.encoding can name another."
         )
 
+    def is_among(self, data_rows: Sequence[int]) -> pl.Series:
+        """Say for each row whether it is one of these, which are counted from 1."""
+        return pl.int_range(1, self.height + 1, eager=True).is_in(list(data_rows))
+
     def only(self, is_kept: pl.Series) -> "RawTable":
         columns, typed, padded = (
             {name: cells.filter(is_kept) for name, cells in it.items()}
