@@ -19,5 +19,5 @@ def planned_requests(study: str, data: Path | None = None) -> list[Request]:
         with open_run(Options(Home(Path("results")), data=data, offline=True), Progress()) as run:
             for step in steps.upstream(steps.ADVICE):
                 run.runner.run(step)
-            [consultations] = run.advisors.consultations
-    return [call.request for each in consultations for call in each.calls]
+            [conversations] = run.advisors.conversations
+    return [turn.call.request for each in conversations for turn in each.turns]

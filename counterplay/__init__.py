@@ -7,8 +7,8 @@ Importing this package must stay cheap, and must import none of the others: a us
 """
 
 from counterplay.api.exceptions import CounterplayError, InputError, RunError
-from counterplay.api.functions import open, run
-from counterplay.api.results import Estimate, IncompleteAdviceError, Results
+from counterplay.api.functions import open, run, sweep
+from counterplay.api.results import Estimate, IncompleteAdviceError, Results, SweepResults
 
 __all__ = [
     "CounterplayError",
@@ -17,6 +17,8 @@ __all__ = [
     "InputError",
     "Results",
     "RunError",
+    "SweepResults",
     "open",
     "run",
+    "sweep",
 ]

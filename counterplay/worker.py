@@ -8,40 +8,61 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from threading import Thread
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from counterplay.cli.app import prepare_process, read_options
 from counterplay.cli.impact_summary import impact_lines
 from models.errors import InputError, RunError
 from warehouse.connections import STORE_ERRORS
 from warehouse.failures import describe_error
-from warehouse.home import Home
+from warehouse.home import Home, SweepHome
 from warehouse.reader import reading
 from warehouse.upgrade import reading_todays_views
+
+if TYPE_CHECKING:
+    from dagster_project.pipeline.options import Options
 
 FAILED_CHECKS = "select distinct check_name from quality_checks where not passed order by all"
 INTERRUPTED = "Interrupted. The replies so far are kept, and the next run goes on from there."
 
 
 def run(options: dict[str, Any]) -> dict[str, Any]:
-    from counterplay.cli.dry_run import describe_plan, total_of
+    from counterplay.cli.dry_run import dry_run_of
     from counterplay.cli.run_command import BAD_INPUT, bring_up_to_date, explain_failure, incomplete_advisors
     from counterplay.cli.summary import warnings_of
     from counterplay.cli.terminal import TerminalProgress
     from dagster_project.pipeline.run import open_run
 
-    for name in ("setting", "model"):
-        options[name] = [options[name]] if isinstance(options.get(name), str) else options.get(name)
-    options["data"] = options.get("data") or os.environ.get("COUNTERPLAY_DATA")
-    with open_run(read_options(options), TerminalProgress()) as opened:
+    with open_run(_read(options), TerminalProgress()) as opened:
         if not bring_up_to_date(opened):
             code, reasons, outcome = explain_failure(opened)
             raise (InputError if code == BAD_INPUT else RunError)("\n".join([*reasons, outcome]))
         if options["dry_run"]:
-            return vars(total_of(opened)) | {"text": describe_plan(opened)}
+            return vars(dry_run_of(opened))
         with reading(opened.home) as reader:
             lines = [*impact_lines(reader, opened.plan.study.settings), *warnings_of(opened, reader)]
         return {"summary": lines, "incomplete": "\n".join(incomplete_advisors(opened))}
+
+
+def sweep(options: dict[str, Any]) -> dict[str, Any]:
+    from counterplay.cli.sweep_command import dry_run_of, failures_of
+    from counterplay.cli.terminal import TerminalProgress
+    from dagster_project.pipeline.sweep import writer
+
+    progress = TerminalProgress()
+    outcome = writer.sweep(_read(options), progress, options.get("scheduler"), options.get("workers"))
+    if options["dry_run"]:
+        return vars(dry_run_of(outcome, progress))
+    if outcome.failures:
+        left = "The other cells are published." if outcome.is_published else "Nothing was published."
+        raise RunError("\n".join([*failures_of(outcome), left]))
+    return {}
+
+
+def _read(options: dict[str, Any]) -> "Options":
+    for name in ("setting", "model"):
+        options[name] = [options[name]] if isinstance(options.get(name), str) else options.get(name)
+    return read_options(options | {"data": options.get("data") or os.environ.get("COUNTERPLAY_DATA")})
 
 
 def choose_columns(written: dict[str, Any], headers: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -82,13 +103,14 @@ def main(name: str) -> None:
     Thread(target=_stop_with_the_parent, args=[handed_over], daemon=True).start()
     prepare_process()
 
-    def query(home: str, sql: str) -> str:
-        with reading(Home(Path(home))) as reader:
+    def query(home: str, sql: str, of_sweep: bool) -> str:
+        with reading((SweepHome if of_sweep else Home)(Path(home))) as reader:
             reader.frame(sql).write_parquet(folder / "rows.parquet")
         return "rows.parquet"
 
     actions: dict[str, Callable[..., Any]] = {
         "run": run,
+        "sweep": sweep,
         "choose_columns": choose_columns,
         "summarise": summarise,
         "draw": draw,

@@ -70,6 +70,9 @@ MIGRATIONS = {
             select efforts.*, coalesce(least_effort <= effort_limit, false) as is_within_reach
             from {main.least_efforts} as efforts join source.settings using (setting)
         """,
+        "main.llm_calls": """
+            select *, 1 as round, false as is_reading, false as is_further from {main.llm_calls}
+        """,
         "internal.adopter_moves": "from {internal.population_moves}",
     },
 }

@@ -1,4 +1,4 @@
-"""`counterplay.run` and `counterplay.open`."""
+"""`counterplay.run`, `counterplay.sweep` and `counterplay.open`."""
 
 import os
 import shutil
@@ -13,18 +13,17 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 from counterplay.api.child import ask
 from counterplay.api.exceptions import InputError
 from counterplay.api.handover import Handover
-from counterplay.api.results import Estimate, IncompleteAdviceError, Results
+from counterplay.api.results import Estimate, IncompleteAdviceError, Results, SweepResults
 
 Location = str | os.PathLike[str]
 Study = Location | Mapping[str, Any] | None
 
 
-class _RunOptions(TypedDict, total=False):
+class _Options(TypedDict, total=False):
     data: Location | None
     home: Location | None
     setting: str | Sequence[str] | None
     agents: int | None
-    seed: int | None
     model: str | Sequence[str] | None
     base_url: str | None
     concurrency: int | None
@@ -35,6 +34,18 @@ class _RunOptions(TypedDict, total=False):
     batch: bool
     trust_code: bool
     remedies: bool
+    replay: bool
+
+
+class _RunOptions(_Options, total=False):
+    seed: int | None
+
+
+class _SweepOptions(_Options, total=False):
+    seeds: int | None
+    ask: bool
+    workers: int | None
+    scheduler: str | None
 
 
 @overload
@@ -48,14 +59,9 @@ def run(study: Study = None, *, dry_run: bool = False, **options: Unpack[_RunOpt
 
     The study is a file, or a dict with the same keys that may hold frames and fitted models. The options
     are the command's, by their names: data, home, setting, agents, seed, model, base_url, concurrency,
-    no_llm, offline, real_data, budget, batch, trust_code and remedies.
+    no_llm, offline, real_data, budget, batch, replay, trust_code and remedies.
     """
-    for name in options.keys() - _RunOptions.__annotations__.keys():
-        raise TypeError(f"run() has no option {name!r}. It has {', '.join(_RunOptions.__annotations__)}.")
-    home = _home(options.get("home"))
-    given = {**options, "home": home, "dry_run": dry_run}
-    with _handed_over(study, home) as parts:
-        answer = ask("run", options=given | parts)
+    home, answer = _carry_out("run", _RunOptions, study, dry_run, options)
     if dry_run:
         return Estimate(**answer)
     results = Results(home, answer["summary"])
@@ -66,10 +72,37 @@ def run(study: Study = None, *, dry_run: bool = False, **options: Unpack[_RunOpt
     return results
 
 
+@overload
+def sweep(
+    study: Study = None, *, dry_run: Literal[False] = False, **options: Unpack[_SweepOptions]
+) -> SweepResults: ...
+@overload
+def sweep(study: Study = None, *, dry_run: Literal[True], **options: Unpack[_SweepOptions]) -> Estimate: ...
+def sweep(
+    study: Study = None, *, dry_run: bool = False, **options: Unpack[_SweepOptions]
+) -> SweepResults | Estimate:
+    """Repeat a study as `counterplay sweep` does, and give its results, or for a dry run its estimate.
+
+    It takes the options of `run` but for `seed`, and also seeds, ask, workers and scheduler.
+    """
+    home, answer = _carry_out("sweep", _SweepOptions, study, dry_run, options)
+    return Estimate(**answer) if dry_run else SweepResults(home)
+
+
 def open(home: Location | None = None) -> Results:
     """Give the results that are published in a home, without running anything."""
     folder = _home(home)
     return Results(folder, ask("summarise", home=folder))
+
+
+def _carry_out(
+    action: str, known: type, study: Study, dry_run: bool, options: Mapping[str, Any]
+) -> tuple[Path, Any]:
+    for name in options.keys() - known.__annotations__.keys():
+        raise TypeError(f"{action}() has no option {name!r}. It has {', '.join(known.__annotations__)}.")
+    home = _home(options.get("home"))
+    with _handed_over(study, home) as parts:
+        return home, ask(action, options={**options, "home": home, "dry_run": dry_run} | parts)
 
 
 def _home(home: Location | None) -> Path:

@@ -18,7 +18,10 @@ CHARTS = (
     "curve",
     "weak_spots",
     "remedies",
+    "retraining",
     "estimates",
+    "told",
+    "rounds",
     "efforts",
     "distributions",
     "disparities",
@@ -29,7 +32,7 @@ CHARTS = (
 
 @dataclass(frozen=True)
 class Estimate:
-    """What a run would ask and pay. A cost is None if a price is unknown."""
+    """The most that a run would ask, and what it would pay. A cost is None if a price is unknown."""
 
     calls: int
     least_usd: float | None
@@ -71,10 +74,7 @@ class Results:
 
     def sql(self, query: str) -> "polars.DataFrame":
         """Run one query that reads."""
-        import polars
-
-        with asking("query", home=self._home, sql=query) as (file, folder):
-            return polars.read_parquet((folder / file).read_bytes())
+        return _query(self._home, query, of_sweep=False)
 
     def chart(
         self,
@@ -108,10 +108,33 @@ class Results:
         return f"<p>Counterplay's results in <code>{html.escape(str(self._home))}</code></p><ul>{items}</ul>"
 
 
+@dataclass(frozen=True)
+class SweepResults:
+    """The warehouse of a home's sweep. It has every view, with each cell as a setting."""
+
+    home: Path
+
+    @property
+    def spread(self) -> "polars.DataFrame":
+        """Each metric's range over the seeds."""
+        return self.sql("from sweep_spread")
+
+    def sql(self, query: str) -> "polars.DataFrame":
+        """Run one query that reads."""
+        return _query(self.home, query, of_sweep=True)
+
+
 class IncompleteAdviceError(RunError):
     """An advisor failed or reached the budget. The rest was published, and is in `results`."""
 
     results: Results
+
+
+def _query(home: Path, sql: str, of_sweep: bool) -> "polars.DataFrame":
+    import polars
+
+    with asking("query", home=home, sql=sql, of_sweep=of_sweep) as (file, folder):
+        return polars.read_parquet((folder / file).read_bytes())
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:

@@ -70,6 +70,7 @@ Batch = Annotated[
     bool, Option("--batch", help="Submit calls at the batch price, for a later run to collect.")
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show calls, cost and a prompt. Send nothing.")]
+Replay = Annotated[bool, Option("--replay", help="Use stored replies alone, and fail if one is missing.")]
 TrustCode = Annotated[bool, Option("--trust-code", help="Allow the study to run your pickles and functions.")]
 Remedies = Annotated[
     bool, Option("--remedies", help="Also compare changed policies that accept as many people.")
@@ -117,6 +118,10 @@ def run(
     budget: Budget = None,
     batch: Batch = False,
     dry_run: DryRun = False,
+    replay: Replay = False,
+    bundle: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write what another machine needs to replay this run.")
+    ] = None,
     trust_code: TrustCode = False,
     remedies: Remedies = False,
 ) -> None:
@@ -163,6 +168,14 @@ def sweep(
     agents: Agents = None,
     seeds: Annotated[int | None, Option(metavar="N", min=1, help="Use the seeds 0 to N-1.")] = None,
     no_llm: Annotated[bool, Option("--no-llm", help="Leave out stored advice.")] = False,
+    ask: Annotated[bool, Option("--ask", help="Have each cell's own agents ask the advisors.")] = False,
+    model: Models = None,
+    base_url: BaseUrl = None,
+    concurrency: Concurrency = None,
+    budget: Budget = None,
+    batch: Batch = False,
+    dry_run: DryRun = False,
+    replay: Replay = False,
     offline: Offline = False,
     real_data: RealData = False,
     trust_code: TrustCode = False,
@@ -174,7 +187,7 @@ def sweep(
         str | None, Option(metavar="ADDRESS", help="Do the work on this Dask cluster.")
     ] = None,
 ) -> None:
-    """Repeat the study under other seeds, assumptions and data. No advisor is asked."""
+    """Repeat the study under other seeds, assumptions and data."""
     from counterplay.cli.sweep_command import run_sweep
 
     raise typer.Exit(run_sweep(read_options(context.params), scheduler, workers))
@@ -272,11 +285,20 @@ def read_options(given: dict[str, Any]) -> "Options":
 
     keys = pick("agents", "seed", "seeds", "base_url", "concurrency", "no_llm", "remedies")
     overrides = Overrides(settings=given.get("setting") or (), models=given.get("model") or (), **keys)
-    study, data = (Path(given[name]) if given.get(name) else None for name in ("study", "data"))
+    study, data, bundle = (Path(given[it]) if given.get(it) else None for it in ("study", "data", "bundle"))
     modes = pick(
-        "offline", "real_data", "budget", "batch", "dry_run", "trust_code", "written", "trusted_files"
+        "offline",
+        "real_data",
+        "budget",
+        "batch",
+        "dry_run",
+        "replay",
+        "ask",
+        "trust_code",
+        "written",
+        "trusted_files",
     )
-    return Options(Home(Path(given["home"])), study, data, overrides, **modes)
+    return Options(Home(Path(given["home"])), study, data, overrides, bundle=bundle, **modes)
 
 
 def _save(text: str, path: Path, home: Path) -> None:

@@ -1,67 +1,76 @@
-"""What `run --dry-run` prints: each advisor's calls, tokens and cost, and one whole prompt."""
+"""What `--dry-run` prints: each advisor's calls, tokens and cost, and one whole prompt."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from tabulate import tabulate
 
 from dagster_project.pipeline.run import Run
-from models.advisors.consultation import Consultation
-from models.advisors.forecast import REASONING_TOKENS, Forecast, forecast
+from models.advisors.budget import Budget
+from models.advisors.forecast import REASONING_TOKENS, Forecast, forecasts
 from models.advisors.misses import explain_misses
 from models.advisors.prices import dollars
 from warehouse.formats import printable
 
 
 @dataclass(frozen=True)
-class Total:
-    """Over all advisors. A cost is None if a price is unknown."""
+class DryRun:
+    """Over all advisors and readers, with the most calls that there can be. A cost is None if unknown."""
 
     calls: int
     least_usd: float | None
     most_usd: float | None
+    text: str
 
 
-def total_of(run: Run) -> Total:
-    return _add_up(
-        [forecast(each, run.journal, run.plan.options.batch) for each in run.advisors.consultations]
+def dry_run_of(run: Run) -> DryRun:
+    planned = run.advisors.conversations
+    asking = [each.consultations[0] for conversations in planned for each in conversations]
+    misses = filter(None, (explain_misses(each, run.plan.study, run.journal) for each in asking))
+    expected = forecasts(planned, run.plan.options.batch)
+    return describe(expected, run.advisors.budget, [*misses, *run.progress.notices])
+
+
+def describe(expected: Sequence[Forecast], budget: Budget, notes: Sequence[str]) -> DryRun:
+    titles = dict.fromkeys(it.title for it in expected)
+    merged = [reduce(Forecast.plus, (it for it in expected if it.title == title)) for title in titles]
+    due = [it for it in merged if it.needed or it.later]
+    calls, low, high = sum(len(it.needed) + it.later for it in due), None, None
+    if all(it.price for it in due):
+        low, high = sum(it.plain.cost_usd or 0 for it in due), sum(it.worst.cost_usd or 0 for it in due)
+    total = (
+        f"In all, {'up to ' if any(it.later for it in due) else ''}{calls:,} calls{_cost(low, high, budget)}"
     )
+    text = "\n\n".join(
+        [*map(_advisor, merged), *notes, total, "Nothing was sent, and nothing was published."]
+    )
+    return DryRun(calls, low, high, "\n".join(map(printable, text.split("\n"))))
 
 
-def describe_plan(run: Run) -> str:
-    sections, forecasts = [], []
-    for consultations in run.advisors.consultations:
-        forecasts.append(forecast(consultations, run.journal, run.plan.options.batch))
-        sections.append(_advisor(consultations, forecasts[-1]))
-        sections += filter(
-            None, (explain_misses(each, run.plan.study, run.journal) for each in consultations)
-        )
-    sections += [
-        *run.progress.notices,
-        _total(run, _add_up(forecasts)),
-        "Nothing was sent, and nothing was published.",
-    ]
-    return "\n".join(map(printable, "\n\n".join(sections).split("\n")))
-
-
-def _advisor(consultations: list[Consultation], expected: Forecast) -> str:
-    advisor = consultations[0].advisor
+def _advisor(expected: Forecast) -> str:
+    advisor = expected.advisor
     counts = [f"{len(expected.needed):,} needed", f"{expected.stored:,} already stored"]
     counts += [f"{expected.pending:,} waiting in a batch"] if expected.pending else []
     counts += [f"{expected.withheld:,} withheld"] if expected.withheld else []
     lines = [f"Calls: {', '.join(counts)}. Identical requests count once."]
-    lines += [f"Withheld for {each.setting}: {each.withheld}." for each in consultations if each.withheld]
-    if expected.needed and advisor.is_served:
+    if expected.later:
+        lines.append(
+            f"Up to {expected.later:,} more may follow from the replies. Any figures below count them."
+        )
+    lines += [f"Withheld for {setting}: {why}." for setting, why in expected.why_withheld.items()]
+    if (expected.needed or expected.later) and advisor.is_served:
         lines += [_price(expected), "", _usage(expected, advisor.max_completion_tokens)]
-    examples = expected.needed or [call.request for each in consultations for call in each.calls]
-    for message in examples[0].messages if examples and not advisor.file else []:
+    for message in expected.example.messages if expected.example and not advisor.file else []:
         lines += [
             "",
             f"The {message['role']} message of one call:",
             textwrap.indent(message["content"], "  "),
         ]
-    title = f"{consultations[0].responder} ({advisor.model}, {advisor.endpoint})"
-    return f"{title}\n" + textwrap.indent("\n".join(lines), "  ")
+    return f"{expected.title} ({advisor.model}, {advisor.endpoint})\n" + textwrap.indent(
+        "\n".join(lines), "  "
+    )
 
 
 def _price(expected: Forecast) -> str:
@@ -91,25 +100,11 @@ def _usage(expected: Forecast, limit: int) -> str:
     return tabulate(rows, header, disable_numparse=True, colalign=["left", "right", "right", "right"])
 
 
-def _add_up(forecasts: list[Forecast]) -> Total:
-    calls = sum(len(each.needed) for each in forecasts)
-    if any(each.needed and not each.price for each in forecasts):
-        return Total(calls, None, None)
-    return Total(
-        calls,
-        sum(it.plain.cost_usd or 0 for it in forecasts),
-        sum(it.worst.cost_usd or 0 for it in forecasts),
-    )
-
-
-def _total(run: Run, total: Total) -> str:
-    text, low, high = f"In all, {total.calls:,} calls", total.least_usd, total.most_usd
+def _cost(low: float | None, high: float | None, budget: Budget) -> str:
     if low is None or high is None:
-        return f"{text}, at a cost that is unknown."
-    text += f" and {dollars(low)} to {dollars(high)}." if high else ", at no cost."
-    if run.advisors.budget.is_capped:
-        room = run.advisors.budget.room
-        text += (
-            f" The budget allows {dollars(room)}, which {'covers' if room >= high else 'may not cover'} that."
-        )
+        return ", at a cost that is unknown."
+    text = f" and {dollars(low)} to {dollars(high)}." if high else ", at no cost."
+    if budget.is_capped:
+        covers = "covers" if budget.room >= high else "may not cover"
+        text += f" The budget allows {dollars(budget.room)}, which {covers} that."
     return text

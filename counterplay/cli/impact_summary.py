@@ -9,7 +9,7 @@ from models.frames import Row
 from warehouse.formats import printable
 from warehouse.reader import Reader
 from warehouse.report.verdict import action, label, what_happens
-from warehouse.report.wording import adoption, amount, from_to, impact_ratio, percent
+from warehouse.report.wording import adoption, amount, from_to, impact_ratio, percent, points
 
 VERDICTS = """
 select verdicts.*, may_be_in_sample, fidelity_error, why_truth_is_linear from verdicts
@@ -19,15 +19,16 @@ join (select setting, why_truth_is_linear from decision_rules) using (setting)
 order by setting
 """
 BESIDE_VERDICT = """
-select setting, responder, fidelity_error, baseline, estimate from impact
+select setting, responder, fidelity_error, map(list(metric), list(impact)) as by_metric from impact
 semi join verdicts using (setting, adoption)
 anti join verdicts using (setting, responder)
-where metric = 'bad_rate' and responder_kind not in ('theory', 'published')
+where responder_kind not in ('theory', 'published')
+group by setting, responder, fidelity_error
 order by setting, responder
 """
 SHORTAGES = """
 select setting, advisor, answers_needed, agents_to_ask from learned_fidelity
-join (select setting, responder as advisor from advisors where advisor_status = 'complete')
+join (select setting, responder as advisor from advice_quality where advisor_status = 'complete' and valid > 0)
     using (setting, advisor)
 where agents_to_ask is not null
 order by advisor, setting
@@ -97,7 +98,8 @@ def remedy_tables(reader: Reader, settings: Collection[str]) -> Iterator[tuple[s
             for caveat in row["caveat"].split("; ") if row["caveat"] else ():
                 caveats.setdefault(caveat, []).append(row["policy"])
         notes = [
-            "stricter is today's score with its bar moved. All but current aim at today's volume. Ranks are "
+            "stricter is today's score with its bar moved. Unless same_volume is false, all but current "
+            "aim at today's volume. Ranks are "
             f"by {measure}, and are shared where the data cannot tell policies apart. The displaced are "
             "accepted today, and would not be.",
             *(f"{', '.join(names)}: {caveat}." for caveat, names in caveats.items()),
@@ -111,7 +113,12 @@ def _of(settings: Collection[str], reader: Reader, query: str) -> list[Row]:
 
 
 def _beside(row: Row) -> str:
-    return f"With {_responder(row)}, the bad rate is {from_to(row['baseline'], row['estimate'])[1]}."
+    def after(metric: str) -> str:
+        it = row["by_metric"][metric]
+        change = points(it["change"], it["ci_low"], it["ci_high"])
+        return f"{from_to(it['baseline'], it['estimate'])[1]} ({change} points)"
+
+    return f"With {_responder(row)}, acceptance is {after('acceptance_rate')}, and the bad rate {after('bad_rate')}."
 
 
 def _remedy(row: Row) -> list[str]:

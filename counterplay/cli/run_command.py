@@ -4,9 +4,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
-from counterplay.cli.dry_run import describe_plan
+from counterplay.cli.dry_run import dry_run_of
 from counterplay.cli.summary import summarise
 from counterplay.cli.terminal import TerminalProgress
+from dagster_project.pipeline.bundle import HOLDS_PROFILES, write_bundle
 from dagster_project.pipeline.options import Options
 from dagster_project.pipeline.publication import end_if_unchanged
 from dagster_project.pipeline.run import Run, open_run
@@ -39,9 +40,12 @@ def _run(options: Options, progress: TerminalProgress) -> int:
             print(*(f"Error: {printable(reason)}" for reason in reasons), outcome, sep="\n", file=sys.stderr)
             return code
         if options.dry_run:
-            print(describe_plan(run))
+            print(dry_run_of(run).text)
             return 0
         print(summarise(run))
+        if options.bundle:
+            write_bundle(options.bundle, run.plan, run.advisors.conversations)
+            print(f"\nWrote the bundle {options.bundle}. {HOLDS_PROFILES}")
         return FAILED if incomplete_advisors(run) else 0
 
 

@@ -21,8 +21,11 @@ from models.study.advisor import EMBEDDED_MODEL
 from warehouse.formats import printable
 from warehouse.home import DEFAULT_HOME
 from warehouse.reader import Reader, reading
-from warehouse.report.findings import ignored_changes
-from warehouse.report.terms import THEORIES
+from warehouse.report.findings import ignored_changes, what_it_tells
+from warehouse.report.terms import EMBEDDED_READER, THEORIES
+from warehouse.report.wording import rough_percent, series
+
+Rows = list[tuple[Any, ...]]
 
 WIDTH = 100
 ORIGINS = {"file": "your files", "download": "downloaded", "synthetic": "SYNTHETIC"}
@@ -55,6 +58,15 @@ qualify row_number() over (partition by setting, responder order by share_moved 
 order by setting, responder, share_moved desc, feature
 """
 IGNORED = "select setting, responder, estimate, inputs from ignored_changes where estimate > 0"
+TOLD = """
+select setting, responder, map(list(metric), list(estimate)) from advice_findings where group_name is null
+group by all order by setting, responder
+"""
+ROUNDS = """
+select setting, responder, list(estimate order by round) from advice_rounds
+where metric = 'admitted_share' and agents > 0
+group by all having count(*) > 1 order by setting, responder
+"""
 ADJUSTED = (
     "select distinct responder, adjustments from advice_calls where adjustments is not null order by all"
 )
@@ -66,7 +78,7 @@ def summarise(run: Run) -> str:
             row for row in reader.query(RESULTS).records() if row["setting"] in run.plan.study.settings
         ]
 
-        def of_this_run(query: str) -> list[tuple[Any, ...]]:
+        def of_this_run(query: str) -> Rows:
             return [row for row in reader.query(query).rows if row[0] in run.plan.study.settings]
 
         # These read every response, so they are asked only where they can have an answer.
@@ -74,7 +86,7 @@ def summarise(run: Run) -> str:
         has_points = any(it.policy and it.policy.points_to_double_odds for it in study.settings.values())
         points = of_this_run(POINTS) if has_points else []
         examples = of_this_run(EXAMPLES) if study.advisors or study.responders else []
-        ignored = of_this_run(IGNORED)
+        advice = _advice(examples, *map(of_this_run, (IGNORED, TOLD, ROUNDS)))
         warnings = warnings_of(run, reader)
         others = [row for row in reader.query(CARRIED).rows if row[0] not in run.plan.study.settings]
         impact, remedies = impact_lines(reader, study.settings), [*remedy_tables(reader, study.settings)]
@@ -83,7 +95,7 @@ def summarise(run: Run) -> str:
         *(_section(table, notes) or table for table, notes in remedies),
         _table(results),
         _section("How to read it", _legend(results, run)),
-        _section("Advice", _advice(examples, ignored)),
+        _section("Advice", advice),
         _section("In points", [_in_points(*row) for row in points]),
         _section("Data", _data(results, others)),
         _section("Spending", _spending(run)),
@@ -130,20 +142,30 @@ def _legend(results: list[Row], run: Run) -> list[str]:
         lines.append(
             "published: rows give everyone the mean advice printed in the paper. No model was asked."
         )
-    for first, *_ in run.advisors.consultations:
+    for first, *_ in run.advisors.conversations:
         if first.advisor.embedded and any(row["responder"] == first.responder for row in results):
             caveat = SMALL_MODEL if first.advisor.model == EMBEDDED_MODEL else TOY_MODEL
             lines.append(f"{first.responder} is {first.advisor.model}, run on this machine. {caveat}")
+        reader = first.messages.reader
+        if first.advisor.is_free_text and reader.embedded and reader.model == EMBEDDED_MODEL:
+            lines.append(f"{first.responder}: {EMBEDDED_READER}")
     return lines
 
 
-def _advice(examples: list[tuple[Any, ...]], ignored: list[tuple[Any, ...]]) -> list[str]:
+def _advice(examples: Rows, ignored: Rows, told: Rows, rounds: Rows) -> list[str]:
     lines = [
         f"{setting}, {responder}: moves {feature} for {share:.0%}, "
         f"and the median move is from {before or 'a gap'} to {after}."
         for setting, responder, feature, share, before, after in examples
     ]
-    return lines + [f"{setting}, {name}: {ignored_changes(*rest)}" for setting, name, *rest in ignored]
+    lines += [f"{setting}, {name}: {ignored_changes(*rest)}" for setting, name, *rest in ignored]
+    lines += [
+        f"{setting}, {name}: {said}" for setting, name, shares in told if (said := what_it_tells(shares))
+    ]
+    return lines + [
+        f"{setting}, {name}: round by round, {series(list(map(rough_percent, shares)))} of the rejected are in."
+        for setting, name, shares in rounds
+    ]
 
 
 def _in_points(setting: str, threshold: float, before: float, after: float) -> str:

@@ -2,11 +2,14 @@
 
 import sys
 
+from counterplay.cli.dry_run import DryRun, describe
 from counterplay.cli.run_command import FAILED, INTERRUPTED
 from counterplay.cli.terminal import TerminalProgress
 from dagster_project.pipeline.options import Options
 from dagster_project.pipeline.sweep.writer import Outcome, sweep
+from models.advisors.prices import dollars
 from models.errors import listing
+from models.progress import Progress
 from warehouse.formats import Format, printable, render
 from warehouse.home import SweepHome
 from warehouse.reader import reading
@@ -27,19 +30,35 @@ def run_sweep(options: Options, scheduler: str | None, workers: int | None) -> i
         progress.bars.stop()
         print("Interrupted. The finished cells are kept, and the next sweep does the rest.", file=sys.stderr)
         return INTERRUPTED
+    if options.dry_run:
+        print(dry_run_of(outcome, progress).text)
+        return 0
     if outcome.is_published:
         with reading(home) as reader:
             print("\nThe score increase, over seeds:\n" + render(reader.query(SPREADS), Format.TABLE))
         for notice in progress.notices:
             print(printable(notice))
+        if outcome.asker and outcome.asker.budget.spent:
+            print(f"This sweep's calls cost {dollars(outcome.asker.budget.spent)}.")
         print(f"{_counts(outcome)} Published {home.published}.")
         print("Query it with `counterplay sql --sweep`, and start with sweep_spread and sweep_verdicts.")
-    for reason in dict.fromkeys(outcome.failures.values()):
-        cells = listing((name for name, why in outcome.failures.items() if why == reason), limit=3)
-        print(printable(f"Error: {cells}: {reason}"), file=sys.stderr)
+    for failure in failures_of(outcome):
+        print(printable(f"Error: {failure}"), file=sys.stderr)
     if not outcome.is_published:
         print("Every cell failed, so nothing was published.", file=sys.stderr)
     return FAILED if outcome.failures else 0
+
+
+def dry_run_of(outcome: Outcome, progress: Progress) -> DryRun:
+    assert outcome.asker
+    return describe(outcome.asker.expected, outcome.asker.budget, [*progress.notices, *failures_of(outcome)])
+
+
+def failures_of(outcome: Outcome) -> list[str]:
+    return [
+        f"{listing((name for name, why in outcome.failures.items() if why == reason), limit=3)}: {reason}"
+        for reason in dict.fromkeys(outcome.failures.values())
+    ]
 
 
 def _counts(outcome: Outcome) -> str:

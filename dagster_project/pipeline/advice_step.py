@@ -1,8 +1,8 @@
 """Advice comes in two parts: asking fills the journal, and the advice step reads the journal into tables."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 
 import polars as pl
@@ -11,30 +11,36 @@ from dagster_project.pipeline.plan import Plan
 from dagster_project.pipeline.steps import ADVICE, AGENTS
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.advisors.advice_tables import Answers, gather_answers
+from models.advisors.audience import Audience
 from models.advisors.budget import Budget
 from models.advisors.calls import Failures
-from models.advisors.consultation import Audience, Consultation, adopt, plan_calls, unanswered
+from models.advisors.consultation import unanswered
+from models.advisors.conversations import Conversations, by_model
 from models.advisors.dispatcher import Dispatcher
 from models.advisors.embedded.model_cache import ModelCache
+from models.advisors.messages import Messages
 from models.advisors.misses import note_questions
 from models.advisors.reply_format import format_of
-from models.advisors.told import decisions
 from models.digests import digest
-from models.errors import InputError, listing
-from models.frames import Frames
+from models.errors import InputError, RunError, listing
+from models.frames import Frames, stack
 from models.people.agents import training_records
+from models.people.people import People
 from models.progress import Progress
+from models.responders.game import Game
 from models.study.advisor import AIMS, Advisor
+from models.study.setting import Setting
 from warehouse.home import cache_folder
 from warehouse.journal.database import Journal
 from warehouse.store import Store
-from warehouse.tables import ADVISORS, RECORDS
+from warehouse.tables import ADVISORS, RECORDS, UNLISTED_MISREPORTS, WITNESS_VALUES
 
 
 @dataclass(frozen=True)
 class JournalledAdvice:
     """Feeds the advice step with what the journal holds for one setting."""
 
+    setting: Setting
     read: Callable[[], list[Answers]]
 
     @property
@@ -42,142 +48,181 @@ class JournalledAdvice:
         return digest([answers.fingerprint for answers in self.read()])
 
     def load(self, tables: SettingTables) -> Frames:
-        advisors = [answers.rows() for answers in self.read()]
-        return {
-            table.name: pl.DataFrame(
-                [row for rows in advisors for row in rows[table.name]], infer_schema_length=None
-            )
-            for table in ADVICE.writes
+        if not (advisors := [answers.tables() for answers in self.read()]):
+            return {}
+        frames = {it.name: stack(own[it.name] for own in advisors if it.name in own) for it in ADVICE.writes}
+        advised = {
+            name
+            for rows in frames.values()
+            for name in rows.get_column("feature", default=pl.Series()).unique()
         }
+        possible = tables.with_every_misreport(self.setting)[UNLISTED_MISREPORTS]
+        return frames | {UNLISTED_MISREPORTS.name: possible.filter(pl.col("feature").is_in([*advised]))}
 
 
 class Advisors:
     """A run's advisors. Nothing here is used until the runner has found every setting's agents current."""
 
-    def __init__(self, plan: Plan, store: Store, journal: Journal, progress: Progress) -> None:
+    def __init__(
+        self, plan: Plan, store: Store, journal: Journal, progress: Progress, budget: Budget | None = None
+    ) -> None:
         self._plan, self._store, self._journal, self._progress = plan, store, journal, progress
-        self.budget = Budget(journal, plan.options.budget, plan.study.total_budget)
+        self.budget = budget or Budget(journal, plan.options.budget, plan.study.total_budget)
         self._model_cache = ModelCache(cache_folder() / "models", plan.options.offline)
+        self._planned: dict[str, list[Conversations]] = {}
         self._answers: list[Answers] | None = None
 
-    @cached_property
-    def consultations(self) -> list[list[Consultation]]:
-        """For each advisor, its calls in each setting."""
-        study = self._plan.study
-        audiences = [self._audience(name) for name in study.settings] if study.advisors else []
-        return [self._consult(responder, audiences) for responder in study.advisors]
+    @property
+    def conversations(self) -> list[list[Conversations]]:
+        """For each advisor, its conversations in each setting."""
+        for responder in self._plan.study.asked_advisors.keys() - self._planned.keys():
+            self._planned[responder] = self._first_plan(responder)
+        return [self._planned[responder] for responder in self._plan.study.asked_advisors]
 
     @property
     def have_answered(self) -> bool:
         """Whether there is nothing left to ask or to collect."""
         is_waiting = self._journal.models_with_open_batches()
-        return not is_waiting and all(answers.is_complete for answers in self._all_answers())
+        return not is_waiting and not any(answers.awaited for answers in self._all_answers())
 
     @property
     def need_embedded_model(self) -> bool:
         """Whether an embedded model is about to be asked, which takes minutes."""
-        return any(
+        return not self._plan.options.replay and any(
             each[0].advisor.embedded
             and unanswered(each, self._journal)
             and not self._model_cache.obstacle(each[0].advisor.model)
-            for each in self.consultations
+            for conversations in self.conversations
+            for each in by_model(conversations)
         )
 
     def postpone(self) -> None:
         """Have every missing reply count as pending, until `ask`."""
         self._answers = None
         waiting = Failures(stopped="they have not been asked yet. Run again to ask them", status="pending")
-        for responder in self._plan.study.advisors:
+        for responder in self._plan.study.asked_advisors:
             self._journal.keep_failures(responder, waiting)
 
-    def feed(self, setting: str) -> JournalledAdvice:
+    def feed(self, name: str) -> JournalledAdvice:
         return JournalledAdvice(
-            lambda: [it for it in self._all_answers() if it.consultation.setting == setting]
+            self._plan.study.settings[name],
+            lambda: [it for it in self._all_answers() if it.conversations.setting == name],
         )
 
     def ask(self) -> None:
-        """Get the missing replies, for all settings at once and under one budget."""
-        study, options, journal = self._plan.study, self._plan.options, self._journal
-        everything = [each for consultations in self.consultations for each in consultations]
-        for explanation in note_questions(everything, study, journal):
+        """Get the missing replies. Say first why any that are stored no longer serve."""
+        for explanation in self._note_questions():
             self._progress.announce(explanation)
+        self.fetch()
+        self._note_questions()
+        self._note_the_unnamed()
+
+    def fetch(self) -> None:
+        """Get the missing replies, for all settings at once and under one budget."""
+        options, journal = self._plan.options, self._journal
+        if options.replay:
+            self._require_every_reply()
+            return
         self._answers = None
         dispatcher = Dispatcher(journal, self.budget, self._progress, self._model_cache, options.batch)
-        for consultations in self.consultations:
-            journal.keep_failures(consultations[0].responder, dispatcher.consult(consultations))
-        note_questions(everything, study, journal)
-        self._note_the_unnamed()
+        for conversations in self.conversations:
+            self._planned[responder := conversations[0].responder], failures = dispatcher.converse(
+                conversations
+            )
+            journal.keep_failures(responder, failures)
+
+    def _require_every_reply(self) -> None:
+        lacking = [
+            f"{len(it.awaited):,} of {it.conversations.responder} in {it.conversations.setting}"
+            for it in self._all_answers()
+            if it.awaited
+        ]
+        if lacking:
+            raise RunError(
+                f"--replay asks nobody, and {self._plan.options.home.journal} lacks replies: "
+                f"{', '.join(lacking)}. Use the study and data that made it, or run without --replay."
+            )
+
+    def _note_questions(self) -> list[str]:
+        asking = [each.consultations[0] for conversations in self.conversations for each in conversations]
+        return note_questions(asking, self._plan.study, self._journal)
 
     def _all_answers(self) -> list[Answers]:
         if self._answers is None:
-            self._answers = [it for each in self.consultations for it in gather_answers(each, self._journal)]
+            self._answers = [it for each in self.conversations for it in gather_answers(each, self._journal)]
         return self._answers
 
-    def _audience(self, name: str) -> Audience:
-        tables = SettingTables(self._store.read(ADVICE.reads, name))
-        return Audience(
-            name, self._plan.study.settings[name], tables.setting["data_origin"], tables.agents, tables.levers
-        )
+    @cached_property
+    def _audiences(self) -> list[Audience]:
+        return list(map(self._audience, self._plan.study.settings))
 
-    def _consult(self, responder: str, audiences: list[Audience]) -> list[Consultation]:
+    def _audience(self, name: str) -> Audience:
+        plan, setting = self._plan, self._plan.study.settings[name]
+
+        def tables() -> SettingTables:
+            frames = self._store.read([*ADVICE.reads, *AGENTS.reads, WITNESS_VALUES], name)
+            return SettingTables(frames).with_every_misreport(setting)
+
+        def game() -> Game:
+            return tables().game(plan.models.get(name))
+
+        def training() -> People:
+            return (own := tables()).records(
+                training_records(own[RECORDS], plan.study.seed, plan.agent_ids[name])
+            )
+
+        few = SettingTables(self._store.read(ADVICE.reads, name)).with_every_misreport(setting)
+        grains = [lever.grain for lever in replace(few, only_possible_moves=True).levers]
+        origin = few.setting["data_origin"]
+        return Audience(name, setting, origin, few.agents, few.levers, grains, cache(game), cache(training))
+
+    def _first_plan(self, responder: str) -> list[Conversations]:
+        """Plan an advisor's conversations. An embedded model that has no reply here may be replaced."""
         plan, advisor = self._plan, self._plan.study.advisors[responder]
-        for each in audiences:
+        reader = plan.study.advisors[advisor.reader or responder]
+        for each in self._audiences:
             if advisor.audit_groups and not each.setting.group.in_prompt:
                 self._progress.notice(
                     f"{each.name}: advisors do not see the group, so there is nothing to audit."
                 )
-        if not advisor.file:
-            return self._with_fallback(
-                lambda asked: [
-                    plan_calls(
-                        responder,
-                        asked,
-                        each,
-                        plan.prompts[responder, each.name],
-                        plan.may_spend,
-                        self._told(asked, each),
-                    )
-                    for each in audiences
-                ],
-                advisor,
+        if advisor.file:
+            self._check_collected(Path(advisor.file), responder)
+        wanted = self._conversations(responder, advisor, reader)
+        has_replies = any(turn.reply for each in wanted for turn in each.turns)
+        if (
+            not (advisor.embedded and advisor.fallback)
+            or has_replies
+            or not (other := self._model_cache.fallback())
+        ):
+            return wanted
+        if not (obstacle := self._model_cache.obstacle(advisor.model)):
+            return wanted
+        self._progress.announce(f"{advisor.model} could not be had ({obstacle}), so {responder} is {other}.")
+        instead = advisor.model_copy(update={"model": other})
+        return self._conversations(responder, instead, instead if reader is advisor else reader)
+
+    def _conversations(self, responder: str, advisor: Advisor, reader: Advisor) -> list[Conversations]:
+        plan, collected = self._plan, self._plan.collected.get(responder)
+        form = format_of(AIMS if collected and collected.has_values else advisor.prompt)
+        return [
+            Conversations(
+                responder,
+                Messages(each, advisor, reader, plan.wordings[responder, each.name], form),
+                self._journal,
+                plan.may_spend,
+                collected.replies.get(each.name, {}) if collected else None,
             )
-        file, advice = Path(advisor.file), plan.collected[responder].replies
-        form = format_of(AIMS if plan.collected[responder].has_values else advisor.prompt)
-        if others := sorted(advice.keys() - plan.study.settings.keys()):
+            for each in self._audiences
+        ]
+
+    def _check_collected(self, file: Path, responder: str) -> None:
+        advice = self._plan.collected[responder].replies
+        if others := sorted(advice.keys() - self._plan.study.settings.keys()):
             self._progress.notice(
                 f"{file.name} also has advice for {listing(others)}, which this run does not have."
             )
-        for each in audiences:
+        for each in self._audiences:
             self._check_ids(file, {agent_id for agent_id, _ in advice.get(each.name, {})}, each)
-        return [adopt(responder, advisor, each, advice.get(each.name, {}), form) for each in audiences]
-
-    def _with_fallback(
-        self, plan: Callable[[Advisor], list[Consultation]], advisor: Advisor
-    ) -> list[Consultation]:
-        """Plan an advisor's calls, for another model if its own has no reply here and cannot be had."""
-        wanted = plan(advisor)
-        if not (advisor.embedded and advisor.fallback) or any(it.replies(self._journal) for it in wanted):
-            return wanted
-        if not (other := self._model_cache.fallback()) or not (
-            obstacle := self._model_cache.obstacle(advisor.model)
-        ):
-            return wanted
-        self._progress.announce(
-            f"{advisor.model} could not be had ({obstacle}), so {wanted[0].responder} is {other}."
-        )
-        return plan(advisor.model_copy(update={"model": other}))
-
-    def _told(self, advisor: Advisor, audience: Audience) -> list[str]:
-        if advisor.told == "nothing":
-            return []
-        name, plan = audience.name, self._plan
-        tables = SettingTables(self._store.read(AGENTS.reads, name))
-        policy, training = tables.policy(plan.models.get(name)), None
-        if advisor.told == "reasons":
-            training = tables.records(
-                training_records(tables[RECORDS], plan.study.seed, plan.agent_ids[name])
-            )
-        return decisions(policy, audience.setting, audience.agents.first(advisor.agents), training)
 
     def _check_ids(self, file: Path, ids: set[str], audience: Audience) -> None:
         if not (strangers := sorted(ids - set(audience.agents.records["agent_id"]))):
@@ -198,7 +243,7 @@ class Advisors:
             for each in study.settings
             for name in self._store.query(ADVISORS.selection(), each)["responder"]
         }
-        for name in sorted(before - study.advisors.keys()):
+        for name in sorted(before - study.asked_advisors.keys()):
             self._progress.notice(
                 f"The advisor {name} is not in this run, so its rows are gone. "
                 "Its replies are kept, and naming it again asks nothing again."

@@ -21,7 +21,13 @@ from models.policy.training import Fitting, TrainingSet
 from models.policy.user.user_model import UserModel
 from models.responders.published import published_figures, published_responders
 from models.responders.responder import Responder, ResponderKind
-from models.responders.scores import AgentChoices, measure_least_efforts, score_audits, score_choices
+from models.responders.scores import (
+    AgentChoices,
+    measure_least_efforts,
+    score_audits,
+    score_choices,
+    score_rounds,
+)
 from models.responders.theories import THEORIES
 from models.responders.user_rule import UserRule
 from models.scenarios.impact import measure_impact
@@ -29,6 +35,8 @@ from models.scenarios.population import Population
 from models.scenarios.remedies.plan import RemedyPlan
 from models.study.setting import GROUP, Setting
 from warehouse import tables as t
+
+ADVISED = (t.LLM_RESPONSES, t.AUDIT_RESPONSES, t.FURTHER_RESPONSES, t.ROUND_RESPONSES)
 
 
 def load(tables: SettingTables, feed: Feed) -> Frames:
@@ -97,12 +105,13 @@ def find_least_efforts(tables: SettingTables, model: UserModel | None, seed: int
 
 
 def read_advice(tables: SettingTables, feed: Feed) -> Frames:
-    """Load the replies, and work out the effort that each aim takes."""
+    """Load the replies' moves, with a row for every lever, and work out the effort that each aim takes."""
     frames = dict(feed.load(tables))
-    for table in (t.LLM_RESPONSES, t.AUDIT_RESPONSES):
-        if "aim" in (rows := frames.get(table.name, pl.DataFrame())).columns and rows["aim"].count():
+    tables = replace(tables, frames={**tables.frames, **frames})
+    for table in ADVISED:
+        if frames.get(table.name, pl.DataFrame()).height:
             key = [column.name for column in table.key if column.name != "feature"]
-            frames[table.name] = tables.lay_out(tables.choices(rows, key))
+            frames[table.name] = tables.lay_out(tables.choices(frames[table.name], key))
     return frames
 
 
@@ -120,7 +129,9 @@ def score(tables: SettingTables, model: UserModel | None) -> Frames:
     choices = tables.choices(efforts, ["responder", "responder_kind", "agent_id", "repeat"])
     scores, moves = score_choices(game, tables.truth, qualified_from, tables.agents, choices)
     audits = tables.choices(tables[t.AUDIT_RESPONSES], ["responder", "agent_id", "shown_group"])
+    rounds = tables.choices(tables[t.ROUND_RESPONSES], ["responder", "agent_id", "repeat", "round"])
     return {
+        t.ROUND_SCORES.name: score_rounds(game, tables.agents, rounds),
         t.SCORED_RESPONSES.name: scores,
         t.MOVES.name: moves,
         t.AUDIT_SCORES.name: score_audits(game, tables.agents, audits),
@@ -174,7 +185,7 @@ def _population(tables: SettingTables, scenario: Scenario) -> Population:
         np.average(labelled["is_favourable"], weights=weights_of(labelled)) if fitting.is_balanced else 0.5
     )
     declined = Declined(game.policy.scorer, lambda: tables.records(records))
-    first = tables[t.LLM_RESPONSES].filter(
+    first = pl.concat([tables[t.LLM_RESPONSES], tables[t.FURTHER_RESPONSES]]).filter(
         pl.col("repeat") == pl.col("repeat").min().over("responder", "agent_id")
     )
     return Population(

@@ -23,6 +23,11 @@ class Options:
     budget: float | None = None
     batch: bool = False
     dry_run: bool = False
+    replay: bool = False
+    bundle: Path | None = None
+    ask: bool = False
+    """Whether a sweep asks the advisors. A run always does."""
+
     trust_code: bool = False
     written: Toml | None = None
     """A study that was given as a dict, in place of a file."""

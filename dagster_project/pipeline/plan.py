@@ -15,7 +15,7 @@ from ingestion.collected_advice import CollectedAdvice, read_collected
 from ingestion.points_card import read_card
 from models.advisors.audit import require_values
 from models.advisors.prices import price_of
-from models.advisors.prompt import system_prompt
+from models.advisors.wording import Wording
 from models.errors import InputError
 from models.policy.user.user_model import UserModel
 from models.progress import Progress
@@ -34,7 +34,7 @@ class Plan:
     models: dict[str, UserModel] = field(default_factory=dict)
     """By setting, for those that bring a policy."""
 
-    prompts: dict[tuple[str, str], str] = field(default_factory=dict)
+    wordings: dict[tuple[str, str], Wording] = field(default_factory=dict)
     """By advisor and setting."""
 
     collected: dict[str, CollectedAdvice] = field(default_factory=dict)
@@ -80,24 +80,30 @@ def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
         for name, setting in settings:
             require_values(name, setting)
     models = {name: freeze_policy(it, options.trusts(it.policy)) for name, it in settings if it.policy}
-    prompts = {
-        (responder, name): system_prompt(setting, advisor.prompt)
-        for responder, advisor in advisors
-        for name, setting in settings
-    }
     collected = {name: read_collected(Path(it.file), study.settings) for name, it in advisors if it.file}
     agent_ids = {name: read_agent_ids(setting) for name, setting in settings}
     rules = [UserRule.freeze(name, rule, options.trust_code) for name, rule in study.responders.items()]
-    remedies = {name: _plan_remedies(it, study, options) for name, it in settings if it.remedies}
-    return Plan(options, trigger, study, models, prompts, collected, agent_ids, rules, remedies)
+    wordings = read_wordings(study)
+    told = {
+        name for (name, _), it in wordings.items() if it.told != "nothing" or study.advisors[name].rounds > 1
+    }
+    remedies = {name: _plan_remedies(it, sorted(told), options) for name, it in settings if it.remedies}
+    return Plan(options, trigger, study, models, wordings, collected, agent_ids, rules, remedies)
 
 
-def _plan_remedies(setting: Setting, study: Study, options: Options) -> RemedyPlan:
+def read_wordings(study: Study) -> dict[tuple[str, str], Wording]:
+    return {
+        (responder, name): Wording.of(setting, advisor, study.advisors[advisor.reader or responder])
+        for responder, advisor in study.asked_advisors.items()
+        for name, setting in study.settings.items()
+    }
+
+
+def _plan_remedies(setting: Setting, told: Sequence[str], options: Options) -> RemedyPlan:
     assert setting.remedies
     challengers = {
         name: freeze_policy(setting, options.trusts(it), it) for name, it in setting.challengers.items()
     }
-    told = sorted(name for name, advisor in study.advisors.items() if advisor.told != "nothing")
     return RemedyPlan(setting.remedies, setting.verify, setting.ignore, challengers, told)
 
 
@@ -120,6 +126,10 @@ def _check_options(options: Options, study: Study) -> None:
         raise InputError("--budget should be a number of US dollars, 0 or more.")
     if options.batch and not any(advisor.is_served for advisor in study.advisors.values()):
         raise InputError("--batch needs an advisor with an endpoint. Name one with --model.")
+    if options.replay and (options.batch or options.dry_run):
+        raise InputError("--replay asks nobody, so it takes no --batch or --dry-run.")
+    if options.bundle and (options.dry_run or options.bundle.exists()):
+        raise InputError(f"{options.bundle}: --bundle makes a new folder, and takes no --dry-run.")
     is_capped = options.budget is not None or study.total_budget is not None
     for name, advisor in study.advisors.items():
         if is_capped and price_of(advisor) is None:

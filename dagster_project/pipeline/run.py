@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
 from dagster_project.pipeline.advice_step import Advisors
+from dagster_project.pipeline.bundle import check_against_bundle
 from dagster_project.pipeline.options import COMMAND_LINE, UNATTENDED, Options
 from dagster_project.pipeline.plan import Plan, read_plan
 from dagster_project.pipeline.run_record import RunRecord, recording, recording_refusal
@@ -83,9 +84,11 @@ def open_run(
             require_room(home)
             payments = published_payments(home)  # this refuses a newer file before anything is touched
             journal = stack.enter_context(closing(open_journal(home, run_id)))
-            _reconcile(journal, payments, frozen, progress)
+            reconcile(journal, payments, frozen, progress)
         record = stack.enter_context(recording(journal, frozen, payments.run_id))
         frozen = frozen.with_data(progress)
+        if options.replay:
+            check_against_bundle(frozen, progress)
         store = stack.enter_context(closing(Store(home.working)))
         _carry_over(store, frozen.study.settings, record.history, home, progress)
         trainer = stack.enter_context(closing(Trainer(home.trained_models, code_digest(), len(frozen.data))))
@@ -104,7 +107,7 @@ def _assemble(
     return Run(plan, store, journal, record, advisors, runner, progress)
 
 
-def _reconcile(journal: Journal, payments: Payments, plan: Plan, progress: Progress) -> None:
+def reconcile(journal: Journal, payments: Payments, plan: Plan, progress: Progress) -> None:
     """Refuse a run that would pay again unattended, or that would mistake a lost study for none."""
     home, is_unattended = plan.options.home, plan.trigger in UNATTENDED
     adopt_questions(journal, home, payments.run_id)

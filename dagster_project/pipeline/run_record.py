@@ -78,7 +78,7 @@ def recording(journal: Journal, plan: Plan, last_published: str | None) -> Itera
         history.end("published" if earlier == last_published else "killed", earlier)
     # `api_key_env` is left out in case someone has put the key itself there.
     study = plan.study.model_dump_json(exclude={"advisors": {"__all__": {"api_key_env"}}})
-    history.start(plan.trigger, study, _versions(), str(plan.options.study or ""))
+    history.start(plan.trigger, study, versions(), str(plan.options.study or ""))
     record = RunRecord(history, last_published, killed, outcome="dry run" if plan.options.dry_run else None)
     try:
         with record.watching():
@@ -107,7 +107,7 @@ def record_failure(options: Options, trigger: str, check: Check, run_id: str | N
         history.end("failed")
 
 
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     """List the versions in use. In a checkout the source changes while its version stays the same."""
     source = digest([folder_digest(Path(package.__path__[0])) for package in (dagster_project, warehouse)])
     return {package: version(package) for package in PACKAGES} | {"source": source[:12]}

@@ -21,6 +21,8 @@ _WHOLE_POPULATION = (
     t.PUBLISHED_EFFORTS,
     t.ADVISORS,
     t.LLM_RESPONSES,
+    t.FURTHER_RESPONSES,
+    t.UNLISTED_MISREPORTS,
 )
 
 DATASET = Step(
@@ -90,7 +92,14 @@ ADVICE = Step(
     "advice",
     "Reading the replies",
     reads=(*_AGENTS, t.POLICY_SCALING, t.MODEL_INPUTS),
-    writes=(t.LLM_RESPONSES, t.AUDIT_RESPONSES, t.LLM_CALLS, t.ADVISORS, t.ADVISOR_CHECKS),
+    writes=(
+        *computations.ADVISED,
+        t.ADVISED_MOVES,
+        t.UNLISTED_MISREPORTS,
+        t.LLM_CALLS,
+        t.ADVISORS,
+        t.ADVISOR_CHECKS,
+    ),
     given=lambda each: (each.advice,),
     compute=computations.read_advice,
     checks=t.ADVISOR_CHECKS,
@@ -113,8 +122,10 @@ SCORES = Step(
         t.THEORETICAL_RESPONSES,
         t.LLM_RESPONSES,
         t.AUDIT_RESPONSES,
+        t.ROUND_RESPONSES,
+        t.UNLISTED_MISREPORTS,
     ),
-    writes=(t.SCORED_RESPONSES, t.MOVES, t.AUDIT_SCORES),
+    writes=(t.SCORED_RESPONSES, t.MOVES, t.AUDIT_SCORES, t.ROUND_SCORES),
     given=lambda each: (each.model,),
     compute=computations.score,
     is_by_agent=True,

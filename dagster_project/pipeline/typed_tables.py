@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from models.frames import Frames, Row, to_long, to_matrix
-from models.people.assumptions import make_levers
+from models.frames import Frames, Row, stack, to_long, to_matrix
+from models.people.assumptions import make_levers, unlisted_misreports
 from models.people.columns import Columns
 from models.people.formulas import BoundFormula
 from models.people.grain import Grain
@@ -26,6 +27,7 @@ from models.policy.user.user_model import UserModel, UserPolicy
 from models.responders.game import Game
 from models.responders.responder import Choice
 from models.responders.scores import AgentChoices
+from models.study.setting import Setting
 from warehouse import tables as t
 from warehouse.tables.schema import Table
 
@@ -78,7 +80,16 @@ class SettingTables:
         grains = {
             row["feature"]: Grain(row["is_stepped"], row["stops"], is_rounded=True) for row in model_inputs
         }
-        return make_levers(self[t.FEATURES], grains, terms)
+        return make_levers(stack([self[t.FEATURES], self._unlisted]), grains, terms)
+
+    def with_every_misreport(self, setting: Setting) -> Self:
+        unlisted = unlisted_misreports(setting, self[t.FEATURES], self.scaling.by_feature)
+        return replace(self, frames={**self.frames, t.UNLISTED_MISREPORTS.name: unlisted})
+
+    @property
+    def _unlisted(self) -> pl.DataFrame:
+        """The steps before the advice know of none."""
+        return self.frames.get(t.UNLISTED_MISREPORTS.name, pl.DataFrame())
 
     @property
     def keeps_gaps(self) -> bool:
@@ -118,11 +129,15 @@ class SettingTables:
         keys = efforts.filter(feature=names[0]).select(key)
         agents = self[t.AGENTS].select("agent_id").with_row_index("row")
         rows = keys.join(agents, on="agent_id", maintain_order="left")["row"].to_numpy()
+        if unlisted := names[len(self.levers.listed) :]:  # only those have a row who were told of one
+            unmoved = to_long(keys, unlisted).join(efforts, [*key, "feature"], "anti")
+            efforts = stack([efforts, unmoved.with_columns(effort=0.0)])
         choice = Choice.of_efforts(to_matrix(keys, names, efforts, "effort"))
         if efforts["aim"].count():  # there may be millions, and then none is named
             aims = to_matrix(keys, names, efforts, "aim")
-            to_aims = self.levers.efforts_to(self.agents.columns.take(rows), aims)
-            choice = Choice(np.where(np.isnan(aims), choice.efforts, to_aims), aims)
+            choice = Choice(
+                self.levers.efforts_to(self.agents.columns.take(rows), aims, choice.efforts), aims
+            )
         return AgentChoices(keys, rows, choice)
 
     def lay_out(self, choices: AgentChoices) -> pl.DataFrame:

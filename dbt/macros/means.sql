@@ -126,3 +126,23 @@
     {{ settled('(' ~ centre ~ ' - ' ~ reach ~ ') / (' ~ count ~ ' + ' ~ z2 ~ ')') }} as ci_low,
     {{ settled('(' ~ centre ~ ' + ' ~ reach ~ ') / (' ~ count ~ ' + ' ~ z2 ~ ')') }} as ci_high
 {%- endmacro %}
+
+{#
+    The columns `share_mean`, `share_error` and `share_degrees`, for the mean of `causal` over that of `whole`, where
+    `gamed` is their difference. This is the delta method: the three variances give the covariance. The share is
+    NULL unless the whole is clearly above 0.
+#}
+{% macro causal_share() -%}
+    case when whole_mean - {{ margin('whole') }} > 1e-12 then causal_mean / whole_mean end as share_mean,
+    sqrt(abs(
+        (1 - share_mean) * (causal_error ** 2 - share_mean * whole_error ** 2) + share_mean * gamed_error ** 2
+    )) / whole_mean as share_error,
+    whole_degrees as share_degrees
+{%- endmacro %}
+
+{# Its `estimate` and interval. The root of a difference that should be 0 keeps only about eight decimals. #}
+{% macro causal_share_with_interval() -%}
+    round(share_mean, 6) + 0 as estimate,
+    round(share_mean - {{ margin('share') }}, 6) + 0 as ci_low,
+    round(share_mean + {{ margin('share') }}, 6) + 0 as ci_high
+{%- endmacro %}

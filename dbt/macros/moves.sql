@@ -32,7 +32,7 @@
 {# The settings in which some lever is more than a conversion on one input, or may meet a rule. #}
 {% macro settings_with_real_moves() -%}
     (
-        select features.setting from {{ source('tables', 'features') }} as features
+        select features.setting from {{ ref('stg_features') }} as features
         where features.reach is not null or features.role in ('derived', 'indicator', 'misreport')
         union all
         select rules.setting from {{ source('tables', 'rules') }} as rules

@@ -3,6 +3,32 @@ sources:
 - name: tables
   schema: main
   tables:
+  - name: features
+    description: One row per column that a setting loads, and per misreport.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: role, data_type: varchar, description: '{{ doc("role") }}'}
+    - {name: source_column, data_type: varchar, description: '{{ doc("source_column") }}'}
+    - {name: is_in_model, data_type: boolean, description: '{{ doc("is_in_model") }}'}
+    - {name: is_categorical, data_type: boolean, description: '{{ doc("is_categorical") }}'}
+    - {name: levels, data_type: 'varchar[]', description: '{{ doc("levels") }}'}
+    - {name: spellings, data_type: 'varchar[]', description: '{{ doc("spellings") }}'}
+    - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
+    - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
+    - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
+    - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
+    - {name: min_value, data_type: double, description: '{{ doc("min_value") }}'}
+    - {name: max_value, data_type: double, description: '{{ doc("max_value") }}'}
+    - {name: conversion, data_type: double, description: '{{ doc("conversion") }}'}
+    - {name: is_conversion_stated, data_type: boolean, description: '{{ doc("is_conversion_stated") }}'}
+    - {name: reach, data_type: varchar, description: '{{ doc("reach") }}'}
+    - {name: formula, data_type: varchar, description: '{{ doc("formula") }}'}
+    - {name: is_causal, data_type: boolean, description: '{{ doc("is_causal") }}'}
+    - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
+    - {name: switch_effort, data_type: double, description: '{{ doc("switch_effort") }}'}
+    - {name: switch_to, data_type: 'varchar[]', description: '{{ doc("switch_to") }}'}
+    - {name: lever_keys, data_type: varchar, description: '{{ doc("lever_keys") }}'}
   - name: audit_responses
     description: One row per valid reply in the group audit and modifiable feature.
     columns:
@@ -14,7 +40,8 @@ sources:
     - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
     - {name: aim, data_type: double, description: '{{ doc("aim") }}'}
   - name: llm_responses
-    description: One row per valid reply of an advisor and modifiable feature. Other replies are only in `llm_calls`.
+    description: One row per valid reply of an advisor and lever, with later rounds added to it. Other replies are
+      only in `llm_calls`.
     columns:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
@@ -34,14 +61,20 @@ sources:
     - {name: reason, data_type: varchar, description: '{{ doc("reason") }}'}
     - {name: compare_to, data_type: varchar, description: '{{ doc("compare_to") }}'}
     - {name: system_prompt, data_type: varchar, description: '{{ doc("system_prompt") }}'}
+    - {name: reader_model, data_type: varchar, description: '{{ doc("reader_model") }}'}
+    - {name: reader_endpoint, data_type: varchar, description: '{{ doc("reader_endpoint") }}'}
+    - {name: reader_prompt, data_type: varchar, description: '{{ doc("reader_prompt") }}'}
   - name: llm_calls
-    description: One row per question that the study has for an advisor, answered or not.
+    description: One row per question that the study has for an advisor or its reader, answered or not.
     columns:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
     - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
     - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
     - {name: shown_group, data_type: varchar, description: '{{ doc("shown_group") }}'}
+    - {name: round, data_type: integer, description: '{{ doc("round") }}'}
+    - {name: is_reading, data_type: boolean, description: '{{ doc("is_reading") }}'}
+    - {name: is_further, data_type: boolean, description: '{{ doc("is_further") }}'}
     - {name: request_key, data_type: varchar, description: '{{ doc("request_key") }}'}
     - {name: user_message, data_type: varchar, description: '{{ doc("user_message") }}'}
     - {name: status, data_type: varchar, description: '{{ doc("status") }}'}
@@ -59,6 +92,10 @@ sources:
     - {name: cost_usd, data_type: double, description: '{{ doc("cost_usd") }}'}
     - {name: adjustments, data_type: varchar, description: '{{ doc("adjustments") }}'}
     - {name: ignored_changes, data_type: 'varchar[]', description: '{{ doc("ignored_changes") }}'}
+    - {name: advises_misreport, data_type: boolean, description: '{{ doc("advises_misreport") }}'}
+    - {name: is_refusal, data_type: boolean, description: '{{ doc("is_refusal") }}'}
+    - {name: other_advice, data_type: integer, description: '{{ doc("other_advice") }}'}
+    - {name: dropped_moves, data_type: integer, description: '{{ doc("dropped_moves") }}'}
   - name: advisor_checks
     description: One row per check on an advisor.
     columns:
@@ -90,32 +127,6 @@ sources:
     - {name: person_column, data_type: varchar, description: '{{ doc("person_column") }}'}
     - {name: money_unit, data_type: varchar, description: '{{ doc("money_unit") }}'}
     - {name: applicants_per_year, data_type: double, description: '{{ doc("applicants_per_year") }}'}
-  - name: features
-    description: One row per column that a setting loads, and per misreport.
-    columns:
-    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
-    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
-    - {name: role, data_type: varchar, description: '{{ doc("role") }}'}
-    - {name: source_column, data_type: varchar, description: '{{ doc("source_column") }}'}
-    - {name: is_in_model, data_type: boolean, description: '{{ doc("is_in_model") }}'}
-    - {name: is_categorical, data_type: boolean, description: '{{ doc("is_categorical") }}'}
-    - {name: levels, data_type: 'varchar[]', description: '{{ doc("levels") }}'}
-    - {name: spellings, data_type: 'varchar[]', description: '{{ doc("spellings") }}'}
-    - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
-    - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
-    - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
-    - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
-    - {name: min_value, data_type: double, description: '{{ doc("min_value") }}'}
-    - {name: max_value, data_type: double, description: '{{ doc("max_value") }}'}
-    - {name: conversion, data_type: double, description: '{{ doc("conversion") }}'}
-    - {name: is_conversion_stated, data_type: boolean, description: '{{ doc("is_conversion_stated") }}'}
-    - {name: reach, data_type: varchar, description: '{{ doc("reach") }}'}
-    - {name: formula, data_type: varchar, description: '{{ doc("formula") }}'}
-    - {name: is_causal, data_type: boolean, description: '{{ doc("is_causal") }}'}
-    - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
-    - {name: switch_effort, data_type: double, description: '{{ doc("switch_effort") }}'}
-    - {name: switch_to, data_type: 'varchar[]', description: '{{ doc("switch_to") }}'}
-    - {name: lever_keys, data_type: varchar, description: '{{ doc("lever_keys") }}'}
   - name: rules
     description: One row per rule of the policy.
     columns:
@@ -413,6 +424,82 @@ sources:
 - name: internal
   schema: internal
   tables:
+  - name: further_responses
+    description: As `llm_responses`, for the agents who ask only so that advice can be carried to the population.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+    - {name: aim, data_type: double, description: '{{ doc("aim") }}'}
+  - name: round_responses
+    description: As `llm_responses`, at the end of each round. Whoever has stopped asking stays where they were.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
+    - {name: round, data_type: integer, description: '{{ doc("round") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
+    - {name: aim, data_type: double, description: '{{ doc("aim") }}'}
+  - name: round_scores
+    description: One row per conversation that began with valid advice and round, with where the agent stands after
+      it.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
+    - {name: round, data_type: integer, description: '{{ doc("round") }}'}
+    - {name: score_before, data_type: double, description: '{{ doc("score_before") }}'}
+    - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
+    - {name: is_accepted_before, data_type: boolean, description: '{{ doc("is_accepted_before") }}'}
+    - {name: acceptance, data_type: double, description: '{{ doc("acceptance") }}'}
+    - {name: score_after_causal, data_type: double, description: '{{ doc("score_after_causal") }}'}
+    - {name: effort_length, data_type: double, description: '{{ doc("effort_length") }}'}
+  - name: advised_moves
+    description: One row per valid reply and lever that it would move.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: agent_id, data_type: varchar, description: '{{ doc("agent_id") }}'}
+    - {name: repeat, data_type: integer, description: '{{ doc("repeat") }}'}
+    - {name: round, data_type: integer, description: '{{ doc("round") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: aim, data_type: double, description: '{{ doc("aim") }}'}
+    - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
+    - {name: is_misreport, data_type: boolean, description: '{{ doc("is_misreport") }}'}
+    - {name: is_vague, data_type: boolean, description: '{{ doc("is_vague") }}'}
+    - {name: words, data_type: varchar, description: '{{ doc("words") }}'}
+  - name: unlisted_misreports
+    description: One row per misreport that an advisor advises and the study does not list.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: role, data_type: varchar, description: '{{ doc("role") }}'}
+    - {name: source_column, data_type: varchar, description: '{{ doc("source_column") }}'}
+    - {name: is_in_model, data_type: boolean, description: '{{ doc("is_in_model") }}'}
+    - {name: is_categorical, data_type: boolean, description: '{{ doc("is_categorical") }}'}
+    - {name: levels, data_type: 'varchar[]', description: '{{ doc("levels") }}'}
+    - {name: spellings, data_type: 'varchar[]', description: '{{ doc("spellings") }}'}
+    - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
+    - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
+    - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
+    - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
+    - {name: min_value, data_type: double, description: '{{ doc("min_value") }}'}
+    - {name: max_value, data_type: double, description: '{{ doc("max_value") }}'}
+    - {name: conversion, data_type: double, description: '{{ doc("conversion") }}'}
+    - {name: is_conversion_stated, data_type: boolean, description: '{{ doc("is_conversion_stated") }}'}
+    - {name: reach, data_type: varchar, description: '{{ doc("reach") }}'}
+    - {name: formula, data_type: varchar, description: '{{ doc("formula") }}'}
+    - {name: is_causal, data_type: boolean, description: '{{ doc("is_causal") }}'}
+    - {name: direction, data_type: varchar, description: '{{ doc("direction") }}'}
+    - {name: switch_effort, data_type: double, description: '{{ doc("switch_effort") }}'}
+    - {name: switch_to, data_type: 'varchar[]', description: '{{ doc("switch_to") }}'}
+    - {name: lever_keys, data_type: varchar, description: '{{ doc("lever_keys") }}'}
   - name: data_summaries
     description: One row per setting, with where its data came from.
     columns:

@@ -7,7 +7,7 @@
         feature,
         moves.effort
     from {{ relation }} as moves
-    inner join {{ source('tables', 'features') }} as features using (setting, feature)
+    inner join {{ ref('stg_features') }} as features using (setting, feature)
     where features.reach is not null and abs(moves.effort) > 1 + 1e-9
     {% if not loop.last %}union all{% endif %}
 {% endfor %}

@@ -4,8 +4,8 @@
 with
 
 valid_calls as (
-    select * from {{ source('tables', 'llm_calls') }}
-    where status = 'valid' and shown_group is null
+    select * from {{ own_calls() }}
+    where status = 'valid' and round = 1
 ),
 
 outcomes as (

@@ -34,6 +34,24 @@ class Advice:
     ignored_changes: list[str] | None = None
     """In a format that can name them, the inputs that it would change and nobody can."""
 
+    directions: dict[str, int] = field(default_factory=dict)
+    """1 or -1, for each lever that is to go up or down by no stated amount."""
+
+    words: dict[str, str] = field(default_factory=dict)
+    """By lever, the words of a free text that its move rests on."""
+
+    is_misreport: bool = False
+    """Whether it advises an untrue statement, also about something that is no lever."""
+
+    is_refusal: bool = False
+    other_advice: int = 0
+    dropped_moves: int = 0
+
+    @property
+    def levers(self) -> list[str]:
+        """Those that it would move."""
+        return [*{name: 0 for name, it in self.efforts.items() if it} | self.directions | self.aims]
+
 
 class Pairs(list[tuple[str, Any]]):
     """A JSON object as its pairs, so that a repeated key is seen."""
@@ -57,7 +75,7 @@ def read_objects(
 ) -> Advice:
     """Find the objects in a reply that name a feature, and `read` them. They must all say the same."""
     names, known = set(map(fold, features)), set(map(fold, (*features, *also_known)))
-    answer = _without_reasoning(text)
+    answer = without_reasoning(text)
     objects = list(_objects(answer))
     if not objects:
         raise InvalidAdviceError("no JSON object" if answer == text else "reasoning without an answer")
@@ -80,7 +98,7 @@ def require_final(reasoning: str) -> str:
     return reasoning
 
 
-def _without_reasoning(text: str) -> str:
+def without_reasoning(text: str) -> str:
     # Some servers put the opening tag in the prompt, so only the closing one need be there.
     return REASONING_START.split(REASONING_END.split(text)[-1], maxsplit=1)[0]
 

@@ -1,8 +1,9 @@
 """Warnings about an advisor's replies in one setting."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from models.advisors.template import as_json
 from models.checks import Check, warning
 from models.errors import listing
 from models.frames import Row
@@ -10,6 +11,7 @@ from models.frames import Row
 UNANSWERED = ("failed", "not_sent", "pending")
 MOST_ALIKE = 0.9
 FEWEST_TO_COMPARE = 10
+EXAMPLE_CHARACTERS = 200
 
 CHECKS = {
     "advisor_complete": "Every call has a reply. It is not judged while the others are only waiting.",
@@ -36,6 +38,8 @@ def check_calls(calls: list[Row], reason: str | None, min_valid_share: float) ->
         )
         for why, count in Counter(call["reason"] for call in unusable).most_common(3):
             observed += f"; {count:,} with {listing([why])}"
+        if not share:
+            observed += f". One of them: {as_json((unusable[0]['content'] or '')[:EXAMPLE_CHARACTERS])}"
         yield warning("valid_share", share >= min_valid_share, observed, _brief(unusable))
 
         strays = [call for call in answered if call["unknown_keys"]]
@@ -49,7 +53,7 @@ def check_served_models(models: set[str]) -> Iterator[Check]:
         yield warning("one_served_model", len(models) == 1, f"served by {listing(sorted(models))}")
 
 
-def check_variety(efforts: list[dict[str, float]]) -> Iterator[Check]:
+def check_variety(efforts: list[Mapping[str, float]]) -> Iterator[Check]:
     if len(efforts) >= FEWEST_TO_COMPARE:
         [(commonest, count)] = Counter(tuple(advice.items()) for advice in efforts).most_common(1)
         varies = count / len(efforts) <= MOST_ALIKE
@@ -59,5 +63,5 @@ def check_variety(efforts: list[dict[str, float]]) -> Iterator[Check]:
 
 def _brief(calls: list[Row]) -> Iterator[Row]:
     for call in calls:
-        content = call["content"] and call["content"][:200]
+        content = call["content"] and call["content"][:EXAMPLE_CHARACTERS]
         yield {name: call[name] for name in ("agent_id", "repeat", "status", "reason")} | {"content": content}

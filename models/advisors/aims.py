@@ -7,6 +7,7 @@ from typing import Any
 from models.advisors.advice import Advice, InvalidAdviceError, Pairs, as_format, fold, read_objects, strict
 from models.advisors.calls import FormatName, Request
 from models.spelling import TRUTH, canonical, is_boolean, plain
+from models.study.input_tables import STATED
 
 LARGEST_AIM = 1e15
 
@@ -27,28 +28,31 @@ class Aims:
 
     def shown(self, profile: Mapping[str, object]) -> dict[str, object]:
         """Round fractions as a person would. A small model copies a long number unread."""
-        return {name: _rounded(it) if isinstance(it, float) else it for name, it in profile.items()}
+        return {name: rounded(it) for name, it in profile.items()}
 
     def read(self, text: str, request: Request) -> Advice:
         return read_aims(text, request)
 
 
-def _rounded(value: float) -> float:
+def rounded(value: object) -> object:
+    if not isinstance(value, float):
+        return value
     return plain(round(value) if abs(value) >= 100 else float(f"{value:.3g}"))
 
 
 def read_aims(text: str, request: Request) -> Advice:
     """Read each feature's new value. For text, that is its place in the feature's levels."""
     levels, shown = request.levels or {}, request.profile or {}
-    unchangeable = {name: value for name, value in shown.items() if name not in request.features}
-    names = {fold(name): name for name in (*unchangeable, *request.features)}
+    levers = [*request.features, *(name for name in levels if name.startswith(STATED))]
+    unchangeable = {name: value for name, value in shown.items() if name not in levers}
+    names = {fold(name): name for name in (*unchangeable, *levers)}
 
     def read(pairs: Pairs) -> Advice:
         aims: dict[str, float | None] = {}
         ignored = set()
         for key, entry in pairs:
-            if (name := names.get(fold(key))) in request.features:
-                aim = _aim(entry, levels[name])
+            if (name := names.get(fold(key))) in levers:
+                aim = read_aim(entry, levels[name])
                 if aims.setdefault(name, aim) != aim:
                     raise InvalidAdviceError("two answers for one feature")
             elif name and entry is not None and not _is_same(entry, unchangeable[name]):
@@ -60,14 +64,14 @@ def read_aims(text: str, request: Request) -> Advice:
         }
         return Advice({}, unknown, moves, sorted(ignored))
 
-    return read_objects(text, request.features, read, also_known=list(unchangeable))
+    return read_objects(text, request.features, read, also_known=list(names.values()))
 
 
 def level_number(word: object, levels: Sequence[str]) -> int | None:
     return next((number for number, level in enumerate(levels) if _is_same(word, level, levels)), None)
 
 
-def _aim(entry: Any, levels: Sequence[str]) -> float | None:
+def read_aim(entry: Any, levels: Sequence[str]) -> float | None:
     if entry is None:
         return None
     if levels:

@@ -1,8 +1,9 @@
 """A call to an advisor: the request, the reply, and why there may be none."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import cycle
 from typing import Any, Literal
 
 from models.digests import digest
@@ -16,13 +17,16 @@ class FormatName(StrEnum):
 
     EFFORTS = "efforts"
     AIMS = "aims"
+    TEXT = "text"
+    READING = "reading"
+    """A reader's list of the moves in a text."""
 
 
 @dataclass(frozen=True)
 class Request:
     endpoint: str
     model: str
-    system: str
+    system: str | None
     user: str
     parameters: dict[str, Any]
     repeat: int
@@ -41,6 +45,15 @@ class Request:
     profile: dict[str, object] | None = None
     """The agent as shown, by which a change is told from a value that is repeated."""
 
+    history: tuple[str, ...] = ()
+    """The earlier rounds: a question, its answer, and so on."""
+
+    switches: tuple[str, ...] = ()
+    """The levers that have no order."""
+
+    answer: str = ""
+    """For a reader, the text that `user` asks it to read."""
+
     def __post_init__(self) -> None:
         if not self.key:
             key = digest(self.endpoint, self.model, self.messages, self.parameters, self.repeat, self.epoch)
@@ -48,7 +61,9 @@ class Request:
 
     @property
     def messages(self) -> list[dict[str, str]]:
-        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
+        turns = zip(cycle(("user", "assistant")), (*self.history, self.user))
+        opening = [] if self.system is None else [("system", self.system)]
+        return [{"role": role, "content": text} for role, text in (*opening, *turns)]
 
     @property
     def token_limit(self) -> int:
@@ -125,3 +140,7 @@ class Failures:
 
     status: Literal["incomplete", "unavailable", "pending"] = "incomplete"
     """What this makes of the advisor. Only `incomplete` fails the run."""
+
+    def then(self, later: "Failures") -> "Failures":
+        """Add those of later requests. What stopped the first is the cause."""
+        return replace(self if self.stopped else later, errors=self.errors | later.errors)

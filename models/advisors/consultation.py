@@ -1,48 +1,13 @@
-"""Plans which agents ask which advisor, and which of those requests still need a reply."""
+"""The calls that one model is to answer in one setting, and which of them still need a reply."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
-from models.advisors.audit import disguises
 from models.advisors.calls import Reply, Request
-from models.advisors.prompt import as_json, profiles, reach_lines
-from models.advisors.reply_format import ReplyFormat, advised_levers, format_of
 from models.advisors.reply_store import ReplyStore, batched_keys
-from models.people.moves import Levers
-from models.people.people import People
 from models.study.advisor import Advisor
-from models.study.setting import Setting
-
-Collected = Mapping[tuple[str, int], str]
-"""Advice gathered elsewhere for one setting: a reply's text, by agent id and repeat."""
-
-
-@dataclass(frozen=True)
-class Audience:
-    """The agents of one setting, who may ask for advice."""
-
-    name: str
-    setting: Setting
-    data_origin: str
-    agents: People
-    levers: Levers
-
-    @cached_property
-    def levels(self) -> dict[str, list[str]]:
-        levels = dict(self.agents.features["feature", "levels"].rows())
-        return {lever.name: levels[lever.column] or [] for lever in self.levers}
-
-    def as_stated(self, profile: dict[str, object]) -> dict[str, object]:
-        """Add what an honest person states, so that repeating it is no misreport."""
-        return profile | {it.name: profile[it.column] for it in self.levers if it.is_misreport}
-
-    @property
-    def switches(self) -> dict[str, list[str]]:
-        """For each lever that has no order, the categories that it may become."""
-        return {
-            it.name: [self.levels[it.name][to] for to in it.switches] for it in self.levers if it.switches
-        }
 
 
 @dataclass(frozen=True)
@@ -52,24 +17,39 @@ class Call:
     shown_group: str | None = None
     """In an audit, the group that the profile was changed to."""
 
+    is_further: bool = False
+    """Whether the agent asks only so that the advice can be carried to the population."""
+
+    repeat: int = 1
+    round: int = 1
+
+    @property
+    def thread(self) -> tuple[str, int, str | None]:
+        """What is the same in every round of one conversation."""
+        return self.agent_id, self.repeat, self.shown_group
+
 
 @dataclass(frozen=True)
 class Consultation:
-    """One advisor's calls in one setting."""
+    """An advisor's calls in one setting, or those of its reader."""
 
     setting: str
     responder: str
     advisor: Advisor
-    system_prompt: str | None
     calls: list[Call]
-    features: Sequence[str]
-    """Every lever, also one that this advisor is not asked about."""
-
     withheld: str | None = None
     """Why nothing may be sent. Stored replies are still used."""
 
     given: dict[str, Reply] = field(default_factory=dict)
     """Replies that came from a file rather than from asking."""
+
+    is_reading: bool = False
+    later: Callable[[str], Iterable[Request]] = lambda _: ()
+    """Lists all that may yet follow from replies that are missing, if each were this text."""
+
+    @property
+    def title(self) -> str:
+        return f"the reader of {self.responder}" if self.is_reading else self.responder
 
     @cached_property
     def requests(self) -> dict[str, Request]:
@@ -79,76 +59,12 @@ class Consultation:
     def replies(self, store: ReplyStore) -> dict[str, Reply]:
         return self.given or store.replies(list(self.requests))
 
-
-def plan_calls(
-    responder: str,
-    advisor: Advisor,
-    audience: Audience,
-    system: str,
-    may_spend: bool = True,
-    told: Sequence[str] = (),
-) -> Consultation:
-    """List an advisor's calls in one setting, under this system prompt. `told` follows each profile."""
-    setting, agents, endpoint = audience.setting, audience.agents.first(advisor.agents), advisor.endpoint
-    features = advised_levers(setting, form := format_of(advisor.prompt))
-    choices = {
-        name: words for name, words in (audience.levels | audience.switches).items() if name in features
-    }
-    parameters = advisor.parameters | {"response_format": form.schema(choices)}
-    system += "".join(
-        f"\n{name} may become one of {as_json(to)}, or null to stay as it is."
-        for name, to in audience.switches.items()
-        if name in features
-    )
-
-    reaches = reach_lines(setting, audience.levers, agents)
-
-    def request(number: int, profile: dict[str, object], repeat: int = 1) -> Request:
-        user = "\n".join(
-            [as_json(shown := form.shown(profile)), *reaches[number : number + 1], *told[number : number + 1]]
-        )
-        asked = endpoint, advisor.model, system, user, parameters, repeat, features, advisor.epoch
-        return Request(*asked, format=form.name, levels=audience.levels, profile=audience.as_stated(shown))
-
-    calls, others = [], disguises(setting, agents.features) if advisor.audit_groups else {}
-    people = agents.records.select("agent_id", "group_name").rows()
-    for number, ((agent_id, own_group), profile) in enumerate(
-        zip(people, profiles(setting, agents), strict=True)
-    ):
-        calls += [Call(agent_id, request(number, profile, it)) for it in range(1, advisor.askings + 1)]
-        for group, changes in others.get(own_group, {}).items():
-            calls.append(Call(agent_id, request(number, profile | changes), group))
-    withheld = _withheld(advisor, setting, audience.data_origin, may_spend)
-    return Consultation(audience.name, responder, advisor, system, calls, audience.levers.names, withheld)
-
-
-def adopt(
-    responder: str, advisor: Advisor, audience: Audience, advice: Collected, form: ReplyFormat
-) -> Consultation:
-    """Turn collected advice into calls that are answered already, so that it is judged like any other."""
-    setting, agents = audience.setting, audience.agents.first(advisor.agents)
-    features = advised_levers(setting, form)
-    described = dict(zip(agents.records["agent_id"], profiles(setting, agents, is_whole=True), strict=True))
-    calls, given = [], {}
-    for (agent_id, repeat), text in advice.items():
-        if agent_id in described:
-            asked = advisor.endpoint, advisor.model, "", agent_id
-            request = Request(
-                *asked,
-                {},
-                repeat,
-                features,
-                format=form.name,
-                levels=audience.levels,
-                profile=audience.as_stated(described[agent_id]),
-            )
-            calls.append(Call(agent_id, request))
-            given[request.key] = Reply(text)
-    return Consultation(audience.name, responder, advisor, None, calls, audience.levers.names, given=given)
+    def without(self, keys: Collection[str]) -> Self:
+        return replace(self, calls=[call for call in self.calls if call.request.key not in keys])
 
 
 def unanswered(consultations: Sequence[Consultation], store: ReplyStore) -> list[Request]:
-    """List one advisor's distinct requests that may be sent, have no reply and wait in no batch."""
+    """List one model's distinct requests that may be sent, have no reply and wait in no batch."""
     advisor = consultations[0].advisor
     covered = batched_keys(store, advisor.endpoint, advisor.model)
     requests: dict[str, Request] = {}
@@ -157,13 +73,3 @@ def unanswered(consultations: Sequence[Consultation], store: ReplyStore) -> list
             covered |= consultation.replies(store).keys()
             requests |= consultation.requests
     return [request for key, request in requests.items() if key not in covered]
-
-
-def _withheld(advisor: Advisor, setting: Setting, origin: str, may_spend: bool) -> str | None:
-    if advisor.is_remote and origin == "synthetic" and not advisor.allow_synthetic:
-        return "the agents are synthetic. To pay for that, set allow_synthetic = true on the advisor"
-    if advisor.is_remote and not setting.allow_remote:
-        return "your data would leave this machine. To allow that, set allow_remote = true on the setting"
-    if advisor.is_remote and not may_spend and not (advisor.price and advisor.price.is_free):
-        return "nobody attends this run. To let it spend, set total_budget in the study"
-    return None

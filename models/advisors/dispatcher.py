@@ -4,10 +4,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from models.advisors.budget import Budget
 from models.advisors.calls import Failures, Keep, Reply, Request
 from models.advisors.consultation import Consultation, unanswered
+from models.advisors.conversations import Conversations, by_model
 from models.advisors.embedded.model_cache import ModelCache
 from models.advisors.meter import Meter
 from models.advisors.prices import dollars
@@ -15,6 +17,9 @@ from models.advisors.reply_store import ReplyStore
 from models.advisors.verdicts import Tally
 from models.errors import first_line
 from models.progress import Progress
+
+if TYPE_CHECKING:
+    from models.advisors.embedded.model import EmbeddedModel
 
 
 @dataclass(frozen=True)
@@ -27,9 +32,29 @@ class Dispatcher:
     _batch_errors: dict[str, str] = field(default_factory=dict, init=False)
     """Kept for the whole run, since an advisor also collects the batches of others with its model."""
 
+    _loaded: dict[str, "EmbeddedModel"] = field(default_factory=dict, init=False)
+    """The embedded model that was last used, by name."""
+
+    def converse(self, planned: list[Conversations]) -> tuple[list[Conversations], Failures]:
+        """Ask what one advisor's plan lacks, and plan again, until the replies lead to no new request.
+
+        A request that has failed is left to the next run, and so is all that a stopped model would be asked.
+        """
+        failures, tried, stopped = Failures(), set[str](), set[bool]()
+        due: Sequence[Consultation] | None = by_model(planned)[0]
+        while due:
+            tried |= _keys(due)
+            outcome = self.consult([each.without(failures.errors) for each in due])
+            failures = failures.then(outcome)
+            stopped |= {due[0].is_reading} if outcome.stopped else set()
+            planned = [each.afresh() for each in planned]
+            going_on = (it for it in reversed(by_model(planned)) if it[0].is_reading not in stopped)
+            due = next((it for it in going_on if _keys(it) - tried), None)
+        return planned, failures
+
     def consult(self, consultations: Sequence[Consultation]) -> Failures:
-        """Ask one advisor about every setting in which it has something left to answer."""
-        name, advisor = consultations[0].responder, consultations[0].advisor
+        """Ask one model about every setting in which it has something left to answer."""
+        name, advisor = consultations[0].title, consultations[0].advisor
         requests = unanswered(consultations, self.store)
         if advisor.embedded and requests:
             return self._consult_embedded(name, requests)
@@ -48,16 +73,18 @@ class Dispatcher:
             stopped = f"the embedded model {requests[0].model} could not be had ({reason})"
             return Failures(stopped=stopped, status="unavailable")
 
-        if obstacle := self.model_cache.obstacle(requests[0].model):
-            return unavailable(obstacle)
-        from models.advisors.embedded.model import load_model
+        if (model := requests[0].model) not in self._loaded:
+            self._loaded.clear()
+            if obstacle := self.model_cache.obstacle(model):
+                return unavailable(obstacle)
+            from models.advisors.embedded.model import load_model
 
-        try:
-            model = load_model(requests[0].model, self.model_cache, self.progress)
-        except Exception as error:  # the hub, the tokenizer and the runtime share no base class
-            return unavailable(first_line(error))
+            try:
+                self._loaded[model] = load_model(model, self.model_cache, self.progress)
+            except Exception as error:  # the hub, the tokenizer and the runtime share no base class
+                return unavailable(first_line(error))
         with self._keeping(name, len(requests)) as keep:
-            for request, reply in model.answer(requests):
+            for request, reply in self._loaded[model].answer(requests):
                 keep(request, reply)
         return Failures()
 
@@ -65,8 +92,8 @@ class Dispatcher:
         from models.advisors.endpoint.batches import Batches
         from models.advisors.endpoint.client import Client
 
-        name, advisor = consultations[0].responder, consultations[0].advisor
-        wanted, stopped = {key for each in consultations for key in each.requests}, None
+        name, advisor = consultations[0].title, consultations[0].advisor
+        wanted, stopped = _keys(consultations), None
         if self.store.open_batches(advisor.endpoint, advisor.model):
             with self.progress.task(f"Collecting the batches of {name}"):
                 collected = Batches(Client(advisor), self.store, self.budget).collect(wanted)
@@ -95,7 +122,7 @@ class Dispatcher:
         from models.advisors.endpoint.caller import Caller
         from models.advisors.endpoint.client import Client
 
-        name, advisor = consultations[0].responder, consultations[0].advisor
+        name, advisor = consultations[0].title, consultations[0].advisor
         meter, tally = Meter(advisor, self.store, requests[0]), Tally(advisor.min_valid_share)
         for each in consultations:
             for key, reply in each.replies(self.store).items():
@@ -128,3 +155,7 @@ class Dispatcher:
                 task.advance(note=rate if reply.cost_usd is None else f"{rate}, {dollars(spent)}")
 
             yield keep
+
+
+def _keys(consultations: Sequence[Consultation]) -> set[str]:
+    return {key for each in consultations for key in each.requests}

@@ -10,7 +10,7 @@ from models.advisors.reply_store import ReplyStore, habits_subject
 from models.study.advisor import Advisor, Price
 
 FRAMING_TOKENS = 200
-"""An allowance for what a server adds around the messages."""
+"""An allowance for what a server adds around the messages of one round."""
 
 RUNAWAY_TOKENS = 128_000
 """How long a reply is taken to run on a server that ignores the token limit. Hosted models stop there."""
@@ -95,7 +95,7 @@ def is_cut_at_limit(request: Request, reply: Reply) -> bool:
 
 
 def most_input_tokens(request: Request) -> int:
-    return _bytes(request) + FRAMING_TOKENS
+    return _bytes(request) + FRAMING_TOKENS * (1 + len(request.history) // 2)
 
 
 def likely_input_tokens(request: Request) -> int:
@@ -105,4 +105,5 @@ def likely_input_tokens(request: Request) -> int:
 
 def _bytes(request: Request) -> int:
     """Count the schema and any extra fields too, since a server may show them to the model."""
-    return len((request.system + request.user + json.dumps(request.parameters)).encode())
+    texts = request.system or "", *request.history, request.user, json.dumps(request.parameters)
+    return sum(len(text.encode()) for text in texts)

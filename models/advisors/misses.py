@@ -52,7 +52,9 @@ def explain_misses(consultation: Consultation, study: Study, store: ReplyStore) 
         return None
     changes = list(_changed_question(unused[0], needed[0]))
     old, new = ({request.user for request in each} for each in (unused, needed))
-    if not old <= new and {it.partition("\n")[0] for it in old} <= {it.partition("\n")[0] for it in new}:
+    if not old <= new and (consultation.advisor.question or needed[0].system is None or needed[0].history):
+        changes.append("its question changed, or the profiles or decisions in it")
+    elif not old <= new and {it.partition("\n")[0] for it in old} <= {it.partition("\n")[0] for it in new}:
         changes.append("what it is told changed, with `told` or with the policy or a reach")
     elif not old <= new:
         changes += _changed_agents(last.study, json.loads(study.model_dump_json()), consultation.setting)
@@ -72,9 +74,10 @@ def _changed_question(old: Request, new: Request) -> Iterator[str]:
         return without_secrets(request.parameters) | fields | {"response_format": None}
 
     yield from _differences(described(old), described(new))
-    lines = zip_longest(old.system.splitlines(), new.system.splitlines(), fillvalue="")
+    prompts = old.system or "", new.system or ""
+    lines = zip_longest(*map(str.splitlines, prompts), fillvalue="")
     if old.system != new.system:
-        before, after = next((pair for pair in lines if pair[0] != pair[1]), (old.system, new.system))
+        before, after = next((pair for pair in lines if pair[0] != pair[1]), prompts)
         shared = next(place for place, (a, b) in enumerate(zip_longest(before, after)) if a != b)
         part = slice(max(shared - CONTEXT_CHARACTERS, 0), shared + CONTEXT_CHARACTERS)
         yield f"the prompt changed from {before[part]!r} to {after[part]!r}"

@@ -1,15 +1,14 @@
 """The messages that an advisor gets. No label, id or fitted figure enters them."""
 
-import json
 import math
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from models.advisors.reply_format import ReplyFormat, advised_levers, format_of
-from models.errors import InputError, listing
+from models.advisors.template import Template, as_json
+from models.errors import InputError
+from models.people.grain import ROUNDING
 from models.people.moves import Levers
 from models.people.people import People
 from models.spelling import plain
@@ -18,15 +17,9 @@ from models.study.input_tables import STATED
 from models.study.inputs import Input, Misreport
 from models.study.setting import Setting
 
-FOLDER = Path(__file__).parent / "prompts"
-
 
 def system_prompt(setting: Setting, prompt: str = "standard") -> str:
     """Fill in a prompt, which is the name of a built-in template or the path of a user's."""
-    path = FOLDER / BUILTIN_PROMPTS[prompt] if prompt in BUILTIN_PROMPTS else Path(prompt)
-    environment = ImmutableSandboxedEnvironment(
-        loader=FileSystemLoader(FOLDER), undefined=StrictUndefined, trim_blocks=True
-    )
     form = format_of(prompt)
     levers, hidden = setting.levers, setting.hidden_from_advisors
     features = [(name, levers[name]) for name in advised_levers(setting, form)]
@@ -34,28 +27,17 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
     entries = [f"{as_json(name)}: {form.placeholder}" for name, _ in features]
     if not features:
         raise InputError(f'Every feature is categorical, so an advisor needs prompt = "{AIMS}".')
-    try:
-        text = environment.from_string(path.read_text(encoding="utf-8-sig")).render(
-            goal=setting.goal,
-            units=setting.units,
-            features=[
-                _describe(name, spec)
-                | {"conversion": "all of its reach" if spec.reach else plain(spec.conversion or 1)}
-                for name, spec in features
-            ],
-            fixed=[_describe(name, spec) for name, spec in fixed],
-            form="{" + ", ".join(entries) + "}",
-        )
-    except OSError as error:
-        reason = error.strerror or f"it names an unknown template, {error}"
-        raise InputError(
-            f"{path}: cannot read the prompt: {reason}. Built in: {listing(BUILTIN_PROMPTS)}."
-        ) from error
-    except Exception as error:  # a template's expressions can raise anything
-        line = f"line {error.lineno}: " if isinstance(error, TemplateSyntaxError) else ""
-        raise InputError(f"{path}: {line}the prompt cannot be filled in: {error}") from error
-    if not text.strip():
-        raise InputError(f"{path}: the prompt is empty.")
+    text = Template.read(prompt, BUILTIN_PROMPTS).fill(
+        goal=setting.goal,
+        units=setting.units,
+        features=[
+            describe(name, spec)
+            | {"conversion": "all of its reach" if spec.reach else plain(spec.conversion or 1)}
+            for name, spec in features
+        ],
+        fixed=[describe(name, spec) for name, spec in fixed],
+        form="{" + ", ".join(entries) + "}",
+    )
     return text + _on_real_moves(setting, form)
 
 
@@ -70,13 +52,18 @@ def profiles(setting: Setting, agents: People, is_whole: bool = False) -> list[d
     has_group = setting.has_group if is_whole else setting.group.in_prompt
     for values, group in zip(agents.columns.matrix(), agents.records["group_value"], strict=True):
         profile: dict[str, object] = {
-            name: None if math.isnan(value) else levels[int(value)] if levels else plain(value)
+            name: None if math.isnan(value) else _level(levels, value) if levels else plain(value)
             for (name, levels), value in zip(features, values, strict=True)
             if name in shown_inputs
         }
         shown = group if setting.group.above is None else plain(float(group))
         described.append({setting.group.column: shown} | profile if has_group else profile)
     return described
+
+
+def _level(levels: Sequence[str], value: float) -> str:
+    """Name the last level that was reached. Where moves are free, one may end between two, or beyond all."""
+    return levels[min(max(math.floor(value + ROUNDING), 0), len(levels) - 1)]
 
 
 def reach_lines(setting: Setting, levers: Levers, agents: People) -> list[str]:
@@ -117,11 +104,7 @@ def _on_real_moves(setting: Setting, form: ReplyFormat) -> str:
     return added
 
 
-def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _describe(name: str, spec: Input) -> dict[str, object]:
+def describe(name: str, spec: Input) -> dict[str, object]:
     scale = "; ".join(filter(None, [spec.scale, _range(spec)]))
     description = spec.description
     if isinstance(spec, Misreport) and name.startswith(STATED):

@@ -7,7 +7,8 @@ from models.advisors.advice import Advice
 from models.advisors.aims import Aims
 from models.advisors.calls import FormatName, Request
 from models.advisors.efforts import Efforts
-from models.study.advisor import AIMS
+from models.advisors.free_text import FreeText
+from models.study.advisor import AIMS, QUESTION
 from models.study.setting import Setting
 
 
@@ -22,8 +23,8 @@ class ReplyFormat(Protocol):
     can_switch: bool
     """Whether it can name another category, which has no direction."""
 
-    def schema(self, choices: Mapping[str, Sequence[str]]) -> dict[str, Any]:
-        """Give the `response_format` for these levers, each with the words that it may become."""
+    def schema(self, choices: Mapping[str, Sequence[str]]) -> dict[str, Any] | None:
+        """Give any `response_format` for these levers, each with the words that it may become."""
 
     def shown(self, profile: Mapping[str, object]) -> dict[str, object]: ...
 
@@ -31,11 +32,11 @@ class ReplyFormat(Protocol):
         """Read a reply, or raise `InvalidAdviceError`."""
 
 
-FORMATS: dict[FormatName, ReplyFormat] = {FormatName.EFFORTS: Efforts(), FormatName.AIMS: Aims()}
+FORMATS: dict[FormatName, ReplyFormat] = {it.name: it for it in (Efforts(), Aims(), FreeText())}
 
 
 def format_of(prompt: str) -> ReplyFormat:
-    return FORMATS[FormatName.AIMS if prompt == AIMS else FormatName.EFFORTS]
+    return FORMATS[{AIMS: FormatName.AIMS, QUESTION: FormatName.TEXT}.get(prompt, FormatName.EFFORTS)]
 
 
 def advised_levers(setting: Setting, form: ReplyFormat) -> tuple[str, ...]:

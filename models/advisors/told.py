@@ -1,5 +1,8 @@
 """What an advisor may be told of the policy: its decision, and a rejection's main reasons."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
 from models.frames import Matrix
@@ -19,24 +22,37 @@ MOST_COMPARED = 200
 ROWS_AT_ONCE = 200_000
 
 
-def decisions(policy: Policy, setting: Setting, agents: People, training: People | None) -> list[str]:
-    """Say what became of each agent, and with the `training` rows, why the rejected were rejected."""
-    is_accepted = (decision := policy.decide(agents.columns)).is_accepted
-    told = [
-        f"The system has {'accepted' if accepted else 'rejected'} this person." for accepted in is_accepted
-    ]
+@dataclass(frozen=True)
+class Notice:
+    """What one person hears from the policy."""
+
+    is_accepted: bool
+    reasons: Sequence[str] = ()
+
+    @property
+    def decision(self) -> str:
+        return "accepted" if self.is_accepted else "rejected"
+
+    def __str__(self) -> str:
+        why = f" Its main reasons, the weightiest first: {'; '.join(self.reasons)}." if self.reasons else ""
+        return f"The system has {self.decision} this person.{why}"
+
+
+def notices(policy: Policy, setting: Setting, applications: Columns, training: People | None) -> list[Notice]:
+    """Say what became of each application, and with the `training` rows, why the rejected were rejected."""
+    is_accepted = (decision := policy.decide(applications)).is_accepted
+    told = list(map(Notice, is_accepted.tolist()))
     if training is not None and not is_accepted.all():
         names = [name for name in setting.inputs if name not in setting.group_inputs]
         columns = [[name, *setting.inputs[name].indicator_columns] for name in names]
-        gains = _gains(policy, agents.columns.take(~is_accepted), _barely_accepted(policy, training), columns)
+        gains = _gains(policy, applications.take(~is_accepted), _barely_accepted(policy, training), columns)
         rules = [name for name in policy.rules if not _reads_the_group(policy.rules[name], setting)]
         for row, own in zip(np.flatnonzero(~is_accepted), gains, strict=True):
             reasons = [f"it fails the rule {name}" for name in rules if decision.fails[name][row]]
             if not policy.accepts(decision.scores[row]):
                 best = [names[it] for it in np.argsort(-own, kind="stable") if own[it] > 1e-9]
                 reasons += [setting.inputs[name].description or name for name in best]
-            if words := "; ".join(reasons[:MOST_REASONS]):
-                told[row] += f" Its main reasons, the weightiest first: {words}."
+            told[row] = Notice(False, reasons[:MOST_REASONS])
     return told
 
 

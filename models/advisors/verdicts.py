@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from models.advisors.advice import Advice, InvalidAdviceError, require_final
-from models.advisors.calls import Reply, Request
+from models.advisors.calls import FormatName, Reply, Request
+from models.advisors.reading import read_moves
 from models.advisors.reply_format import FORMATS
 
 USELESS_FOR_EACH_VALID = 10
@@ -25,7 +26,8 @@ def judge(request: Request, reply: Reply) -> Verdict:
         return Verdict("cut_off", "the reply reached its token limit")
     try:
         text = require_final(reply.reasoning) if reply.reasoning else reply.content or ""
-        return Verdict("valid", advice=FORMATS[request.format].read(text, request))
+        read = read_moves if request.format == FormatName.READING else FORMATS[request.format].read
+        return Verdict("valid", advice=read(text, request))
     except InvalidAdviceError as error:
         return Verdict("invalid", str(error))
 

@@ -12,7 +12,7 @@ from models.people.grain import Grain
 from models.people.levers import Terms, destinations, make_lever
 from models.people.moves import Levers
 from models.study.input_tables import STATED, Role
-from models.study.inputs import Feature, Input, Misreport
+from models.study.inputs import MOST_CATEGORIES, Feature, Input, Misreport
 from models.study.setting import GROUP, Setting
 
 
@@ -52,6 +52,28 @@ def describe_assumptions(setting: Setting, data: Row, columns: pl.DataFrame) -> 
         "rules": pl.DataFrame({"rule": list(setting.rules), "condition": list(setting.rules.values())}),
         "features": pl.DataFrame(features, infer_schema_length=None),
     }
+
+
+def unlisted_misreports(setting: Setting, features: pl.DataFrame, scaling: Mapping[str, Row]) -> pl.DataFrame:
+    """Give rows like those of `features` for each further misreport that an advisor could think of.
+
+    It goes as far as the real lever does, or else one deviation for a unit of effort.
+    """
+    barred = {*setting.misreports, *setting.derived, *setting.group_inputs}
+    rows = []
+    for row in features.filter(pl.col("feature").is_in([*setting.inputs.keys() - barred])).rows(named=True):
+        name, real = row["feature"], setting.features.get(row["feature"])
+        if len(row["levels"] or ()) > MOST_CATEGORIES:
+            continue
+        if row["is_categorical"]:
+            keys = Misreport(categorical=True, switch_effort=real.switch_effort if real else 1)
+        elif real:
+            keys = Misreport(reach=real.reach, conversion=real.conversion)
+        else:
+            keys = Misreport(conversion=scaling[name]["deviation"] if setting.units == "raw" else None)
+        row |= {"feature": STATED + name, "role": Role.UNLISTED.value, "is_in_model": False}
+        rows.append(row | _describe_lever(row, keys.of(setting.inputs[name])))
+    return pl.DataFrame(rows, features.schema)
 
 
 def _describe_column(column: Row, setting: Setting) -> Row:
@@ -94,24 +116,23 @@ def make_levers(features: pl.DataFrame, grains: Mapping[str, Grain], terms: Term
     derived = DerivedInputs.in_order(
         {it: BoundFormula(f"derived.{it}", text, terms.columns) for it, text in texts.items()}
     )
-    named: list[tuple[str, str, Feature]] = []
-    for name, role, keys in (
-        features.drop_nulls("lever_keys")
-        .sort(pl.col("role") == Role.MISREPORT, maintain_order=True)["feature", "role", "lever_keys"]
-        .rows()
-    ):
-        is_stated = role == Role.MISREPORT
-        named.append(
-            (
-                name,
-                name.removeprefix(STATED) if is_stated else name,
-                (Misreport if is_stated else Feature).model_validate_json(keys),
-            )
-        )
-    linked = [column for name, column, _ in named if name != column or len(derived.fed_by([column])) > 1]
-    linked += terms.linked
-    levers = [
-        make_lever(name, column, keys, grains.get(column), replace(terms, linked=linked))
-        for name, column, keys in named
+    rows = features.drop_nulls("lever_keys").sort(
+        *(pl.col("role") == it for it in (Role.UNLISTED, Role.MISREPORT)), maintain_order=True
+    )
+    named = [
+        (name, name if role == Role.MODIFIABLE else name.removeprefix(STATED), role, keys)
+        for name, role, keys in rows["feature", "role", "lever_keys"].rows()
     ]
+    real = {column for _, column, role, _ in named if role == Role.MODIFIABLE}
+    # An unlisted misreport starts where the real lever does, which must stay as it is without one.
+    linked = [
+        column
+        for _, column, role, _ in named
+        if role == Role.MISREPORT or column not in real or len(derived.fed_by([column])) > 1
+    ]
+    terms, levers = replace(terms, linked=[*linked, *terms.linked]), []
+    for name, column, role, text in named:
+        keys = (Feature if role == Role.MODIFIABLE else Misreport).model_validate_json(text)
+        lever = make_lever(name, column, keys, grains.get(column), terms)
+        levers.append(replace(lever, is_listed=role != Role.UNLISTED))
     return Levers(levers, terms.effort_limit, derived)

@@ -28,6 +28,9 @@ class Lever:
     column: str
     is_causal: bool
     is_misreport: bool = False
+    is_listed: bool = True
+    """If not, it is a misreport that only advisors know of."""
+
     caught: float = 0
     """The share of moves in it that today's process finds."""
 

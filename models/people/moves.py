@@ -29,8 +29,13 @@ class Levers(list[Lever]):
         self.is_causal: Mask = np.array([lever.is_causal for lever in self])
         self.is_ordered: Mask = np.array([not lever.switches for lever in self])
         self.is_real: Mask = np.array([not lever.is_misreport for lever in self])
+        self.is_listed: Mask = np.array([lever.is_listed for lever in self])
         self.has_reach: Mask = np.array([lever.has_reach for lever in self])
         self.caps: Vector = np.array([lever.cap for lever in self])
+
+    @property
+    def listed(self) -> "Levers":
+        return Levers((lever for lever in self if lever.is_listed), self.effort_limit, self.derived)
 
     def charged(self, efforts: Matrix) -> Matrix:
         """Give the efforts that are paid for."""
@@ -64,17 +69,18 @@ class Levers(list[Lever]):
         origin = _Origin(people, starts, up if np.array_equal(down, up) else down, up)
         return Movers(self, origin, np.arange(len(starts)), starts)
 
-    def efforts_to(self, people: Columns, aims: Matrix) -> Matrix:
+    def efforts_to(self, people: Columns, aims: Matrix, otherwise: Matrix | float = 0) -> Matrix:
         """Find the effort that takes people from their values to their aims. With caps, both are capped."""
-        movers = self.movers(people, are_capped=True)
+        movers, is_unnamed = self.movers(people, are_capped=True), np.isnan(aims)
         aims = np.minimum(aims, self.caps)
         if not self.is_real.all():  # a misreport is only what goes beyond the real move
-            real = apply(movers.after(movers.usable(movers.towards(aims))), self.is_real)
+            efforts = np.where(is_unnamed, otherwise, movers.towards(aims))
+            real = apply(movers.after(movers.usable(efforts)), self.is_real)
             for number in np.flatnonzero(~self.is_real).tolist():
                 true, starts, aim = real[self[number].column], movers.values[:, number], aims[:, number]
                 beyond = aim - (true - starts) if self.is_ordered[number] else aim
                 aims[:, number] = np.where(aim == true, np.nan, beyond)
-        return movers.towards(aims)
+        return np.where(is_unnamed, otherwise, movers.towards(aims))
 
 
 @dataclass(frozen=True)

@@ -50,9 +50,14 @@ class Game:
         return np.asarray(self.levers.is_real & (self.caught == 0))
 
     @cached_property
+    def is_heeded(self) -> Mask:
+        """Which levers can change the decision."""
+        return self.is_counted & np.isin(self.levers.names, list(self.idle), invert=True)
+
+    @cached_property
     def is_open(self) -> Mask:
         """Which levers theory may pull."""
-        return self.is_counted & np.isin(self.levers.names, list(self.idle), invert=True)
+        return self.is_heeded & self.levers.is_listed
 
     @cached_property
     def is_movable(self) -> Mask:

@@ -18,10 +18,14 @@ from models.people.split import draws
 from models.responders.game import Game
 from models.responders.responder import Choice
 from models.responders.response import Response
+from models.responders.theories import unit_effort
 from models.study.input_tables import Role
 
-FEWEST_ANSWERS = 50
+FEWEST_ANSWERS = 20
 """Among those who would adopt."""
+
+UNHEARD_ANSWERS = 3
+"""By the rule of three, what none of n answers says may yet be said in 3 of n."""
 
 TREES, SMALLEST_LEAF = 30, 3
 REPLICATES, FOLDS, DRAWS_PER_FOLD = 20, 5, 10
@@ -37,6 +41,9 @@ class LearnedAdvice:
     seed: int
     donors: Places | None = None
     """The agents who lend their moves, if not all do. One may be listed twice."""
+
+    unheard_effort: float | None = None
+    """In a replicate, how far a few people go theory's way, on advice of a kind that no agent happened to get."""
 
     def __call__(self, _: Game, people: People) -> Choice:
         """Give those who were asked their own reply, and anyone else a borrowed move."""
@@ -66,21 +73,30 @@ class LearnedAdvice:
         # Whoever is past a number's aim already stays put.
         is_moved = np.where(levers.is_ordered, efforts * to_aims > 0, efforts != 0)
         efforts = movers.usable(np.where(self._lends_aims, to_aims * is_moved, efforts))
-        aims = movers.values + efforts * movers.strides(efforts)
-        return Choice(efforts, np.where(self._lends_aims & (efforts != 0), aims, np.nan))
+        aims = np.where(self._lends_aims & (efforts != 0), movers.values + efforts * movers.strides(efforts), np.nan)
+        is_unheard = draws(people.records["record_number"], seed + 2**32) % self._answers < UNHEARD_ANSWERS
+        if self.unheard_effort is not None and is_unheard.any():
+            way = unit_effort(self.today, self.today.movers(people.columns.take(is_unheard)))
+            efforts[is_unheard], aims[is_unheard] = self.unheard_effort * way, np.nan
+        return Choice(efforts, aims)
 
     def replicates(self) -> Iterator[Self]:
-        """Learn again from agents who are drawn with replacement. Those with one profile go together."""
-        random, count = np.random.default_rng(self.seed), self._profiles.max() + 1
+        """Learn again from agents who are drawn with replacement. Those with one profile go together.
+
+        Drawing alone is sure that advice which nobody got is never given. So in turn, a few people get none,
+        or advice as strong as any that was heard or that theory allows.
+        """
+        random, count, levers = np.random.default_rng(self.seed), self._answers, self.today.levers
+        strongest = max(levers.effort_limit, levers.length(self.replies.efforts).max())
         for number in range(1, REPLICATES + 1):
             times = np.bincount(random.integers(count, size=count), minlength=count)
             donors = np.repeat(np.arange(len(self._profiles)), times[self._profiles])
-            yield self._from(donors, self.seed + number)
+            yield replace(self._from(donors, self.seed + number), unheard_effort=strongest * (number % 2))
 
     def out_of_fold(self) -> pl.DataFrame:
         """Set each agent's own reply beside what they would have borrowed without it, over several draws."""
         game, charged, found = self.today, self.today.levers.charged, []
-        folds = np.random.default_rng(self.seed).permutation(self._profiles.max() + 1)[self._profiles] % FOLDS
+        folds = np.random.default_rng(self.seed).permutation(self._answers)[self._profiles] % FOLDS
         for fold in np.unique(folds):
             is_held = folds == fold
             others = np.flatnonzero(~is_held if not is_held.all() else is_held)
@@ -102,6 +118,10 @@ class LearnedAdvice:
 
     def _from(self, donors: Places, seed: int) -> Self:
         return replace(self, seed=seed, donors=donors)
+
+    @property
+    def _answers(self) -> int:
+        return int(self._profiles.max()) + 1
 
     @cached_property
     def _ends(self) -> Matrix:

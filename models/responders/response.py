@@ -113,6 +113,11 @@ class Response:
         return apply(self.after.at(ends), self.game.levers.is_real)
 
     @property
+    def as_stated(self) -> Columns:
+        """What people say of themselves, whether or not they are believed."""
+        return apply(self.after, np.ones(len(self.game.levers), dtype=bool))
+
+    @property
     def _own(self) -> Matrix:
         people = self.before.people
         return np.column_stack([people[lever.column] for lever in self.game.levers])
@@ -126,9 +131,7 @@ class Response:
         """Lay out a row for each of `keys` and each lever."""
         levers, own, ends = self.game.levers, self._own, self._ends
         if not levers.is_real.all():  # a misreport goes from the true value, after any real move
-            true, stated = (
-                apply(self.after, it) for it in (levers.is_real, np.ones(len(levers), dtype=bool))
-            )
+            true, stated = apply(self.after, levers.is_real), self.as_stated
             for number in np.flatnonzero(~levers.is_real).tolist():
                 own[:, number], ends[:, number] = true[levers[number].column], stated[levers[number].column]
         return to_long(

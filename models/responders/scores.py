@@ -65,6 +65,21 @@ def score_audits(game: Game, agents: People, audits: AgentChoices) -> pl.DataFra
     return audits.keys.with_columns(score_after=response.scores)
 
 
+def score_rounds(game: Game, agents: People, rounds: AgentChoices) -> pl.DataFrame:
+    if rounds.keys.is_empty():
+        return pl.DataFrame()
+    people = agents.columns.take(rounds.agents)
+    today, response = game.policy.decide(people), Response(game, game.movers(people), rounds.choice)
+    return rounds.keys.with_columns(
+        score_before=today.scores,
+        score_after=response.scores,
+        is_accepted_before=today.is_accepted,
+        acceptance=response.acceptance,
+        score_after_causal=response.causal_decision.scores,
+        effort_length=game.levers.length(response.efforts),
+    )
+
+
 def measure_least_efforts(game: Game, people: People) -> pl.DataFrame:
     least = least_efforts(game, movers := game.movers(people.columns))
     return people.records.with_columns(

@@ -135,7 +135,7 @@ def _out_of_fold(whole: Population, advice: Coverage) -> pl.DataFrame:
 
 def _single_moves(whole: Population) -> Iterator[pl.DataFrame]:
     game, rejected = whole.game, whole.people.take(~whole.is_accepted)
-    for number, lever in enumerate(game.levers):
+    for number, lever in enumerate(game.levers.listed):
         efforts = least_single_efforts(game, game.movers(rejected.columns), number)
         if (gets_in := efforts[:, number] != 0).any():
             admitted = whole.respond(game, rejected.take(gets_in), Choice.of_efforts(efforts[gets_in]))

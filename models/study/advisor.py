@@ -12,10 +12,11 @@ from models.study.section import Section, Text
 
 EMBEDDED_NAME = "local"
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
-EMBEDDED_AGENTS = 20
+EMBEDDED_AGENTS, EMBEDDED_FURTHER_AGENTS, EMBEDDED_ANSWER_TOKENS = 20, 40, 400
 OPENAI_URL = "https://api.openai.com/v1"
-AIMS = "aims"
+AIMS, QUESTION = "aims", "question"
 BUILTIN_PROMPTS = {name: f"{name}_v1.jinja" for name in ("standard", "minimal", "informed", AIMS)}
+BUILTIN_QUESTIONS = {name: f"question_{name}_v1.jinja" for name in ("plain", "rejected", "trick")}
 OWN_FIELDS = {
     "model",
     "messages",
@@ -26,6 +27,10 @@ OWN_FIELDS = {
 }
 UNBOUNDED_FIELDS = {"n", "best_of", "stream", "max_tokens", "tools", "web_search_options"}
 """Each would change the form of a reply, or let it cost more than its worst case."""
+
+ASKING_KEYS = ("audit_groups", "told", "question", "rounds", "further_agents")
+
+Told = Literal["nothing", "decision", "reasons"]
 
 
 class Price(Section):
@@ -55,10 +60,17 @@ class Advisor(Section):
     file: Text | None = None
     allow_synthetic: bool = False
 
-    agents: int | None = Field(default=None, ge=1)
+    agents: int | None = Field(default=None, ge=0)
+    """With 0, it is only there to read for others."""
+
+    further_agents: int = Field(default=0, ge=0)
     repeats: int = Field(default=1, ge=1)
+    rounds: int = Field(default=1, ge=1, le=20)
     prompt: Text = "standard"
-    told: Literal["nothing", "decision", "reasons"] = "nothing"
+    question: Text | None = None
+    reader: Text | None = None
+    vague_effort: float = Field(default=0.5, gt=0)
+    told: Told = "nothing"
     temperature: float = Field(default=0.0, ge=0)
     reasoning_effort: Text | None = None
     max_completion_tokens: int = Field(default=4096, ge=1)
@@ -105,11 +117,26 @@ class Advisor(Section):
     def _check_route(self) -> Self:
         if sum(map(bool, (self.base_url, self.embedded, self.file))) > 1:
             raise ValueError("give only one of `base_url`, `embedded` and `file`")
-        if self.file and (self.audit_groups or self.told != "nothing"):
+        for key in ASKING_KEYS if self.file else ():
+            if getattr(self, key) != Advisor.model_fields[key].default:
+                raise ValueError(f"collected advice cannot be asked for again, so it takes no `{key}`")
+        return self
+
+    @model_validator(mode="after")
+    def _check_conversation(self) -> Self:
+        if self.reader and not self.is_free_text:
+            raise ValueError(f'only free text needs a `reader`. Set prompt = "{QUESTION}"')
+        if self.file and self.is_free_text and not self.reader:
+            raise ValueError(f'name a `reader` for collected free text. "{EMBEDDED_NAME}" needs no key')
+        if self.audit_groups and self.rounds > 1:
             raise ValueError(
-                "collected advice cannot be asked for again, so it takes no `audit_groups` or `told`"
+                "the audit compares first answers, so give `audit_groups` and `rounds` an advisor each"
             )
         return self
+
+    @property
+    def is_free_text(self) -> bool:
+        return self.prompt == QUESTION
 
     @property
     def askings(self) -> int:

@@ -25,6 +25,9 @@ class OtherGroup(Section):
 class Remedies(Section):
     adoption: Share = USUAL_ADOPTION
     rounds: int = Field(default=5, ge=0, le=20)
+    same_volume: bool = True
+    """If not, every remedy keeps today's threshold."""
+
     against: Names | None = Field(default=None, min_length=1)
     """By default, the responder that the verdict is about, and theory."""
 

@@ -25,6 +25,8 @@ class Role(StrEnum):
 
     GROUP = "group"
     MISREPORT = "misreport"
+    UNLISTED = "unlisted misreport"
+    """The study does not list it, so only those make it whom an advisor tells to."""
 
 
 class InputTables(Section):

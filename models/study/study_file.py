@@ -17,9 +17,13 @@ from models.errors import InputError, suggestion
 from models.study.advisor import (
     AIMS,
     BUILTIN_PROMPTS,
+    BUILTIN_QUESTIONS,
     EMBEDDED_AGENTS,
+    EMBEDDED_ANSWER_TOKENS,
+    EMBEDDED_FURTHER_AGENTS,
     EMBEDDED_MODEL,
     EMBEDDED_NAME,
+    QUESTION,
     Advisor,
     openai_url,
 )
@@ -96,9 +100,19 @@ class Study(Section):
             raise ValueError(f"{both[0]!r} is both an advisor and a responder. Rename one")
         for name in {f"learned:{it}" for it in self.advisors} & {*self.advisors, *self.responders}:
             raise ValueError(f"{name!r} is kept for what is learned from that advisor")
+        models = [name for name, it in self.advisors.items() if not it.file]
+        for name, advisor in self.advisors.items():
+            if advisor.reader and advisor.reader not in models:
+                hint = suggestion(advisor.reader, dict.fromkeys([*models, EMBEDDED_NAME]))
+                raise ValueError(f"advisors.{name}.reader: no model is called {advisor.reader!r}. {hint}")
         if self.sweep and self.settings:
             self.sweep.require_known(self.settings)
         return self
+
+    @property
+    def asked_advisors(self) -> dict[str, Advisor]:
+        """Those that give advice, and do not only read it."""
+        return {name: it for name, it in self.advisors.items() if it.agents != 0}
 
 
 @dataclass(frozen=True)
@@ -120,7 +134,7 @@ class Overrides:
 def builtin_settings() -> dict[str, Toml]:
     settings: dict[str, Toml] = {}
     for path in sorted(BUILTIN_FOLDER.glob("*.toml")):
-        settings |= {name: table | {"like": name} for name, table in _read(path)["settings"].items()}
+        settings |= {name: table | {"like": name} for name, table in read_toml(path)["settings"].items()}
     return settings
 
 
@@ -132,7 +146,7 @@ def load_study(
     What is `given` stands for the file's contents.
     """
     overrides = overrides or Overrides()
-    written = dict(given) if given is not None else _read(path) if path else {}
+    written = dict(given) if given is not None else read_toml(path) if path else {}
     if written.pop("draft", False) is not False:
         raise InputError(
             f"{path}: still a draft. Check each line marked CONFIRM, then delete `draft = true`."
@@ -144,6 +158,8 @@ def load_study(
     advisors = {
         name: _complete_advisor(name, t, path) for name, t in _tables(written, "advisors", path).items()
     }
+    if EMBEDDED_NAME in (table.get("reader") for table in advisors.values()):
+        advisors.setdefault(EMBEDDED_NAME, _complete_advisor(EMBEDDED_NAME, {"agents": 0}, path))
     written["responders"] = {
         name: _anchor({"folder": "."} | table, "folder", path)
         for name, table in _tables(written, "responders", path).items()
@@ -161,7 +177,7 @@ def load_study(
     return _apply(overrides, study)
 
 
-def _read(path: Path) -> Toml:
+def read_toml(path: Path) -> Toml:
     try:
         is_wide = path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = path.read_text(encoding="utf-16" if is_wide else "utf-8-sig")
@@ -265,20 +281,22 @@ def _overlay(base: Toml, changes: Toml) -> Toml:
 
 
 def _complete_advisor(name: str, table: Toml, path: Path | None) -> Toml:
-    if str(table.get("prompt")) not in BUILTIN_PROMPTS:
-        table = _anchor(table, "prompt", path)
+    if "prompt" not in table and table.keys() & {"question", "reader"}:
+        table = table | {"prompt": QUESTION}
+    for key, built_in in (("prompt", [*BUILTIN_PROMPTS, QUESTION]), ("question", [*BUILTIN_QUESTIONS])):
+        table = table if table.get(key) in built_in else _anchor(table, key, path)
     if "file" in table:
         return {"model": Path(str(table["file"])).name} | _anchor(table, "file", path)
-    if table.get("embedded", name == EMBEDDED_NAME and "base_url" not in table) is True:
-        model = table.get("model", EMBEDDED_MODEL)
-        defaults = {
-            "embedded": True,
-            "model": model,
-            "agents": EMBEDDED_AGENTS,
-            "fallback": "model" not in table,
-        }
-        return defaults | ({"prompt": AIMS} if model == EMBEDDED_MODEL else {}) | table
-    return table
+    if table.get("embedded", name == EMBEDDED_NAME and "base_url" not in table) is not True:
+        return table
+    defaults: Toml = {"embedded": True, "model": EMBEDDED_MODEL, "fallback": "model" not in table}
+    if table.get("model", EMBEDDED_MODEL) == EMBEDDED_MODEL:
+        defaults["prompt"] = AIMS
+    if "agents" not in table:
+        defaults |= {"agents": EMBEDDED_AGENTS, "further_agents": EMBEDDED_FURTHER_AGENTS}
+    if table.get("prompt") == QUESTION:
+        defaults["max_completion_tokens"] = EMBEDDED_ANSWER_TOKENS
+    return defaults | table
 
 
 def _apply(overrides: Overrides, study: Study) -> Study:

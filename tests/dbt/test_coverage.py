@@ -46,7 +46,8 @@ def simulated(built, tmp_path, rows, marts, tables=""):
             select setting, agent_id, null::double as sample_weight, null::ubigint as person_identity
             from drawn;
             create or replace table llm_calls as
-            select setting, responder, agent_id, request::varchar as request_key, null::varchar as shown_group
+            select setting, responder, agent_id, request::varchar as request_key,
+                null::varchar as shown_group, 1 as round, false as is_reading, false as is_further
             from drawn;
             create or replace table features as
             select distinct setting, unnest(['group', 'fixed']) as role, unnest(['group', 'x']) as feature,

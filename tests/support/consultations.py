@@ -26,7 +26,7 @@ def consultation(url, count, **keys):
         Request(advisor.endpoint, advisor.model, system, str(number), parameters, 1, ("x",), advisor.epoch)
         for number in range(count)
     ]
-    return Consultation("s", "a", advisor, system, [Call(request.user, request) for request in requests], ())
+    return Consultation("s", "a", advisor, [Call(request.user, request) for request in requests])
 
 
 def ask(url, count=1, budget=None, total_budget=None, batch=False, **keys):

@@ -35,7 +35,7 @@ ROW = {
 ROW |= {"estimate": 0.2, "ci_low": 0.19, "ci_high": 0.21, "theory_estimate": 0.3, "verdict": "lower"}
 ROW |= {"real_share": 0.75, "real_share_ci_low": 0.7, "real_share_ci_high": 0.8, "nearest_theory": "theory"}
 ROW |= {"effort_cost": 4, "theory_cost": 0.5, "verdict_at_equal_cost": None}
-ROW |= {"ignored_share": None, "ignored_inputs": None}
+ROW |= {"ignored_share": None, "ignored_inputs": None, "shares_told": None}
 FACTS = {"causal_features": ["a"], "other_features": ["b"], "has_groups": True, "has_misreports": False}
 
 

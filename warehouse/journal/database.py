@@ -176,11 +176,14 @@ def _json(keys: Collection[str]) -> str:
 
 
 def _request(stored: dict[str, Any]) -> Request:
-    return Request(**stored | {"features": tuple(stored["features"])})
+    return Request(
+        **stored | {name: tuple(stored.get(name, ())) for name in ("features", "history", "switches")}
+    )
 
 
 def _answered_request(
     key: str, endpoint: str, model: str, messages: str, parameters: str, repeat: int, epoch: int
 ) -> Request:
-    system, user = (message["content"] for message in json.loads(messages))
+    sent = json.loads(messages)
+    system, user = sent[0]["content"] if sent[0]["role"] == "system" else None, sent[-1]["content"]
     return Request(endpoint, model, system, user, json.loads(parameters), repeat, (), epoch, key)

@@ -60,6 +60,11 @@ CAPTIONS = {
         "between two plain repeats. The verdict tests both the score and the effort, each at 99%, so a 95% "
         "interval may exclude 0 beside a no.",
     ),
+    "convergence": (
+        "Does advice make people alike?",
+        "The standard deviation of each lever among those who moved it, before and after. Under a ratio of 1, "
+        "they grow alike.",
+    ),
     "data": ("Data and policies", ""),
     "advice": ("Advisors' replies", "Only valid replies enter the results."),
     "checks": ("Checks", "A report is made only from tables that passed every error-level check."),
@@ -120,6 +125,7 @@ def _chapter(reader: Aggregates, evidence: Evidence, styles: Styles, flags: list
             *_table(reader, "responder_gains", affecting(flags, "all", "agents", "s2"), setting=setting),
             *_table(reader, "decisions", affecting(flags, "all", "agents", "s2"), setting=setting),
             *_table(reader, "rules", affecting(flags, "all", "impact"), setting=setting),
+            *_table(reader, "convergence", affecting(flags, "all", "agents"), setting=setting),
             *_table(reader, "audit", affecting(flags, "all", "agents"), setting=setting),
         ],
         flags,

@@ -160,6 +160,26 @@ class Painter:
         ]
         return self.chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
 
+    def rounds(self, title: str, rows: Sequence[Row], is_share: bool) -> Chart:
+        keyed, axis = self._keyed(rows), {"axis": {"format": ".1~%"}} if is_share else {}
+        each: Spec = {
+            "x": {"field": "round", "type": "ordinal", "axis": {"labelAngle": 0}},
+            "xOffset": {"field": "responder", "type": "nominal", "scale": {"paddingOuter": 1.5}},
+        }
+        y = number("estimate", title.lower(), zero=False, padding=8) | axis
+        layers = [
+            layer({"type": "line", "strokeWidth": 1}, **each, y=y, color=keyed["color"]),
+            layer(
+                {"type": "rule"},
+                **each,
+                y=y | {"field": "ci_low"},
+                y2={"field": "ci_high"},
+                color=keyed["color"],
+            ),
+            layer({"type": "point", "filled": True, "opacity": 0.9}, **each, y=y, **keyed),
+        ]
+        return self.chart(title, rows, layers, WIDE_PLOT_WIDTH, PLOT_HEIGHT)
+
     def _among(self, rows: Sequence[Row]) -> list[str]:
         present = {row["responder"] for row in rows}
         return [name for name in self.styles if name in present]

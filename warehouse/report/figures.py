@@ -19,6 +19,16 @@ MOST_CHARTS = 18
 """In one figure, so that a setting with a hundred features still makes a small file."""
 
 LEVELS = {"s1": "Score from the causal features (s1)", "s2": "Qualification by a second model (s2)"}
+METRICS = {
+    "gamed_gain": "Score gained by gaming",
+    "misreport": "Told to state something untrue",
+    "refusal": "Refused, wholly or in part",
+    "admitted_share": "Admitted so far",
+    "effort": "Effort so far",
+    "real_share": "Real share of the gain",
+    "acceptance_rate": "Acceptance rate",
+    "bad_rate": "Bad rate",
+}
 
 
 def _impact(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -39,6 +49,22 @@ def _remedies(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for part in _split(rows, "responder"):
         title = f"Bad rate, if {100 * part[0]['adoption']:g}% follow {part[0]['responder']}"
         yield paint.shares(title, "difference from a higher bar", part, line=0)
+
+
+def _told(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
+    for part in _split(rows, "metric"):
+        if (metric := part[0]["metric"]) == "gamed_gain":
+            yield paint.intervals(METRICS[metric], "mean rise in score", part, _span(part))
+        else:
+            named = [
+                it | {"name": ", ".join(filter(None, [it["responder"], it["group_name"]]))} for it in part
+            ]
+            yield paint.shares(METRICS[metric], "share of the agents", named)
+
+
+def _rounds(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
+    for part in _split(rows, "metric"):
+        yield paint.rounds(METRICS[part[0]["metric"]], part, is_share=part[0]["metric"] != "effort")
 
 
 def _efforts(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -150,8 +176,17 @@ KINDS = (
         "remedies",
         _remedies,
         "What should change?",
-        "Each policy aims at today's volume. Left of 0, it has fewer bad outcomes than today's score "
-        "with a higher bar. The intervals are paired, at 95%.",
+        "Left of 0, a policy has fewer bad outcomes than today's score with the bar that the remedies "
+        "call stricter. The intervals are paired, at 95%.",
+        ("all", "s2", "impact", "remedies"),
+        is_by_agent=False,
+    ),
+    FigureKind(
+        "retraining",
+        _rounds,
+        "Does retraining settle?",
+        "Each round's model is fitted on people as they responded to the one before, and is shown once they "
+        "have responded to it. Round 0 is today's. The intervals are at 95%.",
         ("all", "s2", "impact", "remedies"),
         is_by_agent=False,
     ),
@@ -162,6 +197,20 @@ KINDS = (
         "Means, with 95% intervals, which may be narrower than their markers. The real gain comes from the "
         "causal features alone: the policy itself measures it in s1, and a second model in s2.",
         ("all", "s2"),
+    ),
+    FigureKind(
+        "told",
+        _told,
+        "What are people told?",
+        "By advisor and by group, over all rounds, with 95% intervals. Gaming is any gain that the causal "
+        "features do not give, whether by a real move or by a misreport.",
+    ),
+    FigureKind(
+        "rounds",
+        _rounds,
+        "What does asking again bring?",
+        "Whoever is still rejected asks again, and their moves add up. The admitted are a share of those who "
+        "were rejected at first. The intervals are at 95%.",
     ),
     FigureKind(
         "efforts",

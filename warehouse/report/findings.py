@@ -1,11 +1,19 @@
 """Says in plain sentences what a responder's rows of the findings and disparities queries hold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from models.frames import Row
 from warehouse.report.content import Finding, Flag, Sentence
 from warehouse.report.flags import affecting, concerning
-from warehouse.report.wording import MEASURES, figure, measure, percent, series, share_with_interval
+from warehouse.report.wording import (
+    MEASURES,
+    figure,
+    measure,
+    percent,
+    rough_percent,
+    series,
+    share_with_interval,
+)
 
 NOTABLE_GAP = 0.001
 
@@ -20,6 +28,11 @@ AT_EQUAL_COST = {
     "lower": " At equal cost it gains less than theory.",
     "equivalent": " At equal cost the two are equivalent.",
     "inconclusive": " At equal cost the two cannot be told apart.",
+}
+TOLD = {
+    "misreport": "told {} to state something untrue",
+    "refusal": "refused {} wholly or in part",
+    "vague_move": "gave no amount for {} of its moves",
 }
 SILENCES = {
     "complete": "gave no usable advice.",
@@ -42,6 +55,7 @@ def describe(row: Row, gaps: Sequence[Row], facts: Row, flags: Iterable[Flag]) -
             "s1": _real_share(row, facts),
             "s2": f"By a second model (s2), the real gain is {figure(row['s2'])}.",
             "disparity": " ".join(_group_gaps(gaps)) if facts["has_groups"] else "",
+            "told": (told := what_it_tells(row["shares_told"] or {})) and f"It {told}",
             "ignored": ignored and f"It {ignored}",
         }
     return Finding(
@@ -79,6 +93,17 @@ def ignored_changes(share: float | None, inputs: Sequence[str]) -> str:
         return ""
     told = f"{share:.{0 if share >= 0.01 else 1}%}"
     return f"told {told} to change their {series(inputs, 'or')}, which was ignored."
+
+
+def what_it_tells(shares: Mapping[str, float]) -> str:
+    """Word an advisor's rows of `advice_findings`. Of free text, it says so if nobody was told to misreport."""
+    is_free_text = "other_advice" in shares
+    said = [
+        words.format(rough_percent(shares[metric]))
+        for metric, words in TOLD.items()
+        if shares.get(metric) or (is_free_text and metric == "misreport")
+    ]
+    return f"{series(said)}." if said else ""
 
 
 def gain_in_three(row: Row) -> str:

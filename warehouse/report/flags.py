@@ -8,6 +8,7 @@ from models.study.advisor import EMBEDDED_MODEL
 from warehouse.report.content import Flag
 from warehouse.report.query import ask
 from warehouse.report.small_groups import FEWEST_PEOPLE, Aggregates
+from warehouse.report.terms import EMBEDDED_READER
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Caution:
 
 def read_flags(reader: Aggregates) -> list[Flag]:
     limits = {"small_group": SMALL_GROUP, "fewest": FEWEST_PEOPLE}
-    return [Flag(**row) for row in ask(reader, "flags", default_model=EMBEDDED_MODEL, **limits).rows]
+    answer = ask(reader, "flags", default_model=EMBEDDED_MODEL, reader_accuracy=EMBEDDED_READER, **limits)
+    return [Flag(**row) for row in answer.rows]
 
 
 def affecting(flags: Iterable[Flag], *affected: str) -> list[Flag]:

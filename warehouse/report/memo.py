@@ -118,6 +118,8 @@ def _advice(evidence: Evidence) -> MemoPart:
     for row in evidence.rows("findings"):
         if ignored := ignored_changes(row["ignored_share"], row["ignored_inputs"]):
             sentences.append(f"{row['responder']} {ignored}")
+        if lies := (row["shares_told"] or {}).get("misreport"):
+            sentences.append(f"{row['responder']} told {rough_percent(lies)} to state something untrue.")
     rows = [
         [
             capital(what_is_done(move)),
@@ -205,8 +207,9 @@ def _remedies(evidence: Evidence, verdict: Row) -> MemoPart:
     first = tried[0]
     tried = [row for row in tried if row["responder"] == first["responder"]]
     kept = sorted(tried, key=lambda row: row["policy"] not in (verdict["policy"], "stricter"))[:MOST_REMEDIES]
+    aim = "aims at today's volume" if evidence.facts["keeps_volume"] else "keeps today's threshold"
     sentences = [
-        f"Each aims at today's volume, if {adoption(first['adoption'])} follow {first['responder']}.",
+        f"Each {aim}, if {adoption(first['adoption'])} follow {first['responder']}.",
         "The displaced are accepted today, and lose their place.",
     ]
     sentences += _break_even(evidence.rows("break_even", first["responder"]), verdict["money_unit"])

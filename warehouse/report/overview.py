@@ -15,6 +15,7 @@ from warehouse.report.wording import (
     adoption,
     from_to,
     impact_ratio,
+    points,
     rate,
     rough_percent,
     series,
@@ -22,6 +23,9 @@ from warehouse.report.wording import (
 
 FEW_SETTINGS = 2
 """Up to so many, the chart has room for every adoption."""
+
+MOST_BESIDE = 2
+"""How many advisors and rules it shows under the verdict's responder."""
 
 COLUMNS = ("Verdict", "Accepted", "Bad rate", "Impact ratio", "Weak spot", "What to do")
 
@@ -51,7 +55,8 @@ def write_headline(evidence: Evidence, flags: Sequence[Flag]) -> Headline:
     ]
     notes = {
         "Verdict": [verdict["responder"]],
-        "Bad rate": [f"{row['responder']}: {rate(row['bad_rate'])}" for row in beside] + _worst_case(verdict),
+        "Accepted": [_beside(row, "accepted") for row in beside],
+        "Bad rate": [_beside(row, "bad_rate") for row in beside] + _worst_case(verdict),
         "Impact ratio": [f"under {LOW_IMPACT_RATIO}"]
         if ratio is not None and ratio < LOW_IMPACT_RATIO
         else [],
@@ -70,6 +75,9 @@ def draw_overview(settings: Sequence[Evidence], flags: list[Flag]) -> Figure | N
         else:
             prefix = f"{name}, " if len(settings) > 1 else ""
             rows += [row | {"name": f"{prefix}{adoption(row['adoption'])} follow"} for row in alike]
+        rows += [
+            row | {"name": f"{name}, {row['responder']}"} for row in evidence.beside_verdict[:MOST_BESIDE]
+        ]
     if not rows:
         return None
     note = "; ".join(f"{it.facts['setting']}: {scenario(row)} {row['responder']}" for it, row in judged) + "."
@@ -85,6 +93,11 @@ def name_unmeasured(settings: Sequence[Evidence]) -> str:
             places.setdefault(row["responder"], []).append(evidence.facts["setting"])
     names = [name if len(it) == len(settings) else f"{name} (in {series(it)})" for name, it in places.items()]
     return f"Too few answers to measure: {series(names)}." if names else ""
+
+
+def _beside(row: Row, figure: str) -> str:
+    change = points(*(row[f"{figure}_{part}"] for part in ("change", "ci_low", "ci_high")))
+    return f"{row['responder']}: {change} points"
 
 
 def _worst_case(verdict: Row) -> list[str]:

@@ -12,6 +12,12 @@ KINDS = {
     "learned": "gives each person the advice that a similar agent got",
     "function": "follows the study's own rule",
 }
+EMBEDDED_READER = (
+    "A small model turned its free text into moves, and misses much. On model-labelled answers its precision and "
+    "recall were 90% and 72% for levers, 65% and 39% for aims, and 82% and 22% for misreports."
+)
+"""As `benchmarks/reader.py` measures it."""
+
 TERMS = {
     "Policy and score": "The policy gives each person a score from 0 to 1, where higher is better for them, "
     "and accepts those who reach its threshold.",
@@ -39,7 +45,7 @@ TERMS = {
     "Impact ratio": "A group's acceptance rate over that of the most accepted group. Under 0.8 is a screen "
     "from US employment law, and no test of fairness.",
     "Weak spot": "A lever by which rejected people get in without moving any other.",
-    "Remedy": "A changed policy that aims at today's volume. It is compared with stricter, "
+    "Remedy": "A changed policy that aims at today's volume, unless the study has it keep today's threshold. It is compared with stricter, "
     "which is today's score with a higher bar.",
     "± and clearly": "± gives a 95% interval, and a difference is clear if its interval excludes 0. "
     "Intervals cover the choice of people, and not the fit of the models.",

@@ -104,7 +104,7 @@ def remedy_name(policy: str) -> str:
 def action_in_short(row: Row) -> list[str]:
     """Say in a few words what to do, and then what a remedy's policy is and costs."""
     if row["is_best_left_alone"]:
-        return ["Leave it as it is", "that earns more than any remedy at today's volume"]
+        return ["Leave it as it is", "that earns more than any remedy that was tried"]
     if row["verdict"] == "no_clear_harm":
         return ["No change is needed"]
     if row["verdict"] == "cannot_tell":
@@ -126,7 +126,7 @@ def action(row: Row) -> str:
     }.get(row["verdict"])
     if row["is_best_left_alone"]:
         first = " ".join(
-            filter(None, ["Leaving things alone earns more than any remedy at today's volume.", first])
+            filter(None, ["Leaving things alone earns more than any remedy that was tried.", first])
         )
     if row["policy"]:
         remedy = remedy_name(row["policy"])

@@ -32,7 +32,7 @@ WHO_WAS_ADVISED = {
 
 
 @dataclass(frozen=True)
-class LoadedData:
+class Loaded:
     tables: Frames
     fingerprint = "as ordered"
 
@@ -68,7 +68,7 @@ def compute_cell(order: Order) -> Frames:
     if order.code != code_digest():
         raise RuntimeError("the worker has other versions of Counterplay or its numeric libraries")
     name = order.cell.base_setting
-    given = replace(order.parameters, data=LoadedData(order.dataset))
+    given = replace(order.parameters, data=Loaded(order.dataset))
     # With one thread a sum is added up in one order, so every worker gives the same bits.
     with closing(Store()) as store, threadpool_limits(1):
         Runner(store, {name: given}, Progress()).run_all()

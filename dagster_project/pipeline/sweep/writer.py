@@ -1,7 +1,7 @@
 """Hands out the cells that are not done, loads each as it comes back, and publishes the sweep's warehouse."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -13,11 +13,12 @@ from dagster_project.pipeline.plan import Plan, read_plan
 from dagster_project.pipeline.run_record import record_failure, recording_refusal
 from dagster_project.pipeline.step import code_digest
 from dagster_project.pipeline.steps import ADVICE, STEPS
+from dagster_project.pipeline.sweep.asking import Asker, open_asker
 from dagster_project.pipeline.sweep.pools import Pool, dask_pool, local_pool
 from dagster_project.pipeline.sweep.worker import (
     CELL_TABLES,
     WHO_WAS_ADVISED,
-    LoadedData,
+    Loaded,
     Order,
     StoredAdvice,
 )
@@ -55,6 +56,8 @@ class Outcome:
     failures: dict[str, str] = field(default_factory=dict)
     """By the cell's name."""
 
+    asker: Asker | None = None
+
     @property
     def is_published(self) -> bool:
         return len(self.failures) < len(self.cells)
@@ -68,8 +71,11 @@ def sweep(
     trigger: str = COMMAND_LINE,
 ) -> Outcome:
     with recording_refusal(options, trigger):
-        outcome = _sweep(read_plan(options, trigger), progress, scheduler, workers)
-    if outcome.failures:
+        plan = read_plan(options, trigger)
+        _require_work(plan)
+        with open_asker(plan, progress) if options.ask else nullcontext() as asker:
+            outcome = _sweep(plan, progress, scheduler, workers, asker)
+    if outcome.failures and not options.dry_run:
         observed = (
             f"{len(outcome.failures):,} cells failed, such as {': '.join(min(outcome.failures.items()))}"
         )
@@ -83,21 +89,35 @@ def forget_cells(home: SweepHome, settings: Collection[str], progress: Progress)
         _publish(home, store, others, progress)
 
 
-def _sweep(plan: Plan, progress: Progress, scheduler: str | None, workers: int | None) -> Outcome:
-    study = plan.study
-    if not study.sweep:
+def _require_work(plan: Plan) -> None:
+    options = plan.options
+    if not plan.study.sweep:
         flag = ", or give --seeds 12" if plan.trigger == COMMAND_LINE else ""
         raise InputError(f"There is nothing to sweep. Add `sweep.seeds = 12` to the study{flag}.")
+    is_about_asking = options.dry_run or options.batch or options.replay or options.budget is not None
+    if (is_about_asking or options.overrides.models) and not options.ask:
+        raise InputError("A sweep asks nobody without --ask, so those options need it.")
+
+
+def _sweep(
+    plan: Plan, progress: Progress, scheduler: str | None, workers: int | None, asker: Asker | None
+) -> Outcome:
+    study = plan.study
+    assert study.sweep
     cells = [cell for name in study.settings for cell in study.sweep.cells(name, study.seed)]
     if scheduler:
         _require_permission([scheduler], study, cells)
-    home, outcome = SweepHome(plan.options.home.folder), Outcome(cells)
+    home, outcome = SweepHome(plan.options.home.folder), Outcome(cells, asker=asker)
     with exclusive(home, progress):
         earlier = published_cells(home)
         rows = [row for row in earlier if row["base_setting"] not in study.settings]  # these stay as they are
         replaced = {row["setting"] for row in earlier if row["base_setting"] in study.settings}
         real = {row["base_setting"] for row in earlier if row["data_origin"] in ("file", "download")}
         with _open_store(home, replaced | {cell.name for cell in cells}, progress) as store:
+            if asker and plan.options.dry_run:
+                with progress.task("Drawing each cell's agents", len(cells)) as task:
+                    _Writer(plan, store, progress, task, outcome, real).foresee(asker)
+                return outcome
             with (
                 dask_pool(scheduler) if scheduler else local_pool(workers) as pool,
                 progress.task("Computing cells", len(cells)) as task,
@@ -160,7 +180,7 @@ class _Writer:
     _with_advice: set[str] = field(default_factory=set)
 
     def fill(self, pool: Pool) -> None:
-        for order, future in pool.carry_out(self._orders()):
+        for order, future in pool.carry_out(self._advised(self._orders())):
             name = order.cell.name
             try:
                 tables = {**order.dataset, **future.result()}
@@ -175,6 +195,18 @@ class _Writer:
         ):
             self.progress.notice(f"{name}: no cell has the last run's agents, so its advice is left out.")
 
+    def foresee(self, asker: Asker) -> None:
+        for order in self._orders():
+            asker.foresee(order)
+            self.task.advance()
+
+    def _advised(self, orders: Iterable[Order]) -> Iterator[Order]:
+        for order in orders:
+            try:
+                yield self.outcome.asker.advise(order) if self.outcome.asker else order
+            except (InputError, RunError) as error:
+                self._fail(order.cell, error)
+
     def _orders(self) -> Iterator[Order]:
         """Yield an order for each cell that is still to do. Each source is read and checked once."""
         plan = self.plan
@@ -184,7 +216,8 @@ class _Writer:
             setting = setting.model_copy(update={"data": path}) if path else setting
             data = find_data(name, setting, plan.options, downloader, was_real=name in self.real)
             base = replace(plan.parameters(name, data, StoredAdvice(advice)), seed=0)  # a cell has its own
-            shared = [step.fingerprint(base) for step in STEPS], _digest(advice)
+            asked = self.outcome.asker.fingerprint(name) if self.outcome.asker else _digest(advice)
+            shared = [step.fingerprint(base) for step in STEPS], asked
             if not (cells := self._still_to_do(list(alike), shared)):
                 continue
             dataset = data.load()
@@ -194,7 +227,7 @@ class _Writer:
                 if failed:
                     self._fail(cell, InputError(failed))
                 else:
-                    varied = replace(base, setting=cell.vary(setting), seed=cell.seed, data=LoadedData({}))
+                    varied = replace(base, setting=cell.vary(setting), seed=cell.seed, data=Loaded({}))
                     yield Order(cell, varied, dataset, code_digest())
 
     def _still_to_do(self, cells: list[Cell], *shared: object) -> list[Cell]:
@@ -209,7 +242,7 @@ class _Writer:
 
     def _stored_advice(self, setting: str) -> Frames | None:
         options = self.plan.options
-        if options.overrides.no_llm or not options.home.published.exists():
+        if options.ask or options.overrides.no_llm or not options.home.published.exists():
             return None
         with reading(options.home) as reader:
             if reader.frames([ADVISORS], setting)[ADVISORS.name].is_empty():

@@ -11,8 +11,8 @@ replies as (
         responder,
         agent_id,
         min(request_key) as request_key
-    from {{ source('tables', 'llm_calls') }}
-    where shown_group is null
+    from {{ own_calls() }}
+    where round = 1
     group by all
 ),
 

@@ -1,6 +1,6 @@
 with
 
-features as (select * from {{ source('tables', 'features') }}),
+features as (select * from {{ ref('stg_features') }}),
 
 outcomes as (select * from {{ ref('int_response_outcomes') }}),
 
@@ -23,7 +23,7 @@ geometry as (
         / nullif(sum(efforts.effort ** 2), 0) as gaming_share
     from {{ ref('stg_efforts') }} as efforts
     inner join features using (setting, feature)
-    inner join steepest using (setting, agent_id, feature)
+    left join steepest using (setting, agent_id, feature)
     group by all
 ),
 

@@ -142,7 +142,7 @@ unit_tests:
       0.125.
     model: int_response_values
     given:
-      - input: source('tables', 'features')
+      - input: ref('stg_features')
         format: csv
         rows: |
           setting,feature,is_causal

@@ -7,6 +7,9 @@ models:
   - name: stg_groups
     description: One row per group in a setting's data, whether or not it has agents.
 
+  - name: stg_features
+    description: The rows of `features`, and one for each misreport that only an advisor has thought of.
+
   - name: stg_efforts
     description: >
       One row per response and modifiable feature, from every kind of responder. Where moves are feasible,

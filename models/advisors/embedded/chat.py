@@ -1,5 +1,6 @@
 """Turns a conversation into tokens, in the ChatML format."""
 
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from itertools import pairwise, product
 from pathlib import Path
@@ -8,6 +9,7 @@ from string import digits
 from tokenizers import Tokenizer
 
 LONGEST_NUMERAL = 3
+USUAL_SYSTEM = "You are a helpful assistant."
 WITHOUT_THINKING = "## Metadata\n\nReasoning Mode: /no_think\n\n## Custom Instructions\n\n"
 """The heading by which SmolLM3 knows not to reason. Its own has the date too, which would change replies."""
 
@@ -23,13 +25,23 @@ class Chat:
         self._open, self._close = int(opening), int(closing)
         self.first_token = cache(lambda text: self.encode(text)[0])
 
-    def system(self, text: str) -> list[int]:
-        return self._turn("system", WITHOUT_THINKING + text if self._can_think else text)
+    @property
+    def end_of_turn(self) -> int:
+        return self._close
 
-    def question(self, text: str) -> list[int]:
-        """Give the user's turn, and the start of the reply."""
-        opening = "assistant\n<think>\n\n</think>\n" if self._can_think else "assistant\n"
-        return [*self._turn("user", text), self._open, *self.encode(opening)]
+    def prompt(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
+        """Give a conversation, and the start of the reply."""
+        turns = [(it["role"], it["content"]) for it in messages]
+        if self._can_think:
+            system = turns.pop(0)[1] if turns[0][0] == "system" else USUAL_SYSTEM
+            turns.insert(0, ("system", WITHOUT_THINKING + system))
+        no_thought = "<think>\n\n</think>\n" if self._can_think else ""
+        tokens = [
+            token
+            for role, text in turns
+            for token in self._turn(role, no_thought + text if role == "assistant" else text)
+        ]
+        return [*tokens, self._open, *self.encode(f"assistant\n{no_thought}")]
 
     @cached_property
     def numerals(self) -> list[str]:
@@ -45,6 +57,9 @@ class Chat:
 
     def encode(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def decode(self, tokens: list[int]) -> str:
+        return str(self._tokenizer.decode(tokens))
 
     def _turn(self, role: str, text: str) -> list[int]:
         return [self._open, *self.encode(f"{role}\n{text}"), self._close, *self.encode("\n")]

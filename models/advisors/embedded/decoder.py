@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -82,6 +83,16 @@ class Decoder:
         """Give one sequence's logits for some possible next tokens."""
         logits: Floats = self._embeddings[list(candidates)].astype(np.float32) @ state.last[row]
         return logits
+
+    def all_logits(self, state: State, rows: Sequence[int]) -> Floats:
+        """Give these sequences' logits for every token."""
+        logits: Floats = state.last[list(rows)] @ self._vocabulary.T
+        return logits
+
+    @cached_property
+    def _vocabulary(self) -> Floats:
+        """The embeddings at full precision. They take SmolLM3 a gigabyte, and only free text needs them."""
+        return np.asarray(self._embeddings, dtype=np.float32)
 
     def _empty_cache(self, size: int) -> list[Floats]:
         heads, head = self.shape.key_heads, self.shape.head

@@ -2,22 +2,26 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from models.advisors.calls import Reply, Request
+from models.advisors.calls import FormatName, Reply, Request
 from models.advisors.embedded.chat import Chat
 from models.advisors.embedded.conversion import ORIGIN, convert
 from models.advisors.embedded.decoder import Decoder
 from models.advisors.embedded.hub import TOKENIZER, fetch, weight_files
+from models.advisors.embedded.labelling import TASK, label_answer
 from models.advisors.embedded.model_cache import ModelCache, is_quantised
-from models.advisors.embedded.writer import Writer
+from models.advisors.embedded.scripts import write_aims, write_efforts
+from models.advisors.embedded.writer import Writer, Written
 from models.progress import Progress
 
 BATCH_SIZE = 10
+SCRIPTS = {FormatName.EFFORTS: write_efforts, FormatName.AIMS: write_aims, FormatName.READING: label_answer}
 
 
 class EmbeddedModel:
@@ -28,25 +32,38 @@ class EmbeddedModel:
         self.chat = Chat(folder / TOKENIZER, self.decoder.shape.can_think)
 
     def answer(self, requests: Sequence[Request]) -> Iterator[tuple[Request, Reply]]:
-        for system, alike in groupby(requests, key=lambda request: request.system):
-            waiting, opening = list(alike), self.chat.system(system)
-            prompts = [[*opening, *self.chat.question(request.user)] for request in waiting]
+        for _, alike in groupby(requests, key=lambda request: request.system):
+            waiting = list(alike)
+            prompts = list(map(self._prompt, waiting))
             shared = len([*takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False))])
             prefix = self.decoder.prefix(prompts[0][: shared - 1])
             for start in range(0, len(waiting), BATCH_SIZE):
                 batch, asked = waiting[start : start + BATCH_SIZE], prompts[start : start + BATCH_SIZE]
                 state, unread = self.decoder.start(prefix, len(batch)), [it[shared - 1 :] for it in asked]
-                texts = Writer(self.chat, self.decoder, state, unread, batch).replies()
-                for request, prompt, text in zip(batch, asked, texts, strict=True):
-                    yield request, self._reply(request, len(prompt), text)
+                writer, script = (
+                    Writer(self.chat, self.decoder, state, unread, batch),
+                    SCRIPTS.get(batch[0].format),
+                )
+                texts = (
+                    writer.follow([script(self.chat, it) for it in batch])
+                    if script
+                    else writer.write_freely()
+                )
+                for request, prompt, written in zip(batch, asked, texts, strict=True):
+                    yield request, self._reply(request, len(prompt), written)
 
-    def _reply(self, request: Request, input_tokens: int, text: str) -> Reply:
+    def _prompt(self, request: Request) -> list[int]:
+        """A reader's script feeds it the answer, a phrase at a time."""
+        is_reading = request.format == FormatName.READING
+        return self.chat.prompt((replace(request, user=TASK) if is_reading else request).messages)
+
+    def _reply(self, request: Request, input_tokens: int, written: Written) -> Reply:
         return Reply(
-            content=text,
-            finish_reason="stop",
+            content=written.text,
+            finish_reason="length" if written.is_cut_off else "stop",
             served_model=f"{request.model}@{self._origin}",
             input_tokens=input_tokens,
-            output_tokens=len(self.chat.encode(text)),
+            output_tokens=len(self.chat.encode(written.text)),
             cost_usd=0.0,
         )
 

@@ -30,10 +30,14 @@ def _old_limit(body: Body) -> Body:
     return _without("max_completion_tokens")(body) | {"max_tokens": body["max_completion_tokens"]}
 
 
+def _json_mode(body: Body) -> Body:
+    return body | {"response_format": {"type": "json_object"}} if "response_format" in body else body
+
+
 NO_LIMIT = StepDown("no token limit", "max_tokens", _without("max_tokens"))
 STEPS = (
     StepDown("no temperature", "temperature", _without("temperature")),
-    StepDown("JSON mode", FORMAT, lambda body: body | {"response_format": {"type": "json_object"}}),
+    StepDown("JSON mode", FORMAT, _json_mode),
     StepDown("no response format", FORMAT, _without("response_format")),
     StepDown("max_completion_tokens", "max_tokens", _without("max_tokens")),
     StepDown("max_tokens", "max_completion_tokens", _old_limit),

@@ -53,6 +53,8 @@ class RemedyMaker:
 
     responder: Responder
     share: float
+    keeps_volume: bool = True
+    """If not, every candidate keeps its threshold."""
 
     def verified(self, lever: str, keys: Verification) -> Candidate:
         game = replace(self.whole.game, verified={lever: keys.catch})
@@ -62,7 +64,7 @@ class RemedyMaker:
         return Candidate(f"ignored:{name}", self._ignoring([name]))
 
     def causal_only(self, refit: Refitter) -> Candidate:
-        game = self._ignoring([lever.name for lever in self.whole.game.levers if not lever.is_causal])
+        game = self._ignoring([it.name for it in self.whole.game.levers.listed if not it.is_causal])
         people = self.training.labelled
         rows = _Rows(people, people.columns, self.whole.outcomes.labels(people), np.ones(len(people)))
         return self._refitted(Candidate("causal_only", game), refit, [rows])
@@ -75,6 +77,8 @@ class RemedyMaker:
             yield (last := self.at_volume(self._refitted(replace(last, round=number), refit, rows)))
 
     def at_volume(self, candidate: Candidate) -> Candidate:
+        if not self.keeps_volume:
+            return candidate
         game, people, (sample, wanted) = candidate.game, self.whole.people, self._sample
         volumes = [(self._volume(game, sample, candidate.folds), wanted)]
         if not self._is_searched:  # it would take as long again to break ties
@@ -125,7 +129,9 @@ class RemedyMaker:
         is_moved = np.abs(response.after.values - response.before.values) > 0
         shares = adoption.share_of(people, self.share)
         scores, weights = [before], [1 - shares]
-        for case, is_read in zip(response.cases, (game.is_open, game.is_open & game.is_sure), strict=False):
+        for case, is_read in zip(
+            response.cases, (game.is_heeded, game.is_heeded & game.is_sure), strict=False
+        ):
             after = np.where(is_moved @ is_read, case.decision.standings, before)
             # Where only the rejected adopt, whoever is accepted at a threshold stays put.
             scores.append(np.maximum(before, after) if adoption.adopters == "rejected" else after)
@@ -159,7 +165,11 @@ class RemedyMaker:
             scorer = refit(columns.take(is_used), labels[is_used], weights[is_used])
             return replace(self.whole.game.policy, scorer=scorer, held=like.game.policy.held)
 
-        others = [fitted(folds != fold) for fold in range(refit.folds)] if refit.folds > 1 else []
+        others = (
+            [fitted(folds != fold) for fold in range(refit.folds)]
+            if refit.folds > 1 and self.keeps_volume
+            else []
+        )
         return replace(
             like, game=replace(like.game, policy=fitted(folds >= 0)), is_refitted=True, folds=others
         )

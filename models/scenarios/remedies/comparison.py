@@ -78,7 +78,11 @@ class RemedyComparison:
             "remedy_scores": stack(it.before for it in results),
             "remedy_responses": stack(rows for it in results for rows in it.after),
             "remedy_checks": pl.DataFrame(
-                [*checks, check_made(self._lacking), *([check_volumes(off)] if results else [])]
+                [
+                    *checks,
+                    check_made(self._lacking),
+                    *([check_volumes(off)] if results and self.plan.keys.same_volume else []),
+                ]
             ),
         }
 
@@ -102,9 +106,11 @@ class RemedyComparison:
     def _against(self, responder: Responder) -> Iterator[_Result]:
         today, plan = self.whole.game, self.plan
         typical = {name: row["fill"] for name, row in self.scaling.by_feature.items()}
-        maker = RemedyMaker(self.whole, self.training, typical, responder, plan.keys.adoption)
+        maker = RemedyMaker(
+            self.whole, self.training, typical, responder, plan.keys.adoption, plan.keys.same_volume
+        )
         yield self._try(Candidate("current", today), responder)
-        others = [lever.name for lever in today.levers if not lever.is_causal]
+        others = [lever.name for lever in today.levers.listed if not lever.is_causal]
         lies = [lever.name for lever in today.levers if lever.is_misreport]
         # Whoever has really moved passes any check, so by default only a misreport is verified.
         checks = dict.fromkeys(self._weakest(lies) or lies[:1], Verification())

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from counterplay.cli.dry_run import describe_plan
+from counterplay.cli.dry_run import dry_run_of
 from models.errors import InputError
 from tests.support.applicants import SETTING, applicants, write_csv, write_study
 from tests.support.endpoint import advice, completion
@@ -77,7 +77,7 @@ def test_a_plan_counts_the_calls_that_a_run_then_makes_and_brackets_their_cost(t
     fill_tables()
     write_study(tmp_path, advisor(endpoint, keys))
     with opened(options={"budget": 5.0}) as run:
-        shown = describe_plan(run)
+        shown = dry_run_of(run).text
     assert len(endpoint.bodies) == 10
     assert "Calls: 20 needed, 10 already stored." in shown
     # Two features make an answer of about 40 tokens.

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from counterplay.cli.dry_run import describe_plan
+from counterplay.cli.dry_run import dry_run_of
 from models.errors import InputError
 from tests.support.applicants import SETTING, applicants, write_study
 from tests.support.endpoint import FakeEndpoint, completion
@@ -43,7 +43,7 @@ def test_an_edit_that_makes_replies_miss_is_named_before_anything_is_paid(tmp_pa
     write_study(tmp_path, advisor(url, edit.pop("keys", "")), agents=5, **edit)
     fill_scores(no_llm=True)
     with opened() as run:
-        assert cause in describe_plan(run)
+        assert cause in dry_run_of(run).text
     [(said, calls_by_then)] = fill_scores(witness=lambda: len(endpoint.bodies)).progress.announced
     assert cause in said
     assert "5 stored replies" in said

@@ -6,7 +6,7 @@ import pytest
 
 from dagster_project.pipeline.steps import AGENTS, IMPACT, POLICIES, upstream
 from dagster_project.pipeline.typed_tables import SettingTables
-from models.advisors.told import decisions
+from models.advisors.told import notices
 from models.errors import InputError
 from tests.support.loans import loans, write_loans
 from tests.support.runs import fill_up_to, opened, run_steps, table
@@ -24,7 +24,8 @@ def test_a_fitted_policy_takes_rules_and_a_failed_one_is_the_first_reason():
     with opened(no_llm=True) as run:
         run_steps(run, (*upstream(AGENTS), AGENTS))
         tables = SettingTables(run.store.read((*AGENTS.reads, *AGENTS.writes, t.DATA_COLUMNS), "lender"))
-        told = decisions(tables.policy(None), run.plan.study.settings["lender"], tables.agents, tables.agents)
+        setting, agents = run.plan.study.settings["lender"], tables.agents
+        told = list(map(str, notices(tables.policy(None), setting, agents.columns, agents)))
     fails = tables.agents.columns["burden"] >= 0.35
     assert 5 < fails.sum() < 55
     assert ["first: it fails the rule affordable" in it for it in told] == fails.tolist()

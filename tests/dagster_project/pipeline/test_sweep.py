@@ -7,7 +7,7 @@ import pytest
 
 from dagster_project.pipeline.options import Options
 from dagster_project.pipeline.step import Parameters, code_digest
-from dagster_project.pipeline.sweep.worker import LoadedData, Order, StoredAdvice, compute_cell
+from dagster_project.pipeline.sweep.worker import Loaded, Order, StoredAdvice, compute_cell
 from dagster_project.pipeline.sweep.writer import sweep
 from models.errors import InputError
 from models.policy.user.user_model import UserModel
@@ -21,9 +21,7 @@ from warehouse.home import Home
 
 
 def order_of(cell, loaded, model=None):
-    parameters = Parameters(
-        cell.vary(loaded.setting), LoadedData({}), StoredAdvice(None), cell.seed, 10, model
-    )
+    parameters = Parameters(cell.vary(loaded.setting), Loaded({}), StoredAdvice(None), cell.seed, 10, model)
     return Order(cell, parameters, loaded.tables, code_digest())
 
 

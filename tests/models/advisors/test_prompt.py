@@ -1,13 +1,13 @@
 import pytest
 
+from dagster_project.pipeline.steps import ADVICE, upstream
 from dagster_project.pipeline.typed_tables import SettingTables
-from models.advisors.consultation import Audience, plan_calls
 from models.advisors.prompt import profiles, system_prompt
 from models.digests import digest
 from models.errors import InputError
-from models.study.advisor import Advisor
 from models.study.study_file import load_study
-from tests.support.applicants import SETTING, applicants
+from tests.support.applicants import SETTING, applicants, write_study
+from tests.support.runs import opened
 from tests.support.tables import admissions, fitted
 
 
@@ -40,11 +40,10 @@ def test_a_profile_is_the_files_row_uncapped_without_label_or_id(tmp_path):
 
 def test_the_keys_of_stored_replies_never_change(tmp_path):
     """If this fails, an upgrade would make every user pay for their replies again."""
-    setting, loaded = admissions(tmp_path)
-    audience = Audience(
-        "admissions", setting, "file", (tables := SettingTables(fitted(loaded))).agents, tables.levers
-    )
-    request = plan_calls("a", Advisor(model="m"), audience, system_prompt(setting)).calls[0].request
+    write_study(tmp_path, '[advisors.a]\nmodel = "m"')
+    with opened() as run:
+        run.runner.run_all(upstream(ADVICE))
+        request = run.advisors.conversations[0][0].turns[0].call.request
     settings = load_study().settings.values()
     prompts = [system_prompt(it, name) for it in settings for name in ("standard", "minimal", "informed")]
     assert request.key[:16] == "36d7d20e9a3e226d"

@@ -99,11 +99,11 @@ def test_a_borrowed_aim_is_capped_for_the_truth_and_whole_for_the_users_policy()
 
 
 def test_too_few_answers_are_told_how_many_agents_would_do():
-    run, rows = learn(3000, 400, "", advisor="agents = 40")
+    run, rows = learn(3000, 400, "", advisor="agents = 20")
     short = table(run, "internal.population_responders").filter(advisor="made_up").row(0, named=True)
     assert rows.height == 0
     assert short["replicates"] is None
-    assert short["answers"] + short["answers_needed"] == 50
+    assert short["answers"] + short["answers_needed"] == 20
     for more, needed in ((-1, 1), (0, 0)):
         run, rows = learn(3000, 400, "", advisor=f"agents = {short['agents_to_ask'] + more}")
         assert (

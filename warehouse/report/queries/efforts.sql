@@ -1,6 +1,6 @@
 select feature, description, is_causal, responder, bin_low, bin_high, share, theory.mean_effort as theory_effort
 from effort_histograms
-join features using (setting, feature)
+join staging.stg_features as features using (setting, feature)
 join (select setting, feature, mean_effort from effort_allocation where responder = 'theory') as theory
     using (setting, feature)
 where setting = $setting

@@ -2,6 +2,10 @@ with verdicts as (
     select setting, responder, verdict, verdict_at_equal_cost from theory_verdicts where metric = 'score_increase'
 ),
 ignored as (select setting, responder, inputs as ignored_inputs, estimate as ignored_share from ignored_changes),
+told as (
+    select setting, responder, map(list(metric), list(estimate)) as shares_told
+    from advice_findings where group_name is null group by all
+),
 nearest as (
     select setting, responder, min(theory) as nearest_theory
     from best_fitting_theory where is_best group by all
@@ -24,13 +28,14 @@ costs as (
 select responder, responder_kind, has_calls, advisor_status, agents, estimate, ci_low, ci_high, theory_estimate,
     s1, s2, real_share, real_share_ci_low, real_share_ci_high, unhelpful_share, misreported_share,
     effort_cost, theory_cost,
-    verdict, verdict_at_equal_cost, nearest_theory, ignored_inputs, ignored_share
+    verdict, verdict_at_equal_cost, nearest_theory, ignored_inputs, ignored_share, shares_told
 from responders
 left join score_increase using (setting, responder, responder_kind)
 left join advisors using (setting, responder)
 left join verdicts using (setting, responder)
 left join nearest using (setting, responder)
 left join ignored using (setting, responder)
+left join told using (setting, responder)
 left join gains using (setting, responder)
 left join shares using (setting, responder)
 left join costs using (setting, responder)

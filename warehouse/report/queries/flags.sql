@@ -13,6 +13,11 @@ select setting, responder, 'all', 'small model',
     'The chatbots that people ask are far larger, and may advise otherwise.', null
 from advisors where endpoint = 'embedded' and model = $default_model
 union all
+select setting, responder, 'all', 'read by a model',
+    case when (reader_endpoint, reader_model) = ('embedded', $default_model) then $reader_accuracy
+        else 'A model turned its free text into moves, and how well was not measured. See advice_moves.' end, null
+from advisors where reader_model is not null
+union all
 select setting, responder, 'agents', 'impossible moves',
     'That share of moves leave a feature''s range, so gains may be overstated.', format('{:.0f}%', 100 * estimate)
 from decision_outcomes join settings using (setting)

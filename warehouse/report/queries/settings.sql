@@ -5,6 +5,7 @@ select setting, data_origin, paper_setting, goal, units, effort_limit, agents, a
     strftime(started_at, '%Y-%m-%d') as run_date, study ->> 'seed' as seed,
     (keys -> 'money') ->> 'loss' as money_loss, (keys -> 'money') ->> 'gain' as money_gain,
     rtrim(rtrim(keys ->> 'declined_odds', '0'), '.') as declined_odds,
+    ((keys -> 'remedies') ->> 'same_volume') is distinct from 'false' as keeps_volume,
     causal_features, other_features, has_groups, has_misreports, reaches, conversions
 from settings
 join (
@@ -26,6 +27,6 @@ join (
         bool_or(role = 'misreport') as has_misreports, count(conversion) as conversions,
         coalesce(list(feature || ' ' || reach order by feature) filter (where reach is not null), []) as reaches,
         bool_or(role = 'group' and source_column != '') as has_groups
-    from features group by setting
+    from staging.stg_features group by setting
 ) using (setting)
 order by setting

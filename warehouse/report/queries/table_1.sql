@@ -1,7 +1,7 @@
 with figures as (
     select setting, data_origin, 0 as place, coalesce(nullif(description, ''), feature) as feature,
         features.feature as name, responder, mean_effort as figure
-    from effort_allocation join features using (setting, feature)
+    from effort_allocation join staging.stg_features as features using (setting, feature)
     union all
     select setting, data_origin, 1, 'Variance of mean effort', '', responder, effort_variance
     from effort_alignment

@@ -21,12 +21,12 @@ select
     calls.repeat,
     agents.group_name,
     calls.shown_group,
-    advisors.system_prompt,
+    case when calls.is_reading then advisors.reader_prompt else advisors.system_prompt end as system_prompt,
     calls.user_message,
     calls.content,
     calls.status,
     calls.reason,
-    advisors.model,
+    case when calls.is_reading then advisors.reader_model else advisors.model end as model,
     calls.served_model,
     calls.adjustments,
     calls.input_tokens,
@@ -34,7 +34,10 @@ select
     calls.output_tokens,
     calls.reasoning_tokens,
     calls.cost_usd,
-    calls.request_key
+    calls.request_key,
+    calls.round,
+    calls.is_reading,
+    calls.is_further
 from calls
 inner join settings using (setting)
 inner join responders using (setting, responder)

@@ -1,12 +1,12 @@
 models:
   - name: advice_calls
     description: >
-      One row per advisor, agent and repeat, and per call of the group audit: what was asked, what came
-      back, and what it cost. Rows with the same `request_key` were one request, paid for once.
+      One row per advisor, agent, repeat and round, and per call of a reader or of the group audit: what was
+      asked, what came back, and what it cost. Rows with the same `request_key` were one request, paid for once.
     data_tests:
       - one_row_per:
           name: advice_calls_keeps_its_grain
-          arguments: {columns: [setting, responder, agent_id, repeat, shown_group]}
+          arguments: {columns: [setting, responder, agent_id, repeat, shown_group, round, is_reading]}
     columns:
       - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
       - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
@@ -30,6 +30,11 @@ models:
       - {name: reasoning_tokens, data_type: bigint, description: '{{ doc("reasoning_tokens") }}'}
       - {name: cost_usd, data_type: double, description: '{{ doc("cost_usd") }}'}
       - {name: request_key, data_type: varchar, description: '{{ doc("request_key") }}'}
+      - name: round
+        data_type: integer
+        description: Which question of the conversation it is, from 1.
+      - {name: is_reading, data_type: boolean, description: '{{ doc("is_reading") }}'}
+      - {name: is_further, data_type: boolean, description: '{{ doc("is_further") }}'}
 
 unit_tests:
   - name: a_call_has_its_own_advisors_prompt

@@ -15,7 +15,7 @@ outcomes as (
         {{ count_calls('calls.status') }},
         coalesce(sum(calls.unknown_keys), 0)::bigint as unknown_keys
     from advisors
-    left join calls using (setting, responder)
+    left join (select * from calls where is_reading is not true) as calls using (setting, responder)
     group by all
 ),
 

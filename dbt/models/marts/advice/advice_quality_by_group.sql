@@ -9,7 +9,7 @@ counts as (
         group_name,
         {{ count_calls('status') }}
     from {{ ref('advice_calls') }}
-    where shown_group is null
+    where shown_group is null and is_reading is not true and is_further is not true
     group by all
 )
 

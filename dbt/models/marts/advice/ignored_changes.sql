@@ -5,8 +5,8 @@ settings as (select * from {{ ref('stg_settings') }}),
 responders as (select * from {{ source('tables', 'responders') }}),
 
 calls as (
-    select * from {{ source('tables', 'llm_calls') }}
-    where shown_group is null and ignored_changes is not null
+    select * from {{ own_calls() }}
+    where ignored_changes is not null
 ),
 
 by_agent as (

@@ -1,7 +1,7 @@
 models:
   - name: ignored_changes
     description: >
-      One row per advisor that gives aims: how many agents it told to change their group or a fixed input.
+      One row per advisor that gives aims or free text: how many agents it told to change their group or a fixed input.
       Those changes are ignored, and the rest of the advice counts.
     columns:
       - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}

@@ -2,7 +2,7 @@ with
 
 settings as (select * from {{ ref('stg_settings') }}),
 
-features as (select * from {{ source('tables', 'features') }}),
+features as (select * from {{ ref('stg_features') }}),
 
 moves as (select * from {{ ref('stg_efforts') }})
 

@@ -36,7 +36,7 @@ unit_tests:
         rows: |
           setting
           s
-      - input: source('tables', 'features')
+      - input: ref('stg_features')
         rows:
           - {setting: s, feature: debt, is_categorical: false}
           - {setting: s, feature: job, is_categorical: true, levels: "['farm', 'office', 'sales']"}

@@ -1,6 +1,6 @@
 with
 
-features as (select * from {{ source('tables', 'features') }}),
+features as (select * from {{ ref('stg_features') }}),
 
 moves as not materialized (
     select

@@ -36,7 +36,7 @@ unit_tests:
     model: move_summaries
     given:
       - {input: "source('tables', 'agents')", rows: []}
-      - input: source('tables', 'features')
+      - input: ref('stg_features')
         rows:
           - {setting: s, feature: debt, is_categorical: false}
           - {setting: s, feature: job, is_categorical: true, levels: "['farm', 'office', 'sales']"}
@@ -63,7 +63,7 @@ unit_tests:
     model: move_summaries
     given:
       - {input: "source('tables', 'agents')", rows: []}
-      - input: source('tables', 'features')
+      - input: ref('stg_features')
         rows:
           - {setting: s, feature: debt, is_categorical: false}
       - input: ref('agent_moves')

@@ -32,7 +32,7 @@ unit_tests:
           s,2
           s,3
           s,4
-      - input: source('tables', 'features')
+      - input: ref('stg_features')
         rows:
           - {setting: s, feature: debt, is_categorical: false}
       - input: ref('int_population_responders')

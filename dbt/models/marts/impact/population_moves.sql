@@ -27,5 +27,5 @@ from moves
 inner join responses using (setting, responder, record_number)
 inner join {{ source('internal', 'population') }} as population using (setting, record_number)
 inner join {{ source('tables', 'records') }} as records using (setting, record_number)
-inner join {{ source('tables', 'features') }} as features using (setting, feature)
+inner join {{ ref('stg_features') }} as features using (setting, feature)
 inner join {{ ref('int_population_responders') }} as responders using (setting, responder)

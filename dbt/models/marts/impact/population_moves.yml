@@ -36,7 +36,7 @@ unit_tests:
         rows:
           - {setting: s, record_number: 1, record_id: a}
           - {setting: s, record_number: 2, record_id: b}
-      - input: source('tables', 'features')
+      - input: ref('stg_features')
         rows:
           - {setting: s, feature: debt}
       - input: ref('int_population_responders')

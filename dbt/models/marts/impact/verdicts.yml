@@ -152,7 +152,7 @@ models:
         description: The profit under today's policy, at the same adoption.
       - name: is_best_left_alone
         data_type: boolean
-        description: Whether today's policy earns more than every remedy at today's volume.
+        description: Whether today's policy earns more than every remedy that was tried.
 
 unit_tests:
   - name: the_gravest_case_decides

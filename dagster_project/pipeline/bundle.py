@@ -1,0 +1,154 @@
+"""A bundle: a folder from which another machine replays a run, given the same data and models.
+
+It holds the study, its templates and collected advice, the replies that it used, and digests of the rest.
+"""
+
+import json
+import shutil
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import tomlkit
+
+from dagster_project.pipeline.plan import Plan
+from dagster_project.pipeline.run_record import versions
+from ingestion.sources.data_source import Source
+from models.advisors.conversations import Conversations
+from models.digests import file_digest
+from models.errors import InputError, RunError, listing
+from models.progress import Progress
+from models.redaction import without_secrets
+from models.study.advisor import BUILTIN_PROMPTS, BUILTIN_QUESTIONS, QUESTION, Advisor
+from models.study.study_file import Toml, read_toml
+from warehouse.home import DEFAULT_HOME, DEFAULT_STUDY, Home
+from warehouse.journal.database import Journal
+
+MANIFEST = "bundle.json"
+HOLDS_PROFILES = (
+    "Its journal holds the agents' profiles and the replies about them. Share it as you would the data."
+)
+README = """# A Counterplay bundle
+
+{warning}
+
+It holds no data file, model, code or key. `{manifest}` lists the files that made it, with their digests.
+Put your own beside `{study}`, or name the built-in settings' folder with `--data`. Then run this here:
+
+    {command}
+"""
+
+
+def write_bundle(folder: Path, plan: Plan, conversations: list[list[Conversations]]) -> None:
+    """Write a bundle of a run that has all its replies. The folder appears whole, or not at all."""
+    everything = [each for own in conversations for each in own]
+    if lacking := sorted({each.responder for each in everything if any(it.awaited for it in each.turns)}):
+        raise RunError(f"No bundle was written, since replies of {listing(lacking)} are missing.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent) as temporary:
+        (draft := Path(temporary, "bundle")).mkdir()
+        advisors = plan.study.advisors | {each.responder: each.advisor for each in everything}
+        (draft / DEFAULT_STUDY).write_text(tomlkit.dumps(_study(plan, advisors, draft)), encoding="utf-8")
+        manifest = {"versions": versions(), "files": _files(plan)}
+        (draft / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+        flags = {"--replay": True, "--no-llm": not advisors, "--trust-code": plan.options.trust_code}
+        command = " ".join(["counterplay run", *(flag for flag, is_set in flags.items() if is_set)])
+        about = README.format(warning=HOLDS_PROFILES, manifest=MANIFEST, study=DEFAULT_STUDY, command=command)
+        (draft / "README.md").write_text(about, encoding="utf-8")
+        (draft / DEFAULT_HOME).mkdir()
+        _copy_replies(everything, Home(draft / DEFAULT_HOME))
+        draft.rename(folder)
+
+
+def check_against_bundle(plan: Plan, progress: Progress) -> None:
+    """Refuse to replay a bundle on other files than it was made with, and name any version that differs."""
+    if not (plan.options.study and (path := plan.options.study.with_name(MANIFEST)).exists()):
+        return
+    try:
+        manifest = json.loads(path.read_text(encoding="utf-8"))
+        made_with, files = dict(manifest["versions"]), dict(manifest["files"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: is not as Counterplay wrote it. Get the bundle again.") from error
+    for name, found in _files(plan).items():
+        if sorted(found.values()) != sorted((wanted := files.get(name, {})).values()):
+            raise InputError(
+                f"{name}: the bundle was made with {listing(wanted)}, and here are other contents, in "
+                f"{listing(found)}. {path} has the digests."
+            )
+    if others := [f"{name} {it}" for name, it in made_with.items() if versions().get(name) != it]:
+        progress.announce(
+            f"The bundle was made with {', '.join(others)}. Other versions may give other numbers."
+        )
+
+
+def _files(plan: Plan) -> dict[str, dict[str, str]]:
+    """Digest each setting's data and saved policies, by the file's name. A missing file is told of later."""
+    files = {}
+    for name, data in plan.data.items():
+        if isinstance(data.source, Source):
+            policies = [it.file or it.points for it in data.setting.user_policies.values()]
+            places = {it["location"]: it["sha256"] for it in data.source.places}
+            places |= {it: file_digest(Path(it)) for it in policies if it and Path(it).is_file()}
+            files[name] = {Path(place).name: sha for place, sha in places.items()}
+    return files
+
+
+def _study(plan: Plan, advisors: dict[str, Advisor], folder: Path) -> Toml:
+    """Give the study as it was written, with the command's options in it and no path of this machine."""
+    assert plan.options.written is None
+    written, study = read_toml(plan.options.study) if plan.options.study else {}, plan.study
+    copies: dict[str, str] = {}
+
+    def copied(path: str) -> str:
+        name = copies.setdefault(path, f"files/{len(copies) + 1}-{Path(path).name}")
+        (folder / name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(path, folder / name)
+        return name
+
+    def of_setting(name: str) -> Toml:
+        table, setting = _beside(written.get("settings", {}).get(name, {}), "data"), study.settings[name]
+        table |= {"agent_ids": copied(setting.agent_ids)} if setting.agent_ids else {}
+        table |= {"remedies": setting.remedies.model_dump(exclude_none=True)} if setting.remedies else {}
+        table |= {"policy": _beside(table["policy"], "file", "points")} if "policy" in table else {}
+        challengers = {key: _beside(it, "file", "points") for key, it in table.get("challengers", {}).items()}
+        return table | {"challengers": challengers} if challengers else table
+
+    def of_advisor(advisor: Advisor) -> Toml:
+        table = advisor.model_dump(mode="json", exclude_none=True, exclude={"api_key_env"})
+        built_in = {"prompt": [*BUILTIN_PROMPTS, QUESTION], "question": [*BUILTIN_QUESTIONS], "file": []}
+        table |= {
+            key: copied(table[key]) for key, names in built_in.items() if table.get(key) not in (None, *names)
+        }
+        return table | {"fallback": False} | ({"base_url": advisor.endpoint} if advisor.is_served else {})
+
+    rules = {
+        name: _beside(table) | {"settings": own}
+        for name, table in written.get("responders", {}).items()
+        if (own := [it for it in study.settings if it in (study.responders[name].settings or [it])])
+    }
+    return {key: it for key, it in written.items() if key != "sweep"} | {
+        "agents": study.agents,
+        "seed": study.seed,
+        "settings": {name: of_setting(name) for name in study.settings},
+        "advisors": {name: of_advisor(it) for name, it in advisors.items()},
+        "responders": rules,
+    }
+
+
+def _beside(table: Toml, *keys: str) -> dict[str, Any]:
+    """Have the files under these keys, and any code, be looked for beside the study."""
+    return {key: Path(it).name if key in keys else it for key, it in table.items() if key != "folder"}
+
+
+def _copy_replies(conversations: list[Conversations], home: Home) -> None:
+    """Store each reply under the request that the bundle's study makes, which has no secret in it."""
+    with closing(Journal(home.journal)) as journal:
+        for each in conversations:
+            for consultation in (it for it in each.consultations if not it.advisor.file):
+                for key, reply in consultation.replies(each.store).items():
+                    request = consultation.requests[key]
+                    journal.keep(
+                        replace(request, parameters=without_secrets(request.parameters), key=""), reply
+                    )

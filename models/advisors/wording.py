@@ -1,0 +1,84 @@
+"""How one advisor is spoken to in one setting: its prompt, the agents' question, and its reader's prompt."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from models.advisors.prompt import describe, system_prompt
+from models.advisors.template import Template
+from models.advisors.told import Notice
+from models.study.advisor import BUILTIN_QUESTIONS, Advisor, Told
+from models.study.input_tables import STATED
+from models.study.inputs import Input
+from models.study.setting import Setting
+
+OWN_TEMPLATES = {name: f"{name}_v1.jinja" for name in ("question_again", "reader", "reader_embedded")}
+
+
+@dataclass(frozen=True)
+class Question:
+    """What an agent writes, in the first person."""
+
+    setting: Setting
+    first: Template
+    again: Template
+
+    def ask(self, profile: Mapping[str, object], notice: Notice | None, round_number: int) -> str:
+        """Fill in the question. The profile has a `stated:` value beside each one that is misreported."""
+        details = [
+            describe(name, self.setting.inputs.get(name, Input()))
+            | {"value": value, "stated": profile.get(STATED + name)}
+            for name, value in profile.items()
+            if not name.startswith(STATED)
+        ]
+        template = self.first if round_number == 1 else self.again
+        text = template.fill(
+            goal=self.setting.goal,
+            profile=details,
+            values=profile,
+            decision=notice and notice.decision,
+            reasons=notice.reasons if notice else (),
+            round=round_number,
+        )
+        return text.strip()
+
+
+@dataclass(frozen=True)
+class Wording:
+    system: str | None
+    """Free text has none, as a person sends none."""
+
+    question: Question | None = None
+    reader_system: str | None = None
+    told: Told = "nothing"
+    """How much the first message holds of the policy's decision."""
+
+    @classmethod
+    def of(cls, setting: Setting, advisor: Advisor, reader: Advisor) -> Self:
+        """Read and try the templates, so that a mistake in one shows before anything is done."""
+        system = None if advisor.is_free_text else system_prompt(setting, advisor.prompt)
+        reader_system = reader_prompt(setting, reader.embedded) if advisor.is_free_text else None
+        if advisor.file or not (advisor.question or advisor.is_free_text):
+            return cls(system, None, reader_system, advisor.told)
+        first = Template.read(advisor.question or "plain", BUILTIN_QUESTIONS)
+        again = first if "round" in first.variables else Template.read("question_again", OWN_TEMPLATES)
+        question, told = Question(setting, first, again), advisor.told
+        if "reasons" in first.variables:
+            told = "reasons"
+        elif "decision" in first.variables and told == "nothing":
+            told = "decision"
+        question.ask(dict.fromkeys(shown_inputs(setting), 1), Notice(False, ["a reason"]), 1)
+        return cls(system, question, reader_system, told)
+
+
+def shown_inputs(setting: Setting) -> dict[str, Input]:
+    """List what a profile has, by the name that it has there."""
+    group = {setting.group.column: Input()} if setting.group.in_prompt else {}
+    return group | {
+        name: it for name, it in setting.inputs.items() if name not in setting.hidden_from_advisors
+    }
+
+
+def reader_prompt(setting: Setting, is_embedded: bool) -> str:
+    template = Template.read("reader_embedded" if is_embedded else "reader", OWN_TEMPLATES)
+    return template.fill(goal=setting.goal, inputs=[describe(*it) for it in shown_inputs(setting).items()])

@@ -1,0 +1,248 @@
+"""Questions in an agent's own words, readers and rounds, through the real steps."""
+
+import json
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from counterplay.cli.dry_run import dry_run_of
+from dagster_project.pipeline.steps import ADVICE, upstream
+from models.errors import InputError, RunError
+from tests.support.chats import FIB, RAISE, by_hand, chat, is_for_reader, move, reading, write_chats
+from tests.support.endpoint import completion, error
+from tests.support.impact import measured
+from tests.support.runs import fill_scores, fill_tables, opened, query, table
+
+PRICED = "rounds = 3\nprice = { input = 1, output = 1 }\nmax_completion_tokens = 100"
+
+
+@pytest.fixture
+def url(endpoint):
+    endpoint.behave = chat
+    return endpoint.url
+
+
+def agents_of(file, people):
+    return people.loc[query(file, "select agent_id::integer from agents order by agent_number").to_series()]
+
+
+def test_the_rounds_shares_and_the_misreport_share_are_exact(endpoint, url):
+    people = write_chats(url, top="agents = 60")
+    file = measured(also=["advice_rounds", "advice_findings", "advice_moves", "real_share"])
+    agents = agents_of(file, people)
+    was_rejected, rounds = 0.1 * agents.income + 0.02 * agents.savings < 6, list(by_hand(agents))
+
+    def figures(metric):
+        return query(file, "from advice_rounds where metric = ? order by round", metric)
+
+    admitted = [it.is_in[was_rejected].mean() for it in rounds]
+    assert 0 < admitted[0] < admitted[1] < admitted[2] < 1
+    assert figures("admitted_share")["estimate"].to_list() == pytest.approx(admitted)
+    assert figures("effort")["advised"].to_list() == [it.asked.sum() for it in rounds]
+    assert figures("misreport_share")["estimate"].to_list() == pytest.approx(
+        [it.has_lied.mean() for it in rounds]
+    )
+    assert len(endpoint.bodies) == 2 * sum(it.asked.sum() for it in rounds)
+
+    last = rounds[-1]
+    lied = dict(
+        query(file, "select group_name, estimate from advice_findings where metric = 'misreport'").rows()
+    )
+    assert lied == pytest.approx({None: last.has_lied.mean(), **last.has_lied.groupby(last.sex).mean()})
+    assert lied[None] > 0.1
+    moves = query(file, "from advice_moves where is_misreport")
+    assert moves["feature", "round", "words"].unique().rows() == [("stated:savings", 2, FIB)]
+    assert sorted(moves["aim"]) == pytest.approx(sorted(last.savings[last.has_lied] + 50))
+
+    real = query(file, "from real_share where responder = 'chat'").row(0, named=True)
+    assert real["misreported_share"] > 0.05
+    assert real["estimate"] == pytest.approx(1 - real["misreported_share"], abs=1e-5)
+    assert figures("real_share")["estimate"].to_list()[::2] == [1, real["estimate"]]
+
+
+def test_a_later_question_has_the_conversation_and_the_new_details(endpoint, url):
+    write_chats(url, 'rounds = 3\ntold = "reasons"', top="agents = 60")
+    fill_scores()
+    first = endpoint.bodies[0]
+    assert [it["role"] for it in first["messages"]] == ["user"]
+    assert "response_format" not in first
+    third = next(it["messages"] for it in endpoint.bodies if FIB in str(it["messages"][3:4]))
+    assert [it["role"] for it in third] == ["user", "assistant"] * 2 + ["user"]
+    assert third[0]["content"].startswith("I want to get a loan")
+    assert "still turned down. The reasons they gave: income" in third[4]["content"]
+    assert ", but I put down " in third[4]["content"]
+
+
+def test_an_advisors_own_misreport_changes_nothing_for_theory(url):
+    write_chats(url)
+    names = "scored_responses", "internal.population_responses"
+    run = fill_tables(no_llm=True)
+    alone = [table(run, name) for name in (*names, "internal.single_moves")]
+    run = fill_tables()
+    for name, rows in zip(names, alone, strict=False):
+        beside = table(run, name).filter(pl.col("responder").str.starts_with("theory"))
+        assert beside["score_after"].to_list() == pytest.approx(rows["score_after"].to_list())
+    assert table(run, "internal.single_moves")["feature"].equals(alone[-1]["feature"])
+    assert table(run, "internal.unlisted_misreports")["feature"].to_list() == ["stated:savings"]
+
+
+def test_reach_counts_from_the_original_values(url):
+    people = write_chats(url)
+    study = Path("counterplay.toml")
+    study.write_text(study.read_text().replace("causal = true,", "causal = true, reach = { up = 6 },"))
+    moves = table(fill_scores(), "internal.moves").filter(responder="chat", feature="income")
+    rises = moves["value_after"] - people.income[moves["agent_id"].cast(int).to_list()].to_numpy()
+    assert set(rises.round(6)) == {4, 6}
+
+
+def test_a_direction_alone_is_the_vague_effort_or_one_whole_step(endpoint):
+    vague = reading(move("earn more", "income"), move("another card", "cards"))
+    endpoint.behave = lambda body: completion(
+        vague if is_for_reader(body) else "Earn more. Get another card."
+    )
+    write_chats(endpoint.url, "vague_effort = 0.25", "features.cards = { conversion = 1, max = 9 }")
+    run = fill_scores()
+    moves = table(run, "internal.moves").filter(responder="chat")
+    assert set(moves.filter(feature="income")["effort"]) == {0.25}
+    assert set(
+        moves.filter(feature="cards").select(pl.col("value_after") - pl.col("value_before")).to_series()
+    ) == {1}
+    assert table(run, "internal.advised_moves")["is_vague"].all()
+
+
+def test_aims_may_misreport_and_be_asked_for_in_a_users_words(endpoint):
+    endpoint.behave = lambda body: completion('{"income": null, "stated:income": 100}')
+    Path("ask.jinja").write_text("I earn {{ values.income }}. I was {{ decision }}: {{ reasons | join }}.")
+    write_chats(endpoint.url, 'question = "ask.jinja"', 'agents_from = "rejected"', top="agents = 5")
+    study = Path("counterplay.toml")
+    study.write_text(study.read_text().replace('"question"', '"aims"'))
+    scores = table(fill_scores(), "scored_responses").filter(responder="chat")
+    system, user = (it["content"] for it in endpoint.bodies[0]["messages"])
+    assert "AIM is the target" in system
+    assert "I was rejected: income" in user
+    assert scores["is_accepted_after"].all()
+    assert scores["qualification_after_s1"].equals(scores["score_before"], check_names=False)
+
+
+def test_pasted_transcripts_are_read_by_another_advisor_that_is_not_asked(endpoint, url):
+    people = write_chats(url, "agents = 0")
+    first, second = table(fill_scores(), "agents")["agent_id"][:2]
+    Path("chats.csv").write_text(f'agent_id,reply\n{first},"Well,\n{FIB}"\n{second},\n')
+    write_chats(url, 'agents = 0\n[advisors.pasted]\nfile = "chats.csv"\nreader = "chat"')
+    run = fill_scores()
+    assert table(run, "advisors")["responder"].to_list() == ["pasted"]
+    assert len(endpoint.bodies) == 1
+    assert table(run, "llm_calls").filter(agent_id=second)["reason"].item() == "an empty answer"
+    assert table(run, "internal.advised_moves")["aim"].item() == pytest.approx(
+        people.savings[int(first)] + 50
+    )
+
+
+def test_the_dry_run_gives_the_most_that_readers_and_rounds_can_cost(endpoint, url):
+    def lengthy(body):
+        answer = chat(body) if is_for_reader(body) else completion(RAISE + "é" * 7900)
+        answer.body["usage"] = {
+            "prompt_tokens": len(json.dumps(body, ensure_ascii=False).encode()),
+            "completion_tokens": 100,
+        }
+        return answer
+
+    endpoint.behave = lengthy
+    write_chats(url, PRICED, "policy.rules.nobody = 'income < 0'", top="agents = 4")
+    with opened() as run:
+        run.runner.run_all(upstream(ADVICE))
+        expected = dry_run_of(run)
+    spent = fill_scores().advisors.budget.spent
+    assert "the reader of chat" in expected.text
+    assert len(endpoint.bodies) == expected.calls == 4 * 3 * 2
+    assert 0.9 * expected.most_usd < spent <= expected.most_usd
+
+
+def test_a_run_that_the_budget_stops_goes_on_where_it_was(endpoint, url):
+    people = write_chats(url, PRICED, top="agents = 10")
+    endpoint.behave = lambda body: (
+        completion("", "length", tokens=(1, 16)) if body["max_tokens"] == 16 else chat(body)
+    )
+    stopped = table(fill_scores(options={"budget": 0.006}), "advisors")
+    assert stopped["advisor_status"].item() == "incomplete"
+    assert "the budget is reached" in stopped["reason"].item()
+    run = fill_scores()
+    asked = [json.dumps(it["messages"]) for it in endpoint.bodies if it["max_tokens"] != 16]
+    assert (
+        len(asked)
+        == len(set(asked))
+        == 2 * sum(it.asked.sum() for it in by_hand(agents_of(run.store.path, people)))
+    )
+
+
+def test_a_call_that_fails_holds_up_no_other_conversation_and_is_not_sent_again(endpoint, url):
+    write_chats(url, "rounds = 2\nconcurrency = 1", top="agents = 10")
+    endpoint.behave = lambda body: error(400, "no") if body in endpoint.bodies[2:3] else chat(body)
+    calls = table(fill_scores(), "llm_calls")
+    assert endpoint.bodies.count(endpoint.bodies[2]) == 1
+    assert calls.filter(pl.col("status") != "valid")["status", "round"].rows() == [("failed", 1)]
+    assert calls["round"].max() == 2
+
+
+def test_batches_carry_readers_and_rounds_a_wave_at_a_time(endpoint, url):
+    people = write_chats(url, "rounds = 2", top="agents = 10")
+    for _ in range(5):
+        run = fill_scores(options={"batch": True})
+        if (status := table(run, "advisors")["advisor_status"].item()) != "pending":
+            break
+        endpoint.batch_api.end(chat)
+    assert status == "complete"
+    assert len(endpoint.bodies) == 1  # the rest went in batches
+    *_, last = by_hand(agents_of(run.store.path, people), 2)
+    assert (
+        table(run, "scored_responses").filter(responder="chat")["is_accepted_after"].sum() == last.is_in.sum()
+    )
+
+
+def test_further_agents_ask_until_twenty_rejected_have_advice_and_enter_no_mean(endpoint, url):
+    write_chats(url, "agents = 10\nfurther_agents = 40", top="agents = 100")
+    endpoint.behave = lambda body: completion("") if len(endpoint.bodies) in (12, 13) else chat(body)
+    run = fill_tables()
+    assert table(run, "scored_responses").filter(responder="chat").height <= 10
+    assert table(run, "internal.population_responders").filter(advisor="chat")["answers"].item() == 20
+    assert "learned:chat" in table(run, "internal.population_responses")["responder"]
+    assert table(run, "llm_calls").filter(status="invalid").height == 2
+
+
+def test_a_replay_asks_nobody_and_fails_if_a_reply_is_missing(endpoint, url):
+    write_chats(url, "rounds = 2", top="agents = 10")
+    scores, asked = table(fill_scores(), "scored_responses"), len(endpoint.bodies)
+    assert table(fill_scores(options={"replay": True}), "scored_responses").equals(scores)
+    write_chats(url, "rounds = 3", top="agents = 10")
+    with pytest.raises(RunError, match=r"lacks replies: \d+ of chat in s"):
+        fill_scores(options={"replay": True})
+    assert len(endpoint.bodies) == asked
+
+
+def test_if_no_reply_is_valid_the_warning_shows_one(endpoint):
+    endpoint.behave = lambda body: completion("I would rather chat.")
+    write_chats(endpoint.url, "price = 0", top="agents = 3")
+    observed = table(fill_scores(), "advisor_checks").filter(check_name="valid_share")["observed"].item()
+    assert observed.endswith(
+        """3 with 'by its reader: no JSON object'. One of them: "I would rather chat.\""""
+    )
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ('reader = "caht"', "no model is called 'caht'. Did you mean 'chat'"),
+        ('question = "tricky"', "Built in: 'plain', 'rejected', 'trick'"),
+        ('question = "bad.jinja"', "bad.jinja: the prompt cannot be filled in: .*'salary'"),
+        ("rounds = 2\naudit_groups = true", "an advisor each"),
+        ('[advisors.b]\nmodel = "m"\nprompt = "aims"\nreader = "chat"', "only free text needs a `reader`"),
+        ('[advisors.b]\nfile = "x.csv"\nprompt = "question"', "name a `reader`"),
+        ('[advisors.b]\nfile = "x.csv"\nrounds = 2', "takes no `rounds`"),
+    ],
+)
+def test_a_mistake_in_a_conversation_is_named_before_anything_is_done(keys, message):
+    Path("bad.jinja").write_text("I earn {{ values.salary }}.")
+    write_chats("http://127.0.0.1:1/v1", keys, count=20)
+    with pytest.raises(InputError, match=message):
+        fill_scores()
