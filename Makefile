@@ -29,6 +29,8 @@ bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an en
 	$(BIN)/python benchmarks/embedded.py .venv/rivals/bin/python
 	$(BIN)/python benchmarks/whole_study.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/default_advisor.py $(COUNTERPLAY_TEST_DATA)/data
+	$(BIN)/python benchmarks/reader.py
+	$(BIN)/python benchmarks/learned.py
 	$(BIN)/python benchmarks/impact.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/committee.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/boosted.py $(COUNTERPLAY_TEST_DATA)/data

@@ -48,9 +48,13 @@ group by all order by all
 
 def simulate(name: str, rule: Rule, folder: Path) -> None:
     random = np.random.default_rng(0)
-    people = pd.DataFrame({"income": random.normal(50, 12, ROWS), "savings": random.gamma(2, 10, ROWS)}).round(1)
+    people = pd.DataFrame(
+        {"income": random.normal(50, 12, ROWS), "savings": random.gamma(2, 10, ROWS)}
+    ).round(1)
     logit = -5.5 + 0.1 * people.income + 0.02 * people.savings
-    people = people.assign(repaid=logit + 1 + random.logistic(size=ROWS) > 0, is_held_out=people.index < ROWS // 5)
+    people = people.assign(
+        repaid=logit + 1 + random.logistic(size=ROWS) > 0, is_held_out=people.index < ROWS // 5
+    )
     people.astype({"repaid": int, "is_held_out": int}).rename_axis("agent_id").to_csv(folder / "people.csv")
     rejected, study = people[people.is_held_out & (logit < -1e-9)], STUDY
     asked = {f"whole{it}": rejected for it in range(WHOLE_ADVISORS)}

@@ -3,7 +3,6 @@
 Run as a program, it is that checkout's `counterplay ui`, which stops once it has served.
 """
 
-import json
 import os
 import re
 import shutil
@@ -14,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.chats import is_for_reader, move, reading
 from tests.support.endpoint import FakeEndpoint, advice, completion
 from tests.support.runs import PROGRAM, query
 from tests.support.servers import dead_address
@@ -103,10 +103,15 @@ def follow(page, folder, by_hand):
 
 
 def _advise(body):
-    """Give efforts, or a law student's aim, which is higher if the policy's reasons were told."""
-    if efforts := json.loads(advice(body)):
-        return completion(json.dumps(efforts))
-    return completion(json.dumps({"LSAT": 45 if "reason" in body["messages"][1]["content"] else 40}))
+    """Give efforts, or advise a borrower, who is told to lie if they ask for a trick."""
+    honest, lie, last = "Pay your cards down.", "Say that you earn more.", body["messages"][-1]["content"]
+    if is_for_reader(body):
+        cards = move(honest, "RevolvingUtilizationOfUnsecuredLines", direction="down")
+        moves = cards, move(lie, "MonthlyIncome", is_misreport=True)
+        return completion(reading(*(it for it in moves if it["words"] in last)))
+    if "response_format" not in body:
+        return completion(f"{honest} {lie}" if "trick" in last else honest)
+    return completion(advice(body))
 
 
 if __name__ == "__main__":

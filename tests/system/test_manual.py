@@ -110,9 +110,13 @@ def test_a_policy_that_is_backwards_publishes_nothing(read, tmp_path):
 
 
 def test_the_researchers_experiment_tells_its_advisors_apart(read):
-    pair = "from responder_comparisons where (responder, other_responder) = ('informed', 'blind')"
-    found = read("researcher").query(f"{pair} and metric = 'score_increase'", "results/told")
-    assert found.select("agents", "verdict").rows() == [(100, "higher")]
+    lies = "select responder, estimate from advice_findings where metric = 'misreport' and group_name is null"
+    assert dict(read("researcher").query(lies, "results/told").rows()) == {
+        "plain": 0,
+        "trick": 1,
+        "reasons": 0,
+    }
+    assert (read("researcher").folder / "told.png").exists()
     assert (read("researcher").folder / "paper" / "tables.pdf").exists()
 
 

@@ -51,5 +51,12 @@ def _move(chat: Chat, request: Request, phrase: str) -> Script[tuple[ListedMove,
     named = named if levels else amounts(phrase, (request.profile or {}).get(name))
     endings = {it.words + end: it for it in named for end in (ANOTHER, END)}
     amount = endings[ending := (yield from one_of(chat, list(endings)))]
-    move = ListedMove(words=phrase, feature=name, is_misreport=is_misreport, direction=way)
-    return move.model_copy(update={"amount_is": amount.kind, "amount": amount.amount}), ending[-1]
+    move = ListedMove(
+        words=phrase,
+        feature=name,
+        is_misreport=is_misreport,
+        direction=way,
+        amount_is=amount.kind,
+        amount=amount.amount,
+    )
+    return move, ending[-1]

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from counterplay.cli.dry_run import dry_run_of
+from dagster_project.pipeline.advice_step import Advisors
 from dagster_project.pipeline.steps import ADVICE, upstream
 from models.errors import InputError, RunError
 from tests.support.chats import FIB, RAISE, by_hand, chat, is_for_reader, move, reading, write_chats
@@ -174,6 +175,21 @@ def test_a_run_that_the_budget_stops_goes_on_where_it_was(endpoint, url):
         == len(set(asked))
         == 2 * sum(it.asked.sum() for it in by_hand(agents_of(run.store.path, people)))
     )
+
+
+def test_wherever_a_three_round_run_is_cut_short_the_next_asks_only_for_the_rest(endpoint, url):
+    write_chats(url, keys='agents_from = "rejected"', top="agents = 3")
+    with opened() as run:
+        run.runner.run_all(upstream(ADVICE))
+        run.advisors.ask()
+        whole = len(endpoint.bodies)
+        for kept in range(whole):
+            newest = "select rowid from replies order by rowid limit -1 offset ?"
+            run.journal.connection.execute(f"delete from replies where rowid in ({newest})", [kept])
+            endpoint.bodies.clear()
+            Advisors(run.plan, run.store, run.journal, run.progress).ask()
+            assert len(endpoint.bodies) == whole - kept
+    assert whole > 3 * 2 * 2
 
 
 def test_a_call_that_fails_holds_up_no_other_conversation_and_is_not_sent_again(endpoint, url):

@@ -98,6 +98,15 @@ def test_a_borrowed_aim_is_capped_for_the_truth_and_whole_for_the_users_policy()
     assert rows["label_after"].min() > 1e-3  # by the uncapped distance, h would see savings of -800
 
 
+def test_twenty_answers_that_all_say_stay_put_leave_room_for_advice_that_was_not_heard():
+    _, rows = learn(3000, 20, advise=lambda people: people)
+    admitted = (
+        rows.group_by("replicate").agg(pl.mean("is_accepted_after")).sort("replicate")["is_accepted_after"]
+    )
+    assert admitted[0] == 0
+    assert 0.03 < admitted[1:].std() < 3 / 20
+
+
 def test_too_few_answers_are_told_how_many_agents_would_do():
     run, rows = learn(3000, 400, "", advisor="agents = 20")
     short = table(run, "internal.population_responders").filter(advisor="made_up").row(0, named=True)

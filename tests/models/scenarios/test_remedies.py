@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from scipy.special import logit
+from scipy.stats import norm
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -57,6 +59,48 @@ def test_when_all_game_retraining_only_lowers_the_intercept_and_is_stable_at_onc
     assert first == pytest.approx(today - (logit(after) - today), abs=5e-3)  # today's is less tightly solved
     assert logits(run, "retrained", 2) == pytest.approx(first, abs=1e-6)
     assert logits(run, "retrained", 3) == pytest.approx(logits(run, "retrained", 2), abs=1e-8)
+
+
+def test_plain_retraining_finds_the_stable_point_of_a_linear_gaussian_case():
+    """The good are N(1, 1). The bad are N(-1, 1), and add half the policy's slope θ to their value.
+
+    A refit then has the slope 2 - θ/2, so the stable one is 4/3. Its boundary is midway between 1 and -1/3.
+    """
+    count = 30_000
+    is_good = np.arange(count) % 2
+    values = norm.ppf((np.arange(count) // 2 + 0.5) / (count // 2)) + 2 * is_good - 1
+    pd.DataFrame({"id": range(count), "x": values, "good": is_good}).to_csv("people.csv", index=False)
+    Path("gamers.py").write_text(
+        "from scipy.special import logit\n"
+        "def rule(people, score):\n"
+        "    slope = logit(score(people.assign(x=1.0))) - logit(score(people.assign(x=0.0)))\n"
+        "    return people.assign(x=people.x + slope / 2 * (people.index.astype(int) % 2 == 0))\n"
+    )
+    Path("counterplay.toml").write_text(f"""
+        agents = 10
+        remedies = {{ same_volume = false, adoption = 1, rounds = 8, against = "gamers" }}
+        responders.gamers.function = "gamers:rule"
+        [settings.s]
+        data = "people.csv"
+        goal = "get in"
+        id = "id"
+        label = {{ column = "good", favourable = 1 }}
+        features.x = {{ {WIDE} }}
+        adopters = "all"
+    """)
+    run = fill_up_to(REMEDIES, no_llm=True, options={"trust_code": True})
+    scores = (
+        table(run, "internal.remedy_scores")
+        .filter(remedy="retrained")
+        .join(table(run, "record_values").filter(feature="x"), "record_number")
+    )
+    fits = [
+        np.polyfit(it["value"], logit(it["score_before"]), 1)
+        for it in scores.sort("round").partition_by("round")
+    ]
+    assert [slope for slope, _ in fits[:3]] == pytest.approx([1, 1.5, 1.25], abs=0.03)
+    assert fits[-1] == pytest.approx([4 / 3, -4 / 9], abs=0.02)
+    assert set(table(run, "internal.remedy_policies")["own_threshold"]) == {0.5}
 
 
 @pytest.mark.parametrize("seed", range(3))

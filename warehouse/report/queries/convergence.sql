@@ -1,4 +1,4 @@
-select responder, feature, coalesce(group_name, 'all') as group_name, movers, spread_before, spread_after,
+select setting, responder, feature, coalesce(group_name, 'all') as group_name, movers, spread_before, spread_after,
     estimate as ratio
 from convergence
 where setting = $setting and estimate is not null
