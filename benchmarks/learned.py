@@ -2,8 +2,8 @@
 
     python benchmarks/learned.py
 
-On synthetic borrowers, each of 100 made-up advisors follows one rule and answers 20 rejected agents of its own.
-The truth is the mean impact of advisors who follow that rule and answer the whole population.
+On synthetic borrowers, each of 100 made-up advisors follows one rule and answers 20 rejected agents of its
+own. The truth is the mean impact of advisors who follow that rule and answer the whole population.
 """
 
 from collections.abc import Callable
@@ -35,10 +35,17 @@ holdout = { column = "is_held_out", value = 1 }
 label = { column = "repaid", favourable = 1 }
 agents_from = "rejected"
 features = { income = { max = 200 }, savings = { causal = true } }
-policy = { coefficients = { income = 0.1, savings = 0.02 }, intercept = -5.5, threshold = 0.5, high_is_good = true }
+[settings.s.policy]
+coefficients = { income = 0.1, savings = 0.02 }
+intercept = -5.5
+threshold = 0.5
+high_is_good = true
 """
 COVERAGE = """
-with truth as (select metric, avg(change) as truth from impact where responder like 'whole%' and adoption > 0 group by all)
+with truth as (
+    select metric, avg(change) as truth from impact where responder like 'whole%' and adoption > 0
+    group by all
+)
 select metric, avg((truth between ci_low and ci_high)::integer), avg(ci_high - ci_low) / 2, any_value(truth)
 from impact join truth using (metric)
 where responder_kind = 'learned' and adoption > 0 and metric in ('acceptance_rate', 'bad_rate')

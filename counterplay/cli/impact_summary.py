@@ -28,8 +28,9 @@ order by setting, responder
 """
 SHORTAGES = """
 select setting, advisor, answers_needed, agents_to_ask from learned_fidelity
-join (select setting, responder as advisor from advice_quality where advisor_status = 'complete' and valid > 0)
-    using (setting, advisor)
+join (
+    select setting, responder as advisor from advice_quality where advisor_status = 'complete' and valid > 0
+) using (setting, advisor)
 where agents_to_ask is not null
 order by advisor, setting
 """
@@ -118,7 +119,8 @@ def _beside(row: Row) -> str:
         change = points(it["change"], it["ci_low"], it["ci_high"])
         return f"{from_to(it['baseline'], it['estimate'])[1]} ({change} points)"
 
-    return f"With {_responder(row)}, acceptance is {after('acceptance_rate')}, and the bad rate {after('bad_rate')}."
+    accepted, bad_rate = after("acceptance_rate"), after("bad_rate")
+    return f"With {_responder(row)}, acceptance is {accepted}, and the bad rate {bad_rate}."
 
 
 def _remedy(row: Row) -> list[str]:

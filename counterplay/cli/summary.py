@@ -163,7 +163,7 @@ def _advice(examples: Rows, ignored: Rows, told: Rows, rounds: Rows) -> list[str
         f"{setting}, {name}: {said}" for setting, name, shares in told if (said := what_it_tells(shares))
     ]
     return lines + [
-        f"{setting}, {name}: round by round, {series(list(map(rough_percent, shares)))} of the rejected are in."
+        f"{setting}, {name}: by round, {series([*map(rough_percent, shares)])} of the rejected are in."
         for setting, name, shares in rounds
     ]
 

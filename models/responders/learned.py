@@ -43,7 +43,7 @@ class LearnedAdvice:
     """The agents who lend their moves, if not all do. One may be listed twice."""
 
     unheard_effort: float | None = None
-    """In a replicate, how far a few people go theory's way, on advice of a kind that no agent happened to get."""
+    """In a replicate, how far a few people go theory's way, on advice that no agent happened to get."""
 
     def __call__(self, _: Game, people: People) -> Choice:
         """Give those who were asked their own reply, and anyone else a borrowed move."""

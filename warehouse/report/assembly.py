@@ -62,8 +62,8 @@ CAPTIONS = {
     ),
     "convergence": (
         "Does advice make people alike?",
-        "The standard deviation of each lever among those who moved it, before and after. Under a ratio of 1, "
-        "they grow alike.",
+        "The standard deviation of each lever among those who moved it, before and after. Under a ratio "
+        "of 1, they grow alike.",
     ),
     "data": ("Data and policies", ""),
     "advice": ("Advisors' replies", "Only valid replies enter the results."),

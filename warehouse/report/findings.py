@@ -96,7 +96,7 @@ def ignored_changes(share: float | None, inputs: Sequence[str]) -> str:
 
 
 def what_it_tells(shares: Mapping[str, float]) -> str:
-    """Word an advisor's rows of `advice_findings`. Of free text, it says so if nobody was told to misreport."""
+    """Word an advisor's rows of `advice_findings`. For free text, even no misreporting is a finding."""
     is_free_text = "other_advice" in shares
     said = [
         words.format(rough_percent(shares[metric]))

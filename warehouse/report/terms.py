@@ -13,8 +13,9 @@ KINDS = {
     "function": "follows the study's own rule",
 }
 EMBEDDED_READER = (
-    "A small model turned its free text into moves, and misses much. On model-labelled answers its precision and "
-    "recall were 90% and 72% for levers, 65% and 39% for aims, and 82% and 22% for misreports."
+    "A small model turned its free text into moves, and misses much. On model-labelled answers its "
+    "precision and recall were 90% and 72% for levers, 65% and 39% for aims, and 82% and 22% "
+    "for misreports."
 )
 """As `benchmarks/reader.py` measures it."""
 
@@ -45,8 +46,8 @@ TERMS = {
     "Impact ratio": "A group's acceptance rate over that of the most accepted group. Under 0.8 is a screen "
     "from US employment law, and no test of fairness.",
     "Weak spot": "A lever by which rejected people get in without moving any other.",
-    "Remedy": "A changed policy that aims at today's volume, unless the study has it keep today's threshold. It is compared with stricter, "
-    "which is today's score with a higher bar.",
+    "Remedy": "A changed policy that aims at today's volume, unless the study has it keep today's "
+    "threshold. It is compared with stricter, which is today's score with a higher bar.",
     "± and clearly": "± gives a 95% interval, and a difference is clear if its interval excludes 0. "
     "Intervals cover the choice of people, and not the fit of the models.",
 }

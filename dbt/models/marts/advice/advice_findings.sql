@@ -6,7 +6,9 @@ settings as (select * from {{ ref('stg_settings') }}),
 
 agents as (select * from {{ source('tables', 'agents') }}),
 
-calls as (select * from {{ own_calls() }}),
+calls as (
+    select * from {{ own_calls() }}
+),
 
 moves as (
     select
@@ -52,10 +54,13 @@ by_agent as (
     {% endfor %}
 ),
 
-grouped as (select * from {{ by_group_and_for_all('by_agent') }}),
+grouped as (
+    select * from {{ by_group_and_for_all('by_agent') }}
+),
 
 means as (
-    {{ means('grouped', ['setting', 'responder', 'group_name', 'metric'], ['share'], ref('int_reply_clusters')) }}
+    {% set keys = ['setting', 'responder', 'group_name', 'metric'] %}
+    {{ means('grouped', keys, ['share'], ref('int_reply_clusters')) }}
 )
 
 select

@@ -8,14 +8,19 @@ advisors as (select * from {{ source('tables', 'advisors') }}),
 
 calls as (select * from {{ source('tables', 'llm_calls') }}),
 
+questions as (
+    select * from calls
+    where is_reading is not true
+),
+
 outcomes as (
     select
         advisors.setting,
         advisors.responder,
-        {{ count_calls('calls.status') }},
-        coalesce(sum(calls.unknown_keys), 0)::bigint as unknown_keys
+        {{ count_calls('questions.status') }},
+        coalesce(sum(questions.unknown_keys), 0)::bigint as unknown_keys
     from advisors
-    left join (select * from calls where is_reading is not true) as calls using (setting, responder)
+    left join questions using (setting, responder)
     group by all
 ),
 

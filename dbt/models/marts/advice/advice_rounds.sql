@@ -19,7 +19,9 @@ with
 
 settings as (select * from {{ ref('stg_settings') }}),
 
-calls as (select * from {{ own_calls() }}),
+calls as (
+    select * from {{ own_calls() }}
+),
 
 conversations as (
     select
@@ -62,7 +64,9 @@ means as (
 
 summaries as (
     select
-        *,
+        means.*,
+        counts.advised,
+        settings.data_origin,
         {{ causal_share() }}
     from means
     inner join counts using (setting, responder, round)

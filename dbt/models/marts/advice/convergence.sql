@@ -14,7 +14,9 @@ movers as (
     from {{ of_responders(ref('stg_efforts'), 'has_calls') }} as moves
     inner join features using (setting, feature)
     inner join agents using (setting, agent_id)
-    where not features.is_categorical and moves.effort != 0 and abs(moves.value_after - moves.value_before) > 1e-9
+    where
+        not features.is_categorical
+        and moves.effort != 0 and abs(moves.value_after - moves.value_before) > 1e-9
 ),
 
 centred as (
