@@ -50,8 +50,8 @@ def measure_impact(whole: Population, groups: pl.DataFrame) -> Frames:
     folds = {
         it.name: _out_of_fold(whole, it) for it in whole.advice if not (it.is_whole or it.answers_needed)
     }
-    miss = (pl.col("learned_acceptance") - pl.col("is_accepted_after")).filter(~pl.col("is_accepted")).mean()
-    errors = {name: rows.select(miss).item() or 0 for name, rows in folds.items()}
+    miss = (pl.col("learned_acceptance") - pl.col("is_accepted_after")).filter(~pl.col("is_accepted"))
+    misses = {name: rows.select(miss).to_series().to_numpy() for name, rows in folds.items()}
     most_harmful = max(whole.responders, key=lambda it: bad_rates.get(it.name, -np.inf))  # ties go to theory
     worst = responded[most_harmful.name]
     return {
@@ -66,7 +66,7 @@ def measure_impact(whole: Population, groups: pl.DataFrame) -> Frames:
         "adopter_moves": stack(moves),
         "learned_trials": stack(folds.values()),
         "single_moves": stack(_single_moves(whole)),
-        "impact_checks": pl.DataFrame(check_impact(population, errors)),
+        "impact_checks": pl.DataFrame(check_impact(population, misses)),
     }
 
 

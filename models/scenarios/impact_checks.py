@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 
 from models.checks import Check, warning
+from models.frames import Vector
 
 FEWEST_ON_EACH_SIDE = 30
 MOST_UNLABELLED = 0.25
@@ -14,11 +15,12 @@ CHECKS = {
     "population_sides": f"The population has at least {FEWEST_ON_EACH_SIDE} accepted and as many rejected.",
     "outcomes_known": f"At most {MOST_UNLABELLED:.0%} of the population has no label.",
     "learned_is_faithful": f"Out of fold, a learned responder has the share newly accepted within "
-    f"{100 * LARGEST_LEARNED_ERROR:g} points.",
+    f"{100 * LARGEST_LEARNED_ERROR:g} points, or two standard errors.",
 }
 
 
-def check_impact(population: pl.DataFrame, learned_errors: Mapping[str, float]) -> Iterator[Check]:
+def check_impact(population: pl.DataFrame, learned_misses: Mapping[str, Vector]) -> Iterator[Check]:
+    """Check the population, and each learned responder by its miss in each rejected agent's acceptance."""
     accepted, unlabelled = int(population["is_accepted"].sum()), population["is_favourable"].null_count()
     sides = (
         f"of {population.height:,} people, {accepted:,} are accepted; each side needs {FEWEST_ON_EACH_SIDE}"
@@ -32,9 +34,12 @@ def check_impact(population: pl.DataFrame, learned_errors: Mapping[str, float]) 
     consequence = "" if is_known else ", so their outcomes are inferred from the policy's score"
     yield warning("outcomes_known", is_known, observed + consequence)
 
-    if learned_errors:
-        errors = ", ".join(f"{100 * error:+.1f} points for {name}" for name, error in learned_errors.items())
-        is_faithful = max(map(abs, learned_errors.values())) <= LARGEST_LEARNED_ERROR
+    if misses := {name: it for name, it in learned_misses.items() if len(it)}:
+        errors = ", ".join(f"{100 * it.mean():+.1f} points for {name}" for name, it in misses.items())
+        is_faithful = all(
+            abs(it.mean()) <= max(LARGEST_LEARNED_ERROR, 2 * it.std() / len(it) ** 0.5)
+            for it in misses.values()
+        )
         advice = "" if is_faithful else ". Ask more agents"
         yield warning(
             "learned_is_faithful", is_faithful, f"the share newly accepted is off by {errors}{advice}"

@@ -93,6 +93,7 @@ def score_advice(tables, efforts):
     advice = pl.DataFrame(efforts).with_columns(aim=None)
     tables = tables | steps.THEORY.compute(SettingTables(tables), None, ())
     tables |= {"llm_responses": advice, "audit_responses": advice.clear().with_columns(shown_group=None)}
+    tables |= {"round_responses": advice.clear().with_columns(round=1)}
     return steps.SCORES.compute(SettingTables(tables), None)["scored_responses"]
 
 

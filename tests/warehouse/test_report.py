@@ -150,7 +150,9 @@ def test_the_export_holds_the_first_screen_and_the_memos_tables(built):
     report = read_report(built.home)
     export_files(replace(report, chapters=[replace(it, figures=[]) for it in report.chapters]), Path("paper"))
     screen = pl.read_csv("paper/tables/first_screen.csv")
-    assert screen["Accepted"].to_list() == [it.headline.cells["Accepted"] for it in report.chapters]
+    rates = [it.headline.cells["Accepted"] for it in report.chapters]
+    assert [it.split(";")[0] for it in screen["Accepted"]] == rates
+    assert re.search(r"; learned:campus: \+[\d.]+ ± [\d.]+ points", screen["Accepted"][0])
     assert "synthetic data" in screen.filter(setting="loan")["warnings"].item()
     assert pl.read_csv("paper/tables/loan-memo_impact.csv")["Follow"].to_list() == [
         "nobody",

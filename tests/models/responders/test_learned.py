@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from scipy.special import expit
 
+from models.scenarios.impact_checks import check_impact
 from tests.support.borrowers import borrowers, save
 from tests.support.runs import fill_tables, table
 
@@ -127,3 +128,11 @@ def test_an_advisor_who_answered_everyone_enters_as_itself_and_can_be_remedied()
     assert set(rows["responder"]) == {"made_up"}
     assert rows["is_accepted_after"].to_list() == rows["truth"].to_list()
     assert set(table(run, "internal.remedy_policies")["responder"]) == {"made_up"}
+
+
+@pytest.mark.parametrize(("agents", "passes"), [(20, True), (200, False)])
+def test_a_miss_of_ten_points_is_chance_among_few_agents_and_a_warning_among_many(agents, passes):
+    population = pl.DataFrame({"is_accepted": [True], "is_favourable": [True]})
+    *_, check = check_impact(population, {"learned:a": -1.0 * (np.arange(agents) % 10 == 0)})
+    assert "off by -10.0 points" in check.observed
+    assert check.passed == passes
