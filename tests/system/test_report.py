@@ -112,11 +112,11 @@ def test_the_first_screen_is_short_and_says_what_happens_and_what_to_do(built, c
         page.goto(study.home.report.as_uri())
         assert len(words(page.locator("header").inner_text() + page.locator("nav").inner_text())) < 250
         assert page.locator("main").bounding_box()["y"] > 750
-        assert page.locator("header svg").count() == 1
+        assert page.locator("header svg").count() == 2
         assert all(page.locator("header td").all_inner_texts())
     [verdict] = crowded.rows("from verdicts where setting = 'admissions'")
     rates = f"{verdict['acceptance_rate_today']:.1%} → {verdict['acceptance_rate']:.1%}"
-    assert page.locator("header .accepted").first.inner_text() == rates
+    assert page.locator("header .accepted").first.inner_text().startswith(rates)
     memo = page.locator(".memo").first.inner_text()
     assert [name for name in ADVISORS if not re.search(rf"[ :]{re.escape(name)}[\s,]", memo)] == []
 

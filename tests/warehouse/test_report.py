@@ -152,7 +152,7 @@ def test_the_export_holds_the_first_screen_and_the_memos_tables(built):
     screen = pl.read_csv("paper/tables/first_screen.csv")
     rates = [it.headline.cells["Accepted"] for it in report.chapters]
     assert [it.split(";")[0] for it in screen["Accepted"]] == rates
-    assert re.search(r"; learned:campus: \+[\d.]+ ± [\d.]+ points", screen["Accepted"][0])
+    assert re.search(r"; learned:campus: \+[\d.]+±[\d.]+", screen["Accepted"][0])
     assert "synthetic data" in screen.filter(setting="loan")["warnings"].item()
     assert pl.read_csv("paper/tables/loan-memo_impact.csv")["Follow"].to_list() == [
         "nobody",

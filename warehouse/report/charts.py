@@ -207,8 +207,10 @@ class Painter:
         return Chart(title, spec | {"config": CONFIG})
 
 
-def changes(rows: Sequence[Row], is_synthetic: bool) -> Chart:
+def changes(title: str, rows: Sequence[Row], scaled_for: Sequence[Row], is_synthetic: bool) -> Chart:
     """Draw the change in each rate as a bar, with its interval and its figure, for each row's `name`."""
+    parts = [f"{key}_{part}" for key in RATES for part in ("change", "ci_low", "ci_high")]
+    ends = [0, *(row[part] or 0 for row in scaled_for for part in parts)]
     bars = [
         {"rate": rate, "change": change, "y": len(rows) - place - 0.3 - 0.38 * order}
         | {"low": row[f"{key}_ci_low"], "high": row[f"{key}_ci_high"], "text": in_points(change, None, None)}
@@ -218,7 +220,7 @@ def changes(rows: Sequence[Row], is_synthetic: bool) -> Chart:
         if (change := row[f"{key}_change"]) is not None
     ]
     names = [row["name"] for row in rows]
-    y, x = places("y", names), number("change", "") | {"axis": None}
+    y, x = places("y", names), number("change", "", domain=[min(ends), max(ends) or 0.01]) | {"axis": None}
     domain, colours = zip(*RATES.values(), strict=True)
     colour = {"field": "rate", "type": "nominal", "scale": {"domain": domain, "range": colours}}
     layers = [
@@ -229,7 +231,6 @@ def changes(rows: Sequence[Row], is_synthetic: bool) -> Chart:
         ),
         labels(names, 0.5),
     ]
-    title = "Change in percentage points"
     heading = {"text": title, "subtitle": "with SYNTHETIC data" if is_synthetic else ""}
     spec = {
         "title": heading,

@@ -1,4 +1,4 @@
-"""The first screen: a row of few words for each setting, and one chart of them all."""
+"""The first screen: a row of few words for each setting, and a chart of them all, beside an advisor's."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,18 +24,16 @@ from warehouse.report.wording import (
 FEW_SETTINGS = 2
 """Up to so many, the chart has room for every adoption."""
 
-MOST_BESIDE = 2
-"""How many advisors and rules it shows under the verdict's responder."""
-
 COLUMNS = ("Verdict", "Accepted", "Bad rate", "Impact ratio", "Weak spot", "What to do")
 
 
 def write_headline(evidence: Evidence, flags: Sequence[Flag]) -> Headline:
     verdict, beside, setting = evidence.verdict, evidence.beside_verdict, evidence.facts["setting"]
-    own = concerning(flags, [verdict["responder"]] if verdict else [])
+    leads = evidence.rows("adoptions", verdict["responder"]) if verdict else []
+    own = concerning(flags, [row[key] for row in leads for key in ("responder", "advisor")])
     others = [
         replace(it, amount=None)
-        for it in concerning(flags, [row["responder"] for row in beside])
+        for it in concerning(flags, [row[key] for row in beside for key in ("responder", "advisor")])
         if it not in own
     ]
     shown = affecting([*own, *others], "all", "s2", "impact")
@@ -67,7 +65,7 @@ def write_headline(evidence: Evidence, flags: Sequence[Flag]) -> Headline:
 
 def draw_overview(settings: Sequence[Evidence], flags: list[Flag]) -> Figure | None:
     judged = [(it, verdict) for it in settings if (verdict := it.verdict)]
-    rows = []
+    rows, beside = [], []
     for evidence, verdict in judged:
         name, alike = evidence.facts["setting"], evidence.rows("adoptions", verdict["responder"])
         if len(settings) > FEW_SETTINGS:
@@ -75,14 +73,15 @@ def draw_overview(settings: Sequence[Evidence], flags: list[Flag]) -> Figure | N
         else:
             prefix = f"{name}, " if len(settings) > 1 else ""
             rows += [row | {"name": f"{prefix}{adoption(row['adoption'])} follow"} for row in alike]
-        rows += [
-            row | {"name": f"{name}, {row['responder']}"} for row in evidence.beside_verdict[:MOST_BESIDE]
-        ]
+        beside += [row | {"name": name} for row in evidence.beside_verdict]
     if not rows:
         return None
     note = "; ".join(f"{it.facts['setting']}: {scenario(row)} {row['responder']}" for it, row in judged) + "."
-    chart = changes(rows, any(it.facts["data_origin"] == "synthetic" for it, _ in judged))
-    return Figure("overview", "What happens", note, judged[0][0].answers["adoptions"].sql, [chart], flags)
+    is_synthetic = any(it.facts["data_origin"] == "synthetic" for it, _ in judged)
+    beside = [row for row in beside if row["responder"] == beside[0]["responder"]]
+    parts = {"Change in percentage points": rows} | {f"With {row['responder']}": beside for row in beside}
+    charts = [changes(title, own, [*rows, *beside], is_synthetic) for title, own in parts.items()]
+    return Figure("overview", "What happens", note, judged[0][0].answers["adoptions"].sql, charts, flags)
 
 
 def name_unmeasured(settings: Sequence[Evidence]) -> str:
@@ -97,7 +96,7 @@ def name_unmeasured(settings: Sequence[Evidence]) -> str:
 
 def _beside(row: Row, figure: str) -> str:
     change = points(*(row[f"{figure}_{part}"] for part in ("change", "ci_low", "ci_high")))
-    return f"{row['responder']}: {change} points"
+    return f"{row['responder']}: {change.replace(' ', '')}"
 
 
 def _worst_case(verdict: Row) -> list[str]:

@@ -10,7 +10,7 @@ select setting, responder, 'all', 'demonstration model', 'It is tiny, and findin
 from advisors where endpoint = 'embedded' and model != $default_model
 union all
 select setting, responder, 'all', 'small model',
-    'The chatbots that people ask are far larger, and may advise otherwise.', null
+    'The advisor is a far smaller LLM than the chatbots that people ask, which may advise otherwise.', null
 from advisors where endpoint = 'embedded' and model = $default_model
 union all
 select setting, responder, 'all', 'read by a model',
@@ -56,8 +56,8 @@ select setting, responder,
 from quality_checks where not passed and check_name != 'group_sizes'
 union all
 select distinct setting, responder, 'impact', 'learned',
-    'People borrow the advice of similar agents. The points are its error in the share who get in.',
-    format('off by {:+.1f} points', 100 * fidelity_error)
+    'People borrow the advice that similar agents got from the advisor.',
+    format('off by {:+.1f} points in who gets in', 100 * fidelity_error)
 from impact where responder_kind = 'learned'
 union all
 select distinct setting, null, 'impact', 'may be in sample',
