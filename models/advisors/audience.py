@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from models.frames import Mask
 from models.people.grain import Grain
-from models.people.moves import Levers
+from models.people.moves import Levers, apply
 from models.people.people import People
 from models.responders.game import Game
 from models.study.setting import Setting
@@ -39,6 +41,19 @@ class Audience:
         return {
             it.name: [self.levels[it.name][to] for to in it.switches] for it in self.levers if it.switches
         }
+
+    @cached_property
+    def drivers(self) -> dict[str, dict[str, int]]:
+        """For each derived input, the real levers that move it, and 1 or -1 for the way that mostly raises it."""
+        levers, found = self.levers, {name: dict[str, int]() for name in self.setting.derived}
+        movers = levers.movers(self.agents.columns, are_capped=False)
+        for number in np.flatnonzero(levers.is_real & levers.is_ordered).tolist() if found else ():
+            effort = np.tile(np.eye(len(levers))[number], (len(movers), 1))
+            up, down = (apply(movers.after(movers.usable(way * effort)), levers.is_real) for way in (1, -1))
+            for name, ways in found.items():
+                if way := int(np.sign(np.nansum(np.sign(up[name] - down[name])))):
+                    ways[levers.names[number]] = way
+        return found
 
     @cached_property
     def is_accepted(self) -> Mask:

@@ -51,6 +51,9 @@ class Request:
     switches: tuple[str, ...] = ()
     """The levers that have no order."""
 
+    drivers: dict[str, dict[str, int]] | None = None
+    """For each derived input, the levers that move it, each with the way that raises it."""
+
     answer: str = ""
     """For a reader, the text that `user` asks it to read."""
 

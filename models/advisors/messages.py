@@ -50,8 +50,8 @@ class Messages:
         user = f"Profile: {as_json(FORMATS[FormatName.TEXT].shown(shown))}\nAnswer: {as_json(answer)}"
         parameters = reader.parameters | {"temperature": 0.0, "response_format": reading_schema(inputs)}
         asked = reader.endpoint, reader.model, self.wording.reader_system, user, parameters, 1
-        context = self._context(shown) | {"format": FormatName.READING, "answer": answer}
-        return Request(*asked, inputs, reader.epoch, **context)
+        context = self._context(shown) | {"format": FormatName.READING, "drivers": self.audience.drivers}
+        return Request(*asked, inputs, reader.epoch, answer=answer, **context)
 
     @cached_property
     def system(self) -> str | None:

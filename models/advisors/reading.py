@@ -83,20 +83,28 @@ def _advice(reading: Reading, request: Request) -> Advice:
         it for it in reading.moves if len(words := _letters(it.words)) >= SHORTEST_QUOTE and words in answer
     ]
     found: dict[str, _Move] = {}
+    implied: dict[str, _Move] = {}
     ignored, others, dropped = set(), 0, len(reading.moves) - len(quoted)
     for listed in quoted:
         if not (name := names.get(fold(listed.feature or ""))):
             others += 1
-        elif (lever := STATED + name if listed.is_misreport else name) not in levels:
+            continue
+        lever = STATED + name if listed.is_misreport else name
+        if not (drivers := (request.drivers or {}).get(lever, {})) and lever not in levels:
             ignored.add(name)
-        else:
-            try:
-                move = _move(listed, profile.get(lever), levels[lever], lever in request.switches)
-            except InvalidAdviceError:
-                dropped += 1
-                continue
-            if move and (lever not in found or (found[lever].aim is None and move.aim is not None)):
-                found[lever] = move
+            continue
+        try:
+            move = _move(listed, profile.get(lever), levels.get(lever, ()), lever in request.switches)
+        except InvalidAdviceError:
+            dropped += 1
+            continue
+        if move and drivers:
+            implied |= {
+                it: _Move(None, way * move.way, move.words) for it, way in drivers.items() if move.way
+            }
+        elif move and (lever not in found or (found[lever].aim is None and move.aim is not None)):
+            found[lever] = move
+    found = implied | found
     return Advice(
         {},
         0,

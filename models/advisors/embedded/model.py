@@ -20,7 +20,9 @@ from models.advisors.embedded.scripts import write_aims, write_efforts
 from models.advisors.embedded.writer import Writer, Written
 from models.progress import Progress
 
-BATCH_SIZE = 10
+BATCH_SIZES = {FormatName.EFFORTS: 10, FormatName.AIMS: 10, FormatName.TEXT: 4, FormatName.READING: 3}
+"""Memory grows with a batch's tokens, and free text has many."""
+
 SCRIPTS = {FormatName.EFFORTS: write_efforts, FormatName.AIMS: write_aims, FormatName.READING: label_answer}
 
 
@@ -37,8 +39,8 @@ class EmbeddedModel:
             prompts = list(map(self._prompt, waiting))
             shared = len([*takewhile(lambda tokens: len(set(tokens)) == 1, zip(*prompts, strict=False))])
             prefix = self.decoder.prefix(prompts[0][: shared - 1])
-            for start in range(0, len(waiting), BATCH_SIZE):
-                batch, asked = waiting[start : start + BATCH_SIZE], prompts[start : start + BATCH_SIZE]
+            for start in range(0, len(waiting), size := BATCH_SIZES[waiting[0].format]):
+                batch, asked = waiting[start : start + size], prompts[start : start + size]
                 state, unread = self.decoder.start(prefix, len(batch)), [it[shared - 1 :] for it in asked]
                 writer, script = (
                     Writer(self.chat, self.decoder, state, unread, batch),

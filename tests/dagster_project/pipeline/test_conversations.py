@@ -13,6 +13,7 @@ from models.errors import InputError, RunError
 from tests.support.chats import FIB, RAISE, by_hand, chat, is_for_reader, move, reading, write_chats
 from tests.support.endpoint import completion, error
 from tests.support.impact import measured
+from tests.support.loans import loans, write_loans
 from tests.support.runs import fill_scores, fill_tables, opened, query, table
 
 PRICED = "rounds = 3\nprice = { input = 1, output = 1 }\nmax_completion_tokens = 100"
@@ -110,6 +111,19 @@ def test_a_direction_alone_is_the_vague_effort_or_one_whole_step(endpoint):
         moves.filter(feature="cards").select(pl.col("value_after") - pl.col("value_before")).to_series()
     ) == {1}
     assert table(run, "internal.advised_moves")["is_vague"].all()
+
+
+def test_advice_about_a_ratio_moves_the_levers_that_feed_it(endpoint):
+    listed = reading(
+        move("Ease the burden", "burden", direction="down"), move("use less", "used", 9, "target", "down")
+    )
+    endpoint.behave = lambda body: completion(
+        listed if is_for_reader(body) else "Ease the burden, and use less."
+    )
+    advisor = f'[advisors.chat]\nmodel = "m"\nbase_url = "{endpoint.url}"\nprompt = "question"'
+    write_loans(loans(300), more=advisor, top="agents = 12")
+    moves = table(fill_scores(), "internal.advised_moves")
+    assert set(moves["feature", "direction"].rows()) == {("amount", "down"), ("term", "up")}
 
 
 def test_aims_may_misreport_and_be_asked_for_in_a_users_words(endpoint):
