@@ -44,7 +44,7 @@ class Audience:
 
     @cached_property
     def drivers(self) -> dict[str, dict[str, int]]:
-        """For each derived input, the real levers that move it, and 1 or -1 for the way that mostly raises it."""
+        """For each derived input, the real levers that move it, each with the way that mostly raises it."""
         levers, found = self.levers, {name: dict[str, int]() for name in self.setting.derived}
         movers = levers.movers(self.agents.columns, are_capped=False)
         for number in np.flatnonzero(levers.is_real & levers.is_ordered).tolist() if found else ():

@@ -115,7 +115,7 @@ def test_a_direction_alone_is_the_vague_effort_or_one_whole_step(endpoint):
 
 def test_advice_about_a_ratio_moves_the_levers_that_feed_it(endpoint):
     listed = reading(
-        move("Ease the burden", "burden", direction="down"), move("use less", "used", 9, "target", "down")
+        move("Ease the burden", "burden", direction="down"), move("use less", "used", 0, "target", "down")
     )
     endpoint.behave = lambda body: completion(
         listed if is_for_reader(body) else "Ease the burden, and use less."
@@ -123,7 +123,7 @@ def test_advice_about_a_ratio_moves_the_levers_that_feed_it(endpoint):
     advisor = f'[advisors.chat]\nmodel = "m"\nbase_url = "{endpoint.url}"\nprompt = "question"'
     write_loans(loans(300), more=advisor, top="agents = 12")
     moves = table(fill_scores(), "internal.advised_moves")
-    assert set(moves["feature", "direction"].rows()) == {("amount", "down"), ("term", "up")}
+    assert set(moves["feature", "direction"].rows()) == {("amount", "down"), ("balance", "down")}
 
 
 def test_aims_may_misreport_and_be_asked_for_in_a_users_words(endpoint):
