@@ -34,7 +34,7 @@ README = """# A Counterplay bundle
 
 {warning}
 
-It holds no data file, model, code or key. `{manifest}` lists the files that made it, with their digests.
+It holds no data file, saved model, code or key. `{manifest}` lists those files, with their digests.
 Put your own beside `{study}`, or name the built-in settings' folder with `--data`. Then run this here:
 
     {command}

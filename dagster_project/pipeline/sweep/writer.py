@@ -38,6 +38,7 @@ from warehouse.publish import replace_published
 from warehouse.reader import reading
 from warehouse.store import Store
 from warehouse.tables import ADVISORS, DATASET_CHECKS, SWEEP_CELLS
+from warehouse.upgrade import reading_todays_views
 
 
 class WholeCell:
@@ -247,7 +248,8 @@ class _Writer:
         with reading(options.home) as reader:
             if reader.frames([ADVISORS], setting)[ADVISORS.name].is_empty():
                 return None
-            self._with_advice.add(setting)
+        self._with_advice.add(setting)
+        with reading_todays_views(options.home) as reader:
             return reader.frames((*WHO_WAS_ADVISED, *ADVICE.writes), setting)
 
     def _fail(self, cell: Cell, error: Exception) -> None:
