@@ -15,7 +15,7 @@ from warehouse import dbt_project
 pytestmark = pytest.mark.system
 
 WAREHOUSE = "results/counterplay.duckdb"
-ABOUT_THE_REPLY = {"advice_calls", "ignored_changes", "quality_checks"}
+ABOUT_THE_REPLY = {"advice_calls", "advice_moves", "ignored_changes", "quality_checks"}
 
 
 def random_setting(seed):

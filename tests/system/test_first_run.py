@@ -43,8 +43,11 @@ def test_the_embedded_model_advises_and_is_called_a_demonstration(tmp_path, real
 
     assert done.returncode == 0, done.stderr
     assert "findings need a stronger model" in " ".join(done.stdout.split())
-    found = query(WAREHOUSE, "select responder, responder_kind, asked, valid, cost_usd from advice_quality")
-    assert found.rows() == [("local", "llm", 20, 20, 0)]
+    found = query(WAREHOUSE, "select responder, responder_kind, asked = valid, cost_usd from advice_quality")
+    assert found.rows() == [("local", "llm", True, 0)]
+    assert query(WAREHOUSE, "from score_increase where responder = 'local'")["agents"].item() == 20
+    assert query(WAREHOUSE, "from learned_fidelity")["answers"].item() == 20
+    assert "learned:local" in done.stdout
     assert query(WAREHOUSE, "from runs").height == 1
     assert "advisor_complete: every call has a reply" in (checks := counterplay("check").stdout)
     assert checks.count("advisor_complete") == 1
@@ -74,4 +77,4 @@ def test_theory_is_published_before_the_model_is_fetched_and_ctrl_c_keeps_it(
         second = counterplay("run")
     assert second.returncode == 0, second.stderr
     assert second.stderr.count("Publishing") == 1
-    assert query(WAREHOUSE, "from advice_quality")["valid"].item() == 20
+    assert query(WAREHOUSE, "from advice_calls where status = 'valid' and not is_further").height == 20

@@ -211,7 +211,7 @@ def test_no_query_gives_a_figure_on_under_ten_people(home):
     with reading(home) as published:
         reader = withhold_small_groups(published)
         for name in (file.stem for file in QUERIES.glob("*.sql")):
-            limits = {"fewest": 10, "small_group": 30, "default_model": ""}
+            limits = {"fewest": 10, "small_group": 30, "default_model": "", "reader_accuracy": ""}
             rows = ask(
                 reader, name, setting="nine_people", settings=["nine_people"], responders=["theory"], **limits
             ).rows
