@@ -21,7 +21,7 @@ pytestmark = pytest.mark.system
 SCRIPT = "<script>"
 AWKWARD = "o'brien & {{ co }} 100%"
 ADVISORS = ["steady", "wary", "Vendor/Large-Model-235B-A22B-Instruct", AWKWARD, "a", "b", "c", "few"]
-CHARTS = 1 + (2 + 2 + 2 + 1 + 2 + 3 + 2 + 3 + 6 + 1 + 2) + (2 + 3 + 2 + 1 + 3 + 2 + 3 + 3 + 1 + 2)
+CHARTS = 2 + (2 + 2 + 2 + 1 + 2 + 2 + 3 + 2 + 3 + 6 + 1 + 2) + (2 + 3 + 2 + 1 + 3 + 2 + 3 + 3 + 1 + 2)
 
 LAYOUT_FAULTS = """() => {
     const faults = [], inside = (a, b) =>

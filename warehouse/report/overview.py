@@ -53,7 +53,7 @@ def write_headline(evidence: Evidence, flags: Sequence[Flag]) -> Headline:
     ]
     notes = {
         "Verdict": [verdict["responder"]],
-        "Accepted": [_beside(row, "accepted") for row in beside],
+        "Accepted": [_beside(row, "accepted") for row in beside[:1]],
         "Bad rate": [_beside(row, "bad_rate") for row in beside] + _worst_case(verdict),
         "Impact ratio": [f"under {LOW_IMPACT_RATIO}"]
         if ratio is not None and ratio < LOW_IMPACT_RATIO

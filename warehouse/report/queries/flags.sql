@@ -56,7 +56,7 @@ select setting, responder,
 from quality_checks where not passed and check_name != 'group_sizes'
 union all
 select distinct setting, responder, 'impact', 'learned',
-    'People borrow the advice that similar agents got from the advisor.',
+    'People borrow the advice of similar agents.',
     format('off by {:+.1f} points in who gets in', 100 * fidelity_error)
 from impact where responder_kind = 'learned'
 union all
