@@ -118,7 +118,8 @@ class Column:
     def refuse(self, is_wrong: pl.Series, why: str) -> None:
         if len(rows := is_wrong.arg_true()):
             others = f" {len(rows) - 1:,} more rows are like it." if len(rows) > 1 else ""
-            cell, place = listing([self.cells[rows[0]]]), f"{self.table.place}: data row {rows[0] + 1}"
+            cell = listing([self.cells[rows[0]] or ""])
+            place = f"{self.table.place}: data row {self.table.data_rows[rows[0]]}"
             raise InputError(f"{place}: {self.name!r} is {cell}, {why}.{others}")
 
     def with_cells(self, cells: pl.Series) -> "Column":

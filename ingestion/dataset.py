@@ -7,6 +7,7 @@ import polars as pl
 from ingestion.dataset_tables import tabulate
 from ingestion.derived import with_derived
 from ingestion.expectations import check_columns, check_dataset
+from ingestion.periods.dates import before_since
 from ingestion.preparation import prepare
 from ingestion.readers.table import RawTable
 from ingestion.sources.data_source import Source
@@ -31,6 +32,7 @@ def load_dataset(source: Source, setting: Setting, suite: Validation | None = No
         columns = check_columns(tables, setting, suite)
         if not columns.passed:
             return Loaded([columns])
+        tables = [table for it in tables if (table := before_since(it, setting)).height]
         dataset = with_derived(prepare(tables, setting, is_preselected=source.origin == "download"), setting)
     except InputError as error:
         return unreadable(error)

@@ -31,8 +31,10 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
     inputs = {name: pl.Series(numbered(dataset, name), nan_to_null=True) for name in (*dataset.inputs, GROUP)}
     values = np.column_stack(list(inputs.values()))
 
-    records = rows.select(pl.exclude("file", "data_row", "id")).with_columns(_as_text(rows["group_value"]))
-    records = records.with_columns(record_id=rows["id"] if setting.id else _ids(identity), identity=identity)
+    records = rows.select(pl.exclude("file", "data_row", "id")).with_columns(as_text(rows["group_value"]))
+    records = records.with_columns(
+        record_id=rows["id"] if setting.id else ids_of(identity), identity=identity
+    )
     if setting.person:
         records = records.with_columns(person_identity=hashes_of(rows["person"]))
     records = records[order].with_row_index("record_number", offset=1)
@@ -57,7 +59,7 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
     if dataset.file_columns is not None:
         # A group that is cut from a number is handed over as that number, however the file dresses it.
         has_cells = setting.has_group and setting.group.above is None
-        written = dataset.written | ({} if has_cells else {GROUP: _as_text(rows["group_value"])})
+        written = dataset.written | ({} if has_cells else {GROUP: as_text(rows["group_value"])})
         ordered = [{name: each[name].gather(order) for name in inputs} for each in (written, inputs)]
         numbers, spellings = number_spellings(ordered[0], ordered[1], set(dataset.levels))
         by_record = np.column_stack([each.cast(pl.Float64) for each in numbers]).ravel()
@@ -67,12 +69,12 @@ def tabulate(dataset: Dataset, setting: Setting, origin: str) -> Frames:
     return tables
 
 
-def _ids(identity: np.typing.NDArray[np.uint64]) -> pl.Series:
+def ids_of(identity: np.typing.NDArray[np.uint64]) -> pl.Series:
     """Write identities in hexadecimal, after a letter that keeps a spreadsheet from seeing a number."""
     return "r" + pl.Series(identity.astype(">u8").view("V8").tolist(), dtype=pl.Binary).bin.encode("hex")
 
 
-def _as_text(values: pl.Series) -> pl.Series:
+def as_text(values: pl.Series) -> pl.Series:
     return values if values.dtype == pl.String else values.cast(pl.String).str.strip_suffix(".0")
 
 

@@ -29,25 +29,35 @@ CHECKS = {
     "both_classes": f"Each outcome has at least {FEWEST_PER_CLASS} rows.",
     "every_group": "The reference group, another, and every group that the study names have rows.",
 }
-ABOUT_THE_FILE = ("readable", "columns")
+PERIOD_CHECKS = {
+    "periods_readable": "Every period can be read and scored, none is loaded twice, and at most "
+    "max_dropped_share of each is left out."
+}
+ABOUT_THE_FILE = ("readable", "columns", *PERIOD_CHECKS)
 """The checks whose failure means a bad data file, rather than data that is not good enough."""
 
 
 def check_columns(tables: Sequence[RawTable], setting: Setting, suite: Validation) -> Check:
     required, faults = setting.required_columns, []
     for table in tables:
-        offered = offered_columns(table, setting)
-        header = {inert(name): pl.Series(dtype=pl.Int8) for name in offered}
+        header = {inert(name): pl.Series(dtype=pl.Int8) for name in offered_columns(table, setting)}
         names = list(map(inert, required))
         if not suite.expect(header, "TableColumnsToMatchSet", column_set=names, exact_match=False).success:
-            missing = [name for name in required if name not in offered]
-            unused = [name for name in table.header if column_key(name) not in map(column_key, offered)]
-            hint = f" {suggestion(missing[0], unused)}" if unused else ""
-            hint = f" {ONE_COLUMN}" if len(table.header) == 1 else hint
-            roles = ", ".join(f"{name!r} ({required[name]})" for name in missing[:5])
-            more = f" and {len(missing) - 5:,} more" if len(missing) > 5 else ""
-            faults.append(f"{table.place}: no column {roles}{more}.{hint}{table.encoding_note}")
+            faults.append(missing_columns(table, setting))
     return Check("columns", not faults, " ".join(faults) or f"found {listing(required, limit=30)}")
+
+
+def missing_columns(table: RawTable, setting: Setting) -> str:
+    """Say which of the setting's columns a table lacks. It is empty if there is none."""
+    required, offered = setting.required_columns, offered_columns(table, setting)
+    if not (missing := [name for name in required if name not in offered]):
+        return ""
+    unused = [name for name in table.header if column_key(name) not in map(column_key, offered)]
+    hint = f" {suggestion(missing[0], unused)}" if unused else ""
+    hint = f" {ONE_COLUMN}" if len(table.header) == 1 else hint
+    roles = ", ".join(f"{name!r} ({required[name]})" for name in missing[:5])
+    more = f" and {len(missing) - 5:,} more" if len(missing) > 5 else ""
+    return f"{table.place}: no column {roles}{more}.{hint}{table.encoding_note}"
 
 
 def check_dataset(dataset: Dataset, setting: Setting, suite: Validation) -> list[Check]:

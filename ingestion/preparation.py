@@ -1,6 +1,6 @@
 """Turns raw tables into a setting's dataset: filters rows, reads values, and drops rows with gaps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +14,7 @@ from ingestion.labels import check_outcomes, is_flag, read_groups, read_holdout,
 from ingestion.readers.table import RawTable
 from ingestion.sampling import check_sides, read_persons, read_weights
 from models.errors import InputError, listing
+from models.frames import Row
 from models.spelling import canonical
 from models.study.inputs import BOOLEAN_LEVELS, MOST_CATEGORIES, Feature, Input
 from models.study.setting import GROUP, Setting
@@ -63,8 +64,16 @@ def offered_columns(table: RawTable, setting: Setting) -> set[str]:
     return {*table.columns, *substituted}
 
 
-def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool = False) -> Dataset:
-    """Turn raw tables into a dataset. Census files that are `is_preselected` need no filter by state."""
+def prepare(
+    tables: Sequence[RawTable],
+    setting: Setting,
+    is_preselected: bool = False,
+    known: Mapping[str, Row] | None = None,
+) -> Dataset:
+    """Turn raw tables into a dataset. Census files that are `is_preselected` need no filter by state.
+
+    With the `known` rows of `data_columns`, each column is of the kind that it was there.
+    """
     files = [_columns(table, setting) for table in tables]
     if setting.census:
         census.check_states(setting.census, files)
@@ -78,7 +87,10 @@ def prepare(tables: Sequence[RawTable], setting: Setting, is_preselected: bool =
         name: [columns[setting.column_of(name)].with_gap_codes(spec.missing) for columns in files]
         for name, spec in specs.items()
     }
-    kinds = {name: _kind(spec, sources[name]) for name, spec in specs.items()}
+    kinds = {
+        name: _known_kind(spec, known[name]) if known else _kind(spec, sources[name])
+        for name, spec in specs.items()
+    }
     levels = {name: specs[name].levels or BOOLEAN_LEVELS for name in kinds if kinds[name] == "ordered"}
     check_outcomes(setting.label, [columns[setting.label.column] for columns in files])
     rows = pl.concat(
@@ -151,9 +163,13 @@ def _ignored(table: RawTable, setting: Setting) -> dict[str, pl.Series]:
     return {reason: table.is_among(numbers) for reason, numbers in rows.items() if numbers}
 
 
+def is_ignored(table: RawTable, setting: Setting) -> pl.Series:
+    return table.is_among([*setting.format.ignore_rows, *table.total_rows])
+
+
 def _columns(table: RawTable, setting: Setting) -> FileColumns:
-    ignored = list(_ignored(table, setting).values())
-    columns = columns_of(table, setting.format, ignored[0] | ignored[-1] if ignored else None)
+    ignored = is_ignored(table, setting)
+    columns = columns_of(table, setting.format, ignored if ignored.any() else None)
     for name, others in setting.substitutes.items():
         for other in others:
             if name not in columns and (column := columns.get(other.column)):
@@ -213,14 +229,11 @@ def _read_rows(
     first = pl.select(
         pl.coalesce(*(pl.when(rows).then(number) for number, rows in enumerate(fails)), none)
     ).to_series()
-    return (
-        pl.DataFrame(values)
-        .with_row_index("data_row", offset=1)
-        .with_columns(
-            file=pl.lit(label.table.place),
-            reason=pl.Series(reasons, dtype=pl.String).gather(first),
-            is_filtered=first < len(passing),
-        )
+    return pl.DataFrame(values).with_columns(
+        data_row=label.table.data_rows,
+        file=pl.lit(label.table.place),
+        reason=pl.Series(reasons, dtype=pl.String).gather(first),
+        is_filtered=first < len(passing),
     )
 
 
@@ -253,6 +266,12 @@ def _filters(columns: FileColumns, setting: Setting, is_preselected: bool) -> di
             is_above = columns[name].numbers() > rule.above
             passing[f"{name} is not above {rule.above:.15g}"] = is_above.fill_null(rule.or_missing)
     return passing
+
+
+def _known_kind(spec: Input, column: Row) -> ColumnKind:
+    if column["is_categorical"]:
+        return "indicators" if spec.indicator_columns else "category"
+    return "ordered" if column["levels"] else "number"
 
 
 def _kind(spec: Input, columns: Sequence[Column]) -> ColumnKind:

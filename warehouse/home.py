@@ -81,6 +81,10 @@ class Home:
     def is_read_only(self) -> bool:
         return self.folder.exists() and not os.access(self.folder, os.W_OK)
 
+    def periods(self, setting: str) -> Path:
+        """Where a monitored setting's rows and figures are kept, by period."""
+        return self.private / "periods" / setting
+
     def data_docs(self, setting: str) -> Path:
         return self.private / "data_docs" / setting / "index.html"
 

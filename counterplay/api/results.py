@@ -27,6 +27,8 @@ CHARTS = (
     "disparities",
     "gains",
     "history",
+    "trend",
+    "bunching",
 )
 
 

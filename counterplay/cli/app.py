@@ -237,12 +237,16 @@ def sql(
 
 @app.command()
 def check(
-    home: HomeFolder = DEFAULT_HOME, style: Annotated[Format, Option("--format")] = Format.TABLE
+    home: HomeFolder = DEFAULT_HOME,
+    style: Annotated[Format, Option("--format")] = Format.TABLE,
+    fail_on_alarm: Annotated[
+        bool, Option("--fail-on-alarm", help="Exit with 3 if a latest period shows signs of gaming.")
+    ] = False,
 ) -> None:
     """Show the latest run's checks. Exits with 1 if that run failed."""
     from counterplay.cli.check_command import show_checks
 
-    raise typer.Exit(show_checks(Home(home), style))
+    raise typer.Exit(show_checks(Home(home), style, fail_on_alarm))
 
 
 @app.command()

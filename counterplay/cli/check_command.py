@@ -10,13 +10,15 @@ from warehouse.home import Home
 from warehouse.journal.history import History, Row
 from warehouse.journal.recovery import reading_journal
 from warehouse.lock import is_in_use
-from warehouse.reader import Result
+from warehouse.reader import Result, reading
+from warehouse.report.latest_period import ALARMS
 
 VERDICTS = ("ok", "WARNING", "ERROR")
 FAILURES = ("failed", "interrupted", "killed")
+FAILED, ALARM = 1, 3
 
 
-def show_checks(home: Home, style: Format) -> int:
+def show_checks(home: Home, style: Format, fails_on_alarm: bool) -> int:
     latest, was_in_use = None, home.private.exists() and is_in_use(home)
     if home.journal.exists():
         with reading_journal(home) as journal:
@@ -36,7 +38,23 @@ def show_checks(home: Home, style: Format) -> int:
     counts = f"{len(checks)} checks; errors: {failures.count('error')}, warnings: {failures.count('warning')}"
     outcome = run["outcome"] or ("running" if was_in_use else "killed")
     print(f"The run of {run['started_at']} ({run['triggered_by']}): {outcome}. {counts}.", file=sys.stderr)
-    return int("error" in failures or outcome in FAILURES or _has_failed_in_dagster(home, run))
+    if "error" in failures or outcome in FAILURES or _has_failed_in_dagster(home, run):
+        return FAILED
+    return ALARM if fails_on_alarm and _has_alarm(home) else 0
+
+
+def _has_alarm(home: Home) -> bool:
+    """Go by the published signals, since the latest run may have been of some assets only, or still be going."""
+    with reading(home) as reader:
+        checks = reader.query("from quality_checks where subject = 'signals'").records()
+    if not checks:
+        raise InputError(
+            f"{home.folder}: no setting has a period to raise an alarm. See `period` in the study."
+        )
+    alarms = [check for check in checks if check["check_name"] in ALARMS and not check["passed"]]
+    for check in alarms:
+        print(printable(f"Alarm for {check['setting']}: {check['observed']}"), file=sys.stderr)
+    return bool(alarms)
 
 
 def _has_failed_in_dagster(home: Home, run: Row) -> bool:

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -22,6 +23,8 @@ from warehouse.formats import printable
 from warehouse.home import DEFAULT_HOME
 from warehouse.reader import Reader, reading
 from warehouse.report.findings import ignored_changes, what_it_tells
+from warehouse.report.latest_period import CHECKS as SIGNALS
+from warehouse.report.latest_period import LatestPeriod
 from warehouse.report.terms import EMBEDDED_READER, THEORIES
 from warehouse.report.wording import rough_percent, series
 
@@ -87,10 +90,11 @@ def summarise(run: Run) -> str:
         points = of_this_run(POINTS) if has_points else []
         examples = of_this_run(EXAMPLES) if study.advisors or study.responders else []
         advice = _advice(examples, *map(of_this_run, (IGNORED, TOLD, ROUNDS)))
-        warnings = warnings_of(run, reader)
+        warnings, monitoring = warnings_of(run, reader), [*_monitoring(run, reader)]
         others = [row for row in reader.query(CARRIED).rows if row[0] not in run.plan.study.settings]
         impact, remedies = impact_lines(reader, study.settings), [*remedy_tables(reader, study.settings)]
     sections = [
+        _section("Monitoring", monitoring),
         _section("Verdict", impact),
         *(_section(table, notes) or table for table, notes in remedies),
         _table(results),
@@ -103,6 +107,18 @@ def summarise(run: Run) -> str:
         _next_steps(run, results),
     ]
     return "\n" + "\n\n".join(filter(None, sections))
+
+
+def _monitoring(run: Run, reader: Reader) -> Iterator[str]:
+    for name, setting in run.plan.study.settings.items():
+        if not setting.period:
+            continue
+        if latest := LatestPeriod.read(name, lambda sql: reader.query(sql).records()):
+            yield f"{name}: {latest.label} in {latest.name}."
+            yield from (f"{check.check_name}: {check.observed}" for check in latest.checks)
+            yield f"What to do: {latest.action}"
+        else:
+            yield f"{name}: no row is dated {setting.period.since} or later yet."
 
 
 def _table(results: list[Row]) -> str:
@@ -227,7 +243,7 @@ def warnings_of(run: Run, reader: Reader) -> list[str]:
 def _merged(run: Run) -> list[str]:
     """Describe the failed checks. One that is the same in several settings is told once."""
     settings: dict[CheckResult, list[str]] = {}
-    for result in run.record.failed_checks:
+    for result in (it for it in run.record.failed_checks if it.check.check_name not in SIGNALS):
         settings.setdefault(
             replace(result, setting=None, check=replace(result.check, failing_rows=None)), []
         ).append(result.setting or "")

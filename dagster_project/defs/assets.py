@@ -8,22 +8,33 @@ import dagster as dg
 from dagster_project.defs import metadata
 from dagster_project.defs.checks import check_results, check_specs
 from dagster_project.pipeline import steps
-from dagster_project.pipeline.publication import publish, publish_first_results, write_report
+from dagster_project.pipeline.publication import (
+    latest_periods,
+    publish,
+    publish_first_results,
+    signal_checks,
+    write_report,
+)
 from dagster_project.pipeline.run import Run
+from dagster_project.pipeline.runner import RUN_IT_ALL
 from dagster_project.pipeline.step import AnyStep
 from ingestion import expectations
-from models import drift
 from models.advisors import advice_checks
+from models.errors import RunError
 from models.people import agents
 from models.policy import policy_checks
 from models.scenarios import impact_checks
 from models.scenarios.remedies import remedy_checks
 from models.study.study_file import builtin_settings
 from warehouse import tables as t
+from warehouse import view_status
+from warehouse.report import latest_period as signals
 
 USER_DATASETS = dg.AssetKey("user_datasets")
 RECORDS = dg.AssetKey(t.RECORDS.name)
 PUBLISHED = dg.AssetKey("published_warehouse")
+LATEST_PERIOD = dg.AssetKey("latest_period")
+HISTORY_VIEWS = ("runs", "metric_history")
 REPORT = dg.AssetKey("report")
 
 Results = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
@@ -118,25 +129,48 @@ def table_assets(
     return tables
 
 
-def published_asset(upstream: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
-    spec = dg.AssetSpec(
-        PUBLISHED,
-        deps=list(upstream),
-        description="The file that users query. It is replaced whole, and only when every step is current "
-        "for the study and every error-level check has passed.",
-        group_name="publishing",
-        kinds={"duckdb"},
-    )
+@dg.multi_asset(
+    specs=[
+        dg.AssetSpec(
+            LATEST_PERIOD,
+            deps=["periods", "gaming_signals", "returner_outcomes"],
+            description="Whether people have begun to game a monitored setting. Its checks say what the "
+            "latest period shows, and one that fails stays so until a later period passes it.",
+            group_name="monitoring",
+        )
+    ],
+    check_specs=check_specs(LATEST_PERIOD, signals.CHECKS),
+    can_subset=True,
+)
+def latest_period(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Results:
+    with run.record.watching():
+        run.runner.require_current()
+        if reason := view_status.obstacle(run.store):
+            raise RunError(f"No period is judged, since {reason}. {RUN_IT_ALL}")
+        periods = latest_periods(run)
+    run.record.add(results := signal_checks(periods))
+    if context.selected_asset_keys:
+        yield dg.MaterializeResult(asset_key=LATEST_PERIOD, metadata=metadata.of_latest_periods(periods))
+    yield from check_results(context, LATEST_PERIOD, results)
 
-    @dg.multi_asset(specs=[spec], check_specs=check_specs(PUBLISHED, drift.CHECKS), can_subset=True)
-    def published_warehouse(context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]) -> Results:
-        if not context.selected_asset_keys:
-            return  # drift is measured only by publishing
+
+def published_asset(upstream: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
+    @dg.asset(key=PUBLISHED, deps=list(upstream), group_name="publishing", kinds={"duckdb"})
+    def published_warehouse(
+        context: dg.AssetExecutionContext, run: dg.ResourceParam[Run]
+    ) -> dg.MaterializeResult[Any]:
+        """The file that users query.
+
+        It is replaced whole, and only when every step is current for the study and every error-level check
+        has passed.
+        """
         with run.record.watching():
-            drifts = publish(run)
-        shown = metadata.of_file(run.home.published) | {"carried over": ", ".join(run.carried_over) or "none"}
-        yield dg.MaterializeResult(asset_key=PUBLISHED, metadata=shown)
-        yield from check_results(context, PUBLISHED, drifts)
+            refreshes = publish(run)
+        for name in HISTORY_VIEWS:  # they got this run's rows only now
+            context.log_event(
+                dg.AssetObservation(name, metadata=metadata.contents(run, name, "run_number desc"))
+            )
+        return dg.MaterializeResult(metadata=metadata.of_publication(run, refreshes))
 
     return published_warehouse
 
@@ -162,6 +196,7 @@ def python_assets() -> list[dg.AssetsDefinition]:
         table_assets(steps.SCORES, "responses"),
         table_assets(steps.IMPACT, "impact", impact_checks.CHECKS),
         table_assets(steps.REMEDIES, "impact", remedy_checks.CHECKS),
+        table_assets(steps.PERIODS, "monitoring", expectations.PERIOD_CHECKS),
     ]
 
 

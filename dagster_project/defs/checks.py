@@ -31,6 +31,9 @@ def check_results(
                 check_name=name,
                 passed=all(result.check.passed for result in found),
                 severity=dg.AssetCheckSeverity.ERROR if is_error else dg.AssetCheckSeverity.WARN,
+                description=" ".join(
+                    f"{it.subject}: {it.check.observed}" for it in found if not it.check.passed
+                ),
                 metadata=_evidence(found),
             )
 

@@ -7,7 +7,7 @@ import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DbtProject, dbt_assets
 
 from dagster_project.defs import metadata
-from dagster_project.defs.assets import Results, writers_of
+from dagster_project.defs.assets import HISTORY_VIEWS, Results, writers_of
 from dagster_project.defs.checks import check_results
 from dagster_project.pipeline.run import Run
 from models.checks import CheckResult
@@ -61,10 +61,7 @@ def view_assets() -> dg.AssetsDefinition:
             results = list(map(CheckResult, build.checks))
             run.record.add(results)
             for name in build.views:
-                has_rows = bool(
-                    context.assets_def.specs_by_key[keys[name]].deps
-                )  # history comes at publishing
-                yield dg.MaterializeResult(asset_key=keys[name], metadata=_shown(run, nodes[name], has_rows))
+                yield dg.MaterializeResult(asset_key=keys[name], metadata=_shown(run, nodes[name]))
             for asset in dict.fromkeys(tested.values()):
                 yield from check_results(context, asset, results)
             if build.failures:
@@ -73,8 +70,8 @@ def view_assets() -> dg.AssetsDefinition:
     return views
 
 
-def _shown(run: Run, node: Mapping[str, Any], has_rows: bool) -> metadata.Metadata:
+def _shown(run: Run, node: Mapping[str, Any]) -> metadata.Metadata:
     relation = f"{identifier(node['schema'])}.{identifier(node['alias'])}"
     if not node["columns"]:
         return metadata.columns(run, relation)
-    return metadata.contents(run, relation) if has_rows else {}
+    return {} if node["name"] in HISTORY_VIEWS else metadata.contents(run, relation)

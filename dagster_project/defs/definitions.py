@@ -8,8 +8,10 @@ import dagster as dg
 
 from dagster_project.defs.assets import (
     DATASET_KEYS,
+    LATEST_PERIOD,
     REPORT,
     dataset_key,
+    latest_period,
     published_asset,
     python_assets,
     report,
@@ -28,7 +30,13 @@ def build_definitions(run: dg.ResourceDefinition) -> dg.Definitions:
     read = {dep.asset_key for each in (*tables, views) for spec in each.specs for dep in spec.deps}
     unread = [key for each in tables for key in each.keys - read]
     return dg.Definitions(
-        assets=[*tables, views, published_asset([*views.keys, *unread]), report],
+        assets=[
+            *tables,
+            views,
+            latest_period,
+            published_asset([*views.keys, *unread, LATEST_PERIOD]),
+            report,
+        ],
         jobs=[dg.define_asset_job(JOB, description="Bring the warehouse up to date.")],
         resources={"run": run},
         executor=dg.in_process_executor,

@@ -1,14 +1,17 @@
 """What the Dagster UI shows of a dataset, a table, a view and a file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
+from dagster_project.pipeline.changes import Refresh
 from dagster_project.pipeline.run import Run
 from warehouse import tables as t
+from warehouse.report.latest_period import LatestPeriod, level_name
+from warehouse.report.wording import in_own_units
 from warehouse.tables.schema import Table
 
 PREVIEW_ROWS = 5
@@ -61,9 +64,10 @@ def of_table(run: Run, table: Table) -> Metadata:
     return metadata
 
 
-def contents(run: Run, relation: str) -> Metadata:
+def contents(run: Run, relation: str, order: str | None = None) -> Metadata:
     """Give a table's or a view's row count and first rows."""
-    first = run.store.query(f"select left(columns(*)::varchar, 80) from {relation} limit {PREVIEW_ROWS}")
+    rows = f"from {relation} {f'order by {order}' if order else ''} limit {PREVIEW_ROWS}"
+    first = run.store.query(f"select left(columns(*)::varchar, 80) from ({rows})")
     count = run.store.query(f"select count(*) from {relation}").item()
     return {"dagster/row_count": count, "preview": _preview(first)}
 
@@ -76,10 +80,47 @@ def columns(run: Run, relation: str) -> Metadata:
     }
 
 
+def of_latest_periods(periods: Mapping[str, LatestPeriod]) -> Metadata:
+    """Give each finding in words, and as numbers that the UI plots from run to run."""
+    shown: Metadata = {} if periods else {"finding": "No setting has a `period` with rows in it."}
+    for name, latest in periods.items():
+        shown |= {
+            f"{name}: finding": f"{latest.label} in {latest.name}.",
+            f"{name}: what to do": latest.action,
+        }
+        shown |= {f"{name}: z of {it['signal']}": it["z"] for it in latest.signals if it["z"] is not None}
+        plotted = [it for it in latest.levels if it["is_lever"] or not it["feature"]]
+        shown |= {f"{name}: {level_name(it)}": it["estimate"] for it in plotted}
+    return shown
+
+
+def of_publication(run: Run, refreshes: Mapping[str, Refresh]) -> Metadata:
+    """Say what has changed, with each figure before and after, and as a number that the UI plots."""
+    study = run.plan.options.study
+    shown: Metadata = {"study": dg.MetadataValue.path(study.absolute()) if study else "the built-in one"}
+    for name, refresh in refreshes.items():
+        rows = [
+            (figure, "–" if before is None else in_own_units(before), in_own_units(after))
+            for figure, before, after in refresh.comparison
+        ]
+        shown[f"{name}: what changed"] = refresh.after.changes or "This is its first run."
+        shown[f"{name}: before and after"] = _table(
+            pl.DataFrame(rows, ["figure", "before", "after"], orient="row")
+        )
+    shown |= {
+        f"{name}: {key}": it for name, each in refreshes.items() for key, it in each.after.figures.items()
+    }
+    return shown | of_file(run.home.published) | {"carried over": ", ".join(run.carried_over) or "none"}
+
+
 def of_file(file: Path) -> Metadata:
     return {"path": dg.MetadataValue.path(file), "bytes": file.stat().st_size}
 
 
 def _preview(rows: pl.DataFrame) -> dg.MetadataValue[Any]:
-    records = [dg.TableRecord(row) for row in rows.head(PREVIEW_ROWS).to_dicts()]
+    return _table(rows.head(PREVIEW_ROWS))
+
+
+def _table(rows: pl.DataFrame) -> dg.MetadataValue[Any]:
+    records = [dg.TableRecord(row) for row in rows.to_dicts()]
     return dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in rows.columns]))

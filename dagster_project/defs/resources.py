@@ -33,7 +33,9 @@ def run_resource(options: Options) -> dg.ResourceDefinition:
     @dg.resource(description="The study as it is when the run starts, and the home, which it holds alone.")
     def run(context: dg.InitResourceContext) -> Iterator[Run]:
         assert context.run and context.log and context.instance  # noqa: PT018
-        trigger = next((kind for kind in UNATTENDED if f"dagster/{kind}_name" in context.run.tags), UI)
+        # A person's re-execution inherits the tags of the run that it repeats.
+        tags = {} if context.run.parent_run_id else context.run.tags
+        trigger = next((kind for kind in UNATTENDED if f"dagster/{kind}_name" in tags), UI)
         with open_run(options, LoggedProgress(context.log), trigger, context.run.run_id) as opened:
             close_killed_runs(context.instance, opened.record.killed_runs)
             yield opened

@@ -89,7 +89,10 @@ def _files(plan: Plan) -> dict[str, dict[str, str]]:
     for name, data in plan.data.items():
         if isinstance(data.source, Source):
             policies = [it.file or it.points for it in data.setting.user_policies.values()]
-            places = {it["location"]: it["sha256"] for it in data.source.places}
+            periods = (
+                [it for span in data.monitored.files.periods for it in span.files] if data.monitored else []
+            )
+            places = {it["location"]: it["sha256"] for each in (data.source, *periods) for it in each.places}
             places |= {it: file_digest(Path(it)) for it in policies if it and Path(it).is_file()}
             files[name] = {Path(place).name: sha for place, sha in places.items()}
     return files

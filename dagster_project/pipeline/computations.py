@@ -139,7 +139,7 @@ def score(tables: SettingTables, model: UserModel | None) -> Frames:
 
 
 def measure(tables: SettingTables, scenario: Scenario) -> Frames:
-    whole = _population(replace(tables, only_possible_moves=True), scenario)
+    whole = population_of(replace(tables, only_possible_moves=True), scenario)
     main = whole.people.records.select(pl.lit(GROUP).alias("attribute"), "record_number", "group_name")
     return measure_impact(
         whole, pl.concat([main if tables.has_group else main.clear(), tables[t.RECORD_GROUPS]])
@@ -153,7 +153,7 @@ def try_remedies(tables: SettingTables, scenario: Scenario, plan: RemedyPlan | N
     from models.scenarios.remedies.comparison import RemedyComparison
 
     tables, challengers = replace(tables, only_possible_moves=True), {}
-    whole, training = _population(tables, scenario), _training(tables, scenario.fitting)
+    whole, training = population_of(tables, scenario), _training(tables, scenario.fitting)
     for name, each in plan.challengers.items():
         policy, checks, inputs = try_challenger(
             name, tables.user_policy(each), tables.scaling, tables.keeps_gaps
@@ -177,7 +177,7 @@ def _computed_responders(tables: SettingTables, rules: Sequence[UserRule]) -> li
     return [*THEORIES, *published, *(rule.responder for rule in rules)]
 
 
-def _population(tables: SettingTables, scenario: Scenario) -> Population:
+def population_of(tables: SettingTables, scenario: Scenario) -> Population:
     model, fitting, rules, adoption, money = scenario
     game, records, seed = tables.game(model), tables[t.RECORDS], fitting.seed
     labelled = training_records(records, seed, fitting.agent_ids).drop_nulls("is_favourable")
@@ -192,7 +192,7 @@ def _population(tables: SettingTables, scenario: Scenario) -> Population:
         tables.records(split(records, seed)[1].head(adoption.population)),
         game,
         Outcomes(tables.truth, declined, float(prior)),
-        Money(money, tables[t.RECORD_PLACES]),
+        Money(money, tables[t.RECORD_PLACES] if money else pl.DataFrame()),
         adoption,
         _computed_responders(tables, rules),
         lambda: tables.agents,

@@ -1,23 +1,27 @@
 """Feeds the dataset step: finds a setting's data, and loads the very bytes that were found."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 from dagster_project.pipeline.options import Options
+from dagster_project.pipeline.step import MonitoredData, code_digest
 from dagster_project.pipeline.typed_tables import SettingTables
 from ingestion.dataset import load_dataset, unreadable
+from ingestion.periods.index import DatedFiles
 from ingestion.sources.data_source import Source, find_source
 from ingestion.sources.downloads import Downloader
 from ingestion.validation import Validation
 from models.digests import digest
 from models.errors import InputError
 from models.frames import Frames
+from models.memo import Memo
 from models.progress import Progress
 from models.study.setting import Setting
 from models.study.study_file import Study
-from warehouse.home import cache_folder
+from warehouse.home import Home, cache_folder
 from warehouse.reader import reading
 from warehouse.tables import DATASET_CHECKS
 
@@ -34,6 +38,9 @@ class DataFiles:
 
     size: int = 0
     """Of its files, in bytes."""
+
+    monitored: MonitoredData | None = None
+    """If the setting has a `period`, all its files. The source then has only those with earlier rows."""
 
     @property
     def has_docs(self) -> bool:
@@ -63,10 +70,15 @@ def find_data(
     setting: Setting,
     options: Options,
     downloader: Downloader,
-    docs: Path | None = None,
+    home: Home | None = None,
     was_real: bool = False,
 ) -> DataFiles:
-    """Find and digest a setting's files. A stand-in never replaces published data, or what `was_real`."""
+    """Find and digest a setting's files. A stand-in never replaces published data, or what `was_real`.
+
+    A run that holds a `home` keeps Data Docs and periods there.
+    """
+    docs, periods = (home.data_docs(name).parent, home.periods(name)) if home else (None, None)
+    monitored = None
     if not any(feature.causal for feature in setting.features.values()):
         downloader.progress.notice(f"{name}: no feature has causal = true, so qualification cannot improve.")
     try:
@@ -74,10 +86,17 @@ def find_data(
         if source.origin == "synthetic":
             _allow_stand_in(name, source.why_synthetic, options, was_real)
             downloader.progress.notice(f"{name} uses a synthetic stand-in: {source.why_synthetic}.")
+        if setting.period:
+            files = DatedFiles.index(source, setting, Memo(periods and periods / "files", code_digest()))
+            monitored = MonitoredData(files, periods and periods / "spans")
+            source = Source("file", files.stress_test_files)
+        elif periods:
+            shutil.rmtree(periods, ignore_errors=True)
         fingerprint = digest(setting.as_loaded, source.origin, source.places)
     except InputError as error:
         return DataFiles(setting, error, digest(str(error)))
-    return DataFiles(setting, source, fingerprint, docs, sum(file.stat().st_size for file in source.files))
+    size = sum(file.stat().st_size for file in source.files)
+    return DataFiles(setting, source, fingerprint, docs, size, monitored)
 
 
 def _allow_stand_in(name: str, why: str, options: Options, was_real: bool) -> None:

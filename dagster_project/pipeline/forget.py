@@ -1,5 +1,6 @@
 """Removes settings from the published warehouses. Their replies and their history stay."""
 
+import shutil
 from collections.abc import Collection
 
 from dagster_project.pipeline.options import COMMAND_LINE, Options
@@ -30,5 +31,7 @@ def forget(home: Home, settings: Collection[str], progress: Progress) -> None:
         with open_run(nothing.options, progress, plan=nothing) as run:
             run.store.remove(settings)
             publish_without_dagster(run)
+            for name in settings:
+                shutil.rmtree(home.periods(name), ignore_errors=True)
     if swept & set(settings):
         forget_cells(SweepHome(home.folder), settings, progress)

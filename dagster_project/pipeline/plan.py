@@ -64,7 +64,7 @@ class Plan:
         """Find and digest each setting's data. This may download it, so it waits until the run is sure."""
         options, downloader = self.options, open_downloader(self.study, progress)
         data = {
-            name: find_data(name, setting, options, downloader, options.home.data_docs(name).parent)
+            name: find_data(name, setting, options, downloader, options.home)
             for name, setting in self.study.settings.items()
         }
         return replace(self, data=data)

@@ -1,27 +1,27 @@
-"""What follows the steps: the views, the gate, the comparison with the previous run, and publishing."""
+"""What follows the steps: the views, the gate, the signals' checks, and publishing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
 
 import polars as pl
 
+from dagster_project.pipeline.changes import Refresh, record_refresh
 from dagster_project.pipeline.options import UNATTENDED
 from dagster_project.pipeline.run import Run
 from dagster_project.pipeline.runner import RUN_IT_ALL
 from dagster_project.pipeline.steps import ADVICE, STEPS, upstream
-from models import drift
 from models.checks import CheckResult, as_results
-from models.digests import digest
 from models.errors import RunError
 from warehouse import tables as t
 from warehouse import view_status
-from warehouse.journal.history import HEADLINE_METRICS, Snapshot
 from warehouse.publish import is_as_published, replace_published
+from warehouse.report.latest_period import LatestPeriod
 
 
-def publish(run: Run) -> list[CheckResult]:
+def publish(run: Run) -> dict[str, Refresh]:
     """Publish, if every step is current for the plan and every error-level check has passed on it.
 
-    It gives the drift checks.
+    It gives what has changed for each selected setting.
     """
     if reason := run.runner.obstacle():
         raise RunError(f"Nothing is published. {reason}")
@@ -32,17 +32,31 @@ def publish(run: Run) -> list[CheckResult]:
         for step in STEPS:  # an earlier run may have made some of them
             run.runner.checks(step)
         run.record.add(as_results(store.query(f"from {t.VIEW_CHECKS.name}").to_dicts()))
-        drifts = [result for name in run.plan.study.settings for result in _take_snapshot(run, name)]
-        run.record.add(drifts)
+        run.record.add(signals := signal_checks(latest_periods(run)))
+        refreshes = {name: record_refresh(run, name) for name in run.plan.study.settings}
         history.record_settings(store.settings())
-        rows = history.tables(store.settings())
-        tables = {table: pl.DataFrame(rows[table.name], infer_schema_length=None) for table in t.HISTORY}
-        store.load(tables)
+        rows = history.tables()
+        rows[t.SIGNAL_CHECKS.name] = [asdict(it.check) | {"setting": it.setting} for it in signals]
+        tables = (*t.HISTORY, t.SIGNAL_CHECKS)
+        store.load({table: pl.DataFrame(rows[table.name], infer_schema_length=None) for table in tables})
         _record_origins(run, run.plan.study.settings)
         store.set_state("booked_usd", str(run.journal.total_charged()))
         replace_published(run.home, store)
     run.record.outcome, run.record.is_partial = "published", False
-    return drifts
+    return refreshes
+
+
+def latest_periods(run: Run) -> dict[str, LatestPeriod]:
+    """Read the latest period of every monitored setting, also of those that are carried over."""
+    return {
+        name: latest
+        for name in sorted(run.store.count(t.PERIOD_SPANS))
+        if (latest := LatestPeriod.read(name, lambda sql: run.store.query(sql).to_dicts()))
+    }
+
+
+def signal_checks(periods: Mapping[str, LatestPeriod]) -> list[CheckResult]:
+    return [CheckResult(check, name) for name, latest in periods.items() for check in latest.checks]
 
 
 def publish_first_results(run: Run) -> None:
@@ -103,26 +117,3 @@ def _record_origins(run: Run, selected: Collection[str]) -> None:
     run.store.load(
         {t.SETTING_RUNS: run.store.query(query, run.carried_over, [*selected], run.journal.run_id)}
     )
-
-
-def _take_snapshot(run: Run, name: str) -> list[CheckResult]:
-    """Keep a setting's figures for the history, and compare them with those that were last published."""
-    store, history = run.store, run.record.history
-    tables = store.read([t.SETTINGS, t.SOURCES, t.DATA_COLUMNS], name)
-
-    def values_of(feature: str) -> pl.Series:
-        query = "select value from record_values where setting = ? and feature = ?"
-        return store.query(query, name, feature).to_series()
-
-    snapshot = Snapshot(
-        data_origin=tables[t.SETTINGS.name]["data_origin"].item(),
-        data_fingerprint=digest(sorted(tables[t.SOURCES.name]["sha256"])),
-        metrics=store.query(HEADLINE_METRICS, name).to_dicts(),
-        distributions=drift.distributions(tables[t.DATA_COLUMNS.name], values_of),
-    )
-    checks = []
-    if name in history.published_settings() and (last := history.last_snapshot(name)):
-        checks.append(drift.check_features(last.distributions, snapshot.distributions))
-        checks.append(drift.check_metrics(last.metrics, snapshot.metrics))
-    history.record_snapshot(name, snapshot, checks)
-    return [CheckResult(check, name) for check in checks]

@@ -100,7 +100,8 @@ def _assemble(
 ) -> Run:
     advisors, settings = Advisors(plan, store, journal, progress), {}
     for name, data in plan.data.items():
-        settings[name] = replace(plan.parameters(name, data, advisors.feed(name)), trainer=trainer)
+        given = plan.parameters(name, data, advisors.feed(name))
+        settings[name] = replace(given, trainer=trainer, monitored=data.monitored)
         if not data.has_docs:
             store.expire(DATASET, name)
     runner = Runner(store, settings, progress, record.add)

@@ -10,9 +10,11 @@ import dagster_project
 import warehouse
 from dagster_project.pipeline.options import COMMAND_LINE, Options
 from dagster_project.pipeline.plan import Plan
+from dagster_project.pipeline.step import code_digest
 from models.checks import Check, CheckResult
 from models.digests import digest, folder_digest
 from models.errors import InputError
+from warehouse import dbt_project
 from warehouse.connections import STORE_ERRORS
 from warehouse.failures import describe_error
 from warehouse.journal.database import Journal
@@ -109,5 +111,6 @@ def record_failure(options: Options, trigger: str, check: Check, run_id: str | N
 
 def versions() -> dict[str, str]:
     """List the versions in use. In a checkout the source changes while its version stays the same."""
-    source = digest([folder_digest(Path(package.__path__[0])) for package in (dagster_project, warehouse)])
+    folders = [folder_digest(Path(package.__path__[0])) for package in (dagster_project, warehouse)]
+    source = digest(folders, code_digest(), dbt_project.layout())
     return {package: version(package) for package in PACKAGES} | {"source": source[:12]}

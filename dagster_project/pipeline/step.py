@@ -12,6 +12,7 @@ import models
 from dagster_project import pipeline
 from dagster_project.pipeline.trainer import Trainer
 from dagster_project.pipeline.typed_tables import SettingTables
+from ingestion.periods.index import DatedFiles
 from models.digests import digest, folder_digest
 from models.frames import Frames
 from models.policy.training import Fitting
@@ -49,6 +50,18 @@ class Scenario(NamedTuple):
 
 
 @dataclass(frozen=True)
+class MonitoredData:
+    files: DatedFiles
+    folder: Path | None
+    """Where each period's rows and figures are kept."""
+
+    @property
+    def fingerprint(self) -> list[Any]:
+        places = [file.places for span in self.files.spans.values() for file in span.files]
+        return [self.files.setting.as_loaded, places]
+
+
+@dataclass(frozen=True)
 class Parameters:
     """All that one setting's results depend on, beside the code."""
 
@@ -62,6 +75,7 @@ class Parameters:
     rules: Sequence[UserRule] = ()
     remedies: RemedyPlan | None = None
     trainer: Trainer = field(default_factory=Trainer)
+    monitored: MonitoredData | None = None
 
     @property
     def fitting(self) -> Fitting:

@@ -1,6 +1,7 @@
 """The pipeline's steps, in order, each with the tables that it reads and writes."""
 
 from dagster_project.pipeline import computations
+from dagster_project.pipeline.monitoring_step import monitor
 from dagster_project.pipeline.step import AnyStep, Step
 from warehouse import tables as t
 
@@ -11,11 +12,10 @@ _FILE = (t.FILE_COLUMNS, t.SPELLINGS)
 _FITTED = (t.POLICY_PARAMETERS, t.POLICY_SCALING, t.MODEL_INPUTS)
 _POLICIES = (*_FITTED, *_FILE)
 _GAME = (*_POLICIES, t.WITNESS_VALUES)
-_WHOLE_POPULATION = (
+_RESPONDING = (
     *_ASSUMED,
     *_RECORDS,
     *_GAME,
-    t.RECORD_PLACES,
     t.AGENTS,
     t.AGENT_VALUES,
     t.PUBLISHED_EFFORTS,
@@ -24,6 +24,7 @@ _WHOLE_POPULATION = (
     t.FURTHER_RESPONSES,
     t.UNLISTED_MISREPORTS,
 )
+_WHOLE_POPULATION = (*_RESPONDING, t.RECORD_PLACES)
 
 DATASET = Step(
     "dataset",
@@ -166,6 +167,16 @@ REMEDIES = Step(
     checks=t.REMEDY_CHECKS,
     is_asked_for=lambda each: bool(each.remedies),
 )
+PERIODS = Step(
+    "monitoring",
+    "Measuring new periods",
+    reads=_RESPONDING,
+    writes=(*t.BY_PERIOD, t.PERIOD_CHECKS),
+    given=lambda each: (each.scenario._replace(money=None), each.monitored),
+    compute=monitor,
+    checks=t.PERIOD_CHECKS,
+    is_asked_for=lambda each: bool(each.monitored),
+)
 STEPS: tuple[AnyStep, ...] = (
     DATASET,
     ASSUMPTIONS,
@@ -178,6 +189,7 @@ STEPS: tuple[AnyStep, ...] = (
     SCORES,
     IMPACT,
     REMEDIES,
+    PERIODS,
 )
 
 

@@ -96,3 +96,8 @@
 {% macro finding(low, high, tenth) -%}
     case when {{ low }} > 0 then 'harm' when {{ high }} <= {{ tenth }} then 'no_clear_harm' else 'cannot_tell' end
 {%- endmacro %}
+
+{# The population stability index, as an aggregate over the deciles of the earlier scores. #}
+{% macro psi(before, after) -%}
+    {{ steady('sum((' ~ after ~ ' - ' ~ before ~ ') * ln(' ~ after ~ ' / ' ~ before ~ '))') }}
+{%- endmacro %}

@@ -196,6 +196,43 @@ sources:
     - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
     - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
     - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
+  - name: period_spans
+    description: One row per period, and one for the baseline.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: period, data_type: varchar, description: '{{ doc("period") }}'}
+    - {name: first_day, data_type: date, description: '{{ doc("first_day") }}'}
+    - {name: last_day, data_type: date, description: '{{ doc("last_day") }}'}
+    - {name: applications, data_type: bigint, description: '{{ doc("applications") }}'}
+    - {name: left_out, data_type: bigint, description: '{{ doc("left_out") }}'}
+  - name: period_sources
+    description: One row per period and file that holds rows of it.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: period, data_type: varchar, description: '{{ doc("period") }}'}
+    - {name: location, data_type: varchar, description: '{{ doc("location") }}'}
+    - {name: sha256, data_type: varchar, description: '{{ doc("sha256") }}'}
+  - name: signal_adoptions
+    description: One row per period, signal that was tested, and responder.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: period, data_type: varchar, description: '{{ doc("period") }}'}
+    - {name: signal, data_type: varchar, description: '{{ doc("signal") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: detectable_adoption, data_type: double, description: '{{ doc("detectable_adoption") }}'}
+    - {name: explaining_adoption, data_type: double, description: '{{ doc("explaining_adoption") }}'}
+    - {name: ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
+    - {name: ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
+    - {name: misfit, data_type: double, description: '{{ doc("misfit") }}'}
+  - name: period_checks
+    description: One row per check on a setting's periods.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
+    - {name: passed, data_type: boolean, description: '{{ doc("passed") }}'}
+    - {name: severity, data_type: varchar, description: '{{ doc("severity") }}'}
+    - {name: observed, data_type: varchar, description: '{{ doc("observed") }}'}
+    - {name: failing_rows, data_type: varchar, description: '{{ doc("failing_rows") }}'}
   - name: policy_scaling
     description: One row per input of the policies' first layer, with how it is standardised.
     columns:
@@ -391,6 +428,7 @@ sources:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
     - {name: data_fingerprint, data_type: varchar, description: '{{ doc("data_fingerprint") }}'}
+    - {name: changes, data_type: varchar, description: '{{ doc("changes") }}'}
   - name: published_metrics
     description: One row per published run and headline figure, as the views gave it then.
     columns:
@@ -404,8 +442,15 @@ sources:
     - {name: estimate, data_type: double, description: '{{ doc("estimate") }}'}
     - {name: ci_low, data_type: double, description: '{{ doc("ci_low") }}'}
     - {name: ci_high, data_type: double, description: '{{ doc("ci_high") }}'}
-  - name: drift_checks
-    description: One row per comparison of a setting with its previous run.
+  - name: run_figures
+    description: One row per published run, setting that it selected, and figure about its data or its verdict.
+    columns:
+    - {name: run_id, data_type: varchar, description: '{{ doc("run_id") }}'}
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: figure, data_type: varchar, description: '{{ doc("figure") }}'}
+    - {name: figure_value, data_type: double, description: '{{ doc("figure_value") }}'}
+  - name: signal_checks
+    description: One row per signal of a monitored setting's latest period.
     columns:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: check_name, data_type: varchar, description: '{{ doc("check_name") }}'}
@@ -766,6 +811,65 @@ sources:
     - {name: loss_if_bad, data_type: double, description: '{{ doc("loss_if_bad") }}'}
     - {name: gain_if_good, data_type: double, description: '{{ doc("gain_if_good") }}'}
     - {name: is_checked, data_type: boolean, description: '{{ doc("is_checked") }}'}
+  - name: period_levels
+    description: One row per period and figure about its applications.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: period, data_type: varchar, description: '{{ doc("period") }}'}
+    - {name: metric, data_type: varchar, description: '{{ doc("metric") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: category, data_type: varchar, description: '{{ doc("category") }}'}
+    - {name: people, data_type: bigint, description: '{{ doc("people") }}'}
+    - {name: level, data_type: double, description: '{{ doc("level") }}'}
+    - {name: standard_error, data_type: double, description: '{{ doc("standard_error") }}'}
+    - {name: spread, data_type: double, description: '{{ doc("spread") }}'}
+  - name: period_bins
+    description: One row per period and hundredth of the baseline's scores.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: period, data_type: varchar, description: '{{ doc("period") }}'}
+    - {name: score_bin, data_type: integer, description: '{{ doc("score_bin") }}'}
+    - {name: bin_share, data_type: double, description: '{{ doc("bin_share") }}'}
+    - {name: own_score, data_type: double, description: '{{ doc("own_score") }}'}
+  - name: period_signals
+    description: One row per period and sign of gaming.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: period, data_type: varchar, description: '{{ doc("period") }}'}
+    - {name: signal, data_type: varchar, description: '{{ doc("signal") }}'}
+    - {name: people, data_type: bigint, description: '{{ doc("people") }}'}
+    - {name: baseline_people, data_type: bigint, description: '{{ doc("baseline_people") }}'}
+    - {name: shape, data_type: varchar, description: '{{ doc("shape") }}'}
+    - {name: z, data_type: double, description: '{{ doc("z") }}'}
+    - {name: odds_ratio, data_type: double, description: '{{ doc("odds_ratio") }}'}
+    - {name: is_alarm, data_type: boolean, description: '{{ doc("is_alarm") }}'}
+  - name: returner_responses
+    description: One row per period, returner and responder, which may be `observed`.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: period, data_type: varchar, description: '{{ doc("period") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+    - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
+    - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
+    - {name: sample_weight, data_type: double, description: '{{ doc("sample_weight") }}'}
+    - {name: person_identity, data_type: ubigint, description: '{{ doc("person_identity") }}'}
+    - {name: score_before, data_type: double, description: '{{ doc("score_before") }}'}
+    - {name: score_after, data_type: double, description: '{{ doc("score_after") }}'}
+    - {name: acceptance, data_type: double, description: '{{ doc("acceptance") }}'}
+    - {name: move_square, data_type: double, description: '{{ doc("move_square") }}'}
+    - {name: observed_square, data_type: double, description: '{{ doc("observed_square") }}'}
+    - {name: move_product, data_type: double, description: '{{ doc("move_product") }}'}
+  - name: observed_moves
+    description: One row per period, returner and lever that differs from their previous application.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: period, data_type: varchar, description: '{{ doc("period") }}'}
+    - {name: record_id, data_type: varchar, description: '{{ doc("record_id") }}'}
+    - {name: feature, data_type: varchar, description: '{{ doc("feature") }}'}
+    - {name: previous_id, data_type: varchar, description: '{{ doc("previous_id") }}'}
+    - {name: is_admitted, data_type: boolean, description: '{{ doc("is_admitted") }}'}
+    - {name: value_before, data_type: double, description: '{{ doc("value_before") }}'}
+    - {name: value_after, data_type: double, description: '{{ doc("value_after") }}'}
   - name: model_inputs
     description: One row per input of a user's model or card, with what trying the model showed of it.
     columns:

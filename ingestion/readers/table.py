@@ -90,6 +90,13 @@ class RawTable:
     """The columns that the file holds as 32-bit floats."""
 
     encoding: str = "utf-8"
+    kept_rows: pl.Series | None = None
+    """If it is a part of the file's table, which data rows it has."""
+
+    @property
+    def data_rows(self) -> pl.Series:
+        """Each row's number in the file, from 1."""
+        return pl.int_range(1, self.height + 1, eager=True) if self.kept_rows is None else self.kept_rows
 
     @property
     def encoding_note(self) -> str:
@@ -103,15 +110,19 @@ class RawTable:
 
     def is_among(self, data_rows: Sequence[int]) -> pl.Series:
         """Say for each row whether it is one of these, which are counted from 1."""
-        return pl.int_range(1, self.height + 1, eager=True).is_in(list(data_rows))
+        return self.data_rows.is_in(list(data_rows))
 
     def only(self, is_kept: pl.Series) -> "RawTable":
         columns, typed, padded = (
             {name: cells.filter(is_kept) for name, cells in it.items()}
             for it in (self.columns, self.typed, self.padded)
         )
-        height = int(is_kept.sum())
-        return replace(self, columns=columns, typed=typed, padded=padded, height=height, total_rows=())
+        kept = self.data_rows.filter(is_kept)
+        return replace(self, columns=columns, typed=typed, padded=padded, height=len(kept), kept_rows=kept)
+
+    def with_empty_column(self, name: str) -> "RawTable":
+        """Add a column of gaps, unless it has one of that name."""
+        return replace(self, columns={name: pl.repeat("", self.height, eager=True)} | self.columns)
 
 
 def assemble(

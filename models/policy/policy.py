@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from models.frames import Mask, Vector
+from models.frames import Mask, Rows, Vector
 from models.people.columns import Columns
 from models.people.formulas import BoundFormula
 from models.policy.scorer import Scorer
@@ -26,12 +26,21 @@ class Decision:
     fails: Mapping[str, Mask]
     """By rule."""
 
+    def take(self, rows: Rows) -> Self:
+        return type(self)(
+            self.scores[rows], self.is_accepted[rows], {k: it[rows] for k, it in self.fails.items()}
+        )
+
+    @property
+    def meets_rules(self) -> Mask:
+        return np.asarray(~np.any([np.zeros(len(self.scores), dtype=bool), *self.fails.values()], axis=0))
+
     @property
     def standings(self) -> Vector:
         """The scores in the order of acceptance: whoever fails a rule stands under every threshold."""
         if not self.fails:
             return self.scores
-        return np.where(np.any([*self.fails.values()], axis=0), (self.scores - 2) * SLIGHT, self.scores)
+        return np.where(self.meets_rules, self.scores, (self.scores - 2) * SLIGHT)
 
 
 @dataclass(frozen=True)

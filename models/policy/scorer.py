@@ -35,6 +35,10 @@ class Scorer(ABC):
     def own_scores(self, columns: Columns) -> Vector:
         """Score in the policy's own units, which may be points, or the chance of the bad outcome."""
 
+    def takes_new_text(self, feature: str) -> bool:
+        """Say whether it can be handed a text in this input that the stress test's rows do not have."""
+        return False
+
     def to_own(self, score: float) -> float:
         own = score if self.high_is_good else 1 - score
         if not self.keys or self.is_probability:

@@ -21,6 +21,9 @@ class ResponderKind(StrEnum):
     LEARNED = "learned"
     """It extends an advisor to people who were not asked, and has no agents."""
 
+    OBSERVED = "observed"
+    """What a monitored setting's returners really did."""
+
     @property
     def row(self) -> Row:
         """Its columns in the table `responders`."""

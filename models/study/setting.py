@@ -1,6 +1,6 @@
 """A setting: who is scored, on what, by which policy, and where the data is."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -19,6 +19,7 @@ from models.study.impact import (
 )
 from models.study.input_tables import InputTables
 from models.study.money import MoneyKeys
+from models.study.period import PeriodKeys
 from models.study.policy import PolicyKeys, Rules
 from models.study.section import FileValue, FileValues, Section, Text, as_list
 from models.study.source import Census, Download, Format, Keep, Substitute
@@ -28,7 +29,7 @@ GROUP = "group"
 
 LOADED_KEYS = {
     "like", "label", "group", "id", "weight", "person", "holdout", "other_groups", "data", "format",
-    "downloads", "census", "keep", "substitutes", "gaps", "unlabelled", "max_dropped_share",
+    "downloads", "census", "keep", "substitutes", "gaps", "unlabelled", "max_dropped_share", "period",
 }  # fmt: skip
 LOADED_KEYS_OF_INPUTS = {
     "column",
@@ -114,6 +115,7 @@ class Setting(InputTables):
     id: Text | None = None
     weight: Text | None = None
     person: Text | None = None
+    period: PeriodKeys | None = None
     holdout: Holdout | None = None
     agent_ids: Text | None = None
     allow_remote: bool = False
@@ -242,6 +244,16 @@ class Setting(InputTables):
             self.policy and [self.policy.score_column],
         ]
 
+    def as_monitored(self, outcomes: Sequence[str] = ()) -> Self:
+        """Leave out what only the stress test reads. A label is then a gap, or one of the known `outcomes`.
+
+        Else a period in which nobody has failed yet would have "pending" taken for the bad outcome.
+        """
+        label = self.label.model_copy(update={"unfavourable": self.label.unfavourable or [*outcomes]})
+        policy = self.policy and self.policy.model_copy(update={"score_column": None})
+        unread = {"holdout": None, "money": None, "other_groups": {}, "challengers": {}}
+        return self.model_copy(update=unread | {"label": label, "policy": policy, "unlabelled": "keep"})
+
     @property
     def user_policies(self) -> dict[str, PolicyKeys]:
         """The policy and the challengers that the user brings, by their place in the study."""
@@ -279,6 +291,7 @@ class Setting(InputTables):
         others = {
             "the policy's own score; policy.score_column": self.policy and self.policy.score_column,
             "the split; holdout.column": self.holdout and self.holdout.column,
+            "the date; period.column": self.period and self.period.column,
             "the id; `id`": self.id,
             "the weight; `weight`": self.weight,
             "the person; `person`": self.person,

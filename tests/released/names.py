@@ -21,7 +21,7 @@ from warehouse import dbt_project
 from warehouse.home import Home
 from warehouse.tables import TABLES
 
-REMOVED = ("robust_threshold", "used_efforts")
+REMOVED = ("robust_threshold", "used_efforts", "drift_checks", "feature_drift", "metric_drift")
 
 
 def keys_of(kind, place=""):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from models.checks import Check, CheckResult
+from models.checks import CheckResult
 from warehouse.journal.database import Journal, now
 
 Row = dict[str, Any]
@@ -30,7 +30,16 @@ class Snapshot:
     data_origin: str
     data_fingerprint: str
     metrics: list[Row]
-    distributions: dict[str, Any]
+    figures: dict[str, float]
+    digests: dict[str, str]
+    """Of what else its results came from, beside the data, the study and the code."""
+
+    changes: str | None = None
+    run_id: str | None = None
+    """Of one that was stored."""
+
+
+AS_JSON = ("metrics", "figures", "digests")
 
 
 class History:
@@ -75,13 +84,11 @@ class History:
         query += "and run_id in (select run_id from snapshots) order by rowid desc limit 1"
         return next((row["study_file"] for row in self._rows(query)), None)
 
-    def record_snapshot(self, setting: str, snapshot: Snapshot, drift: list[Check]) -> None:
-        as_json = {"metrics": snapshot.metrics, "distributions": snapshot.distributions}
-        as_json["drift_checks"] = [asdict(check) for check in drift]
-        stored = {name: json.dumps(value) for name, value in as_json.items()}
+    def record_snapshot(self, setting: str, snapshot: Snapshot) -> None:
+        row = asdict(snapshot) | {"setting": setting, "run_id": self._journal.run_id}
         earlier = "delete from snapshots where run_id = ? and setting = ?"  # a run may publish twice
         self._journal.connection.execute(earlier, [self._journal.run_id, setting])
-        self._journal.insert("snapshots", {"setting": setting} | vars(snapshot) | stored)
+        self._journal.insert("snapshots", row | {name: json.dumps(row[name]) for name in AS_JSON})
 
     def last_snapshot(self, setting: str) -> Snapshot | None:
         rows = self._rows(
@@ -90,18 +97,20 @@ class History:
             setting,
         )
         for row in rows:
-            stored = (json.loads(row[name]) for name in ("metrics", "distributions"))
-            return Snapshot(row["data_origin"], row["data_fingerprint"], *stored)
+            del row["setting"]
+            return Snapshot(**row | {name: json.loads(row[name]) for name in AS_JSON})
         return None
 
-    def tables(self, settings: Collection[str]) -> dict[str, list[Row]]:
-        """Give the history of a warehouse with these settings: each published run, and this one."""
+    def run(self, run_id: str | None) -> Row:
+        return self._rows("select * from runs where run_id = ?", run_id)[0]
+
+    def tables(self) -> dict[str, list[Row]]:
+        """Give the history of the warehouse: each published run, and this one."""
         chosen = "where outcome = 'published' or run_id = ? order by runs.rowid"
         runs = self._rows(f"select * from runs {chosen}", self._journal.run_id)
         snapshots = self._rows(
             f"select * from snapshots join runs using (run_id) {chosen}", self._journal.run_id
         )
-        latest = {row["setting"]: row for row in snapshots if row["setting"] in settings}
         return {
             "published_runs": [row | {"run_number": number} for number, row in enumerate(runs, start=1)],
             "published_datasets": snapshots,
@@ -110,10 +119,10 @@ class History:
                 for row in snapshots
                 for metric in json.loads(row["metrics"])
             ],
-            "drift_checks": [
-                {"setting": name} | check
-                for name, row in latest.items()
-                for check in json.loads(row["drift_checks"])
+            "run_figures": [
+                {"run_id": row["run_id"], "setting": row["setting"], "figure": name, "figure_value": value}
+                for row in snapshots
+                for name, value in json.loads(row["figures"]).items()
             ],
         }
 

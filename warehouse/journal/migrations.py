@@ -65,6 +65,13 @@ MIGRATIONS = (
     update batches set requests = clean_requests(requests);
     update runs set study = clean_study(study);
     """,
+    """
+    alter table snapshots drop column distributions;
+    alter table snapshots drop column drift_checks;  -- check_results has them too
+    alter table snapshots add column figures text not null default '{}';
+    alter table snapshots add column digests text not null default '{}';
+    alter table snapshots add column changes text;
+    """,
 )
 """The format version is the number of these that a file has had. A released one is never edited."""
 

@@ -10,6 +10,7 @@ from warehouse.report.figures import draw_figures
 from warehouse.report.findings import describe
 from warehouse.report.flags import affecting, read_flags
 from warehouse.report.memo import write_memo
+from warehouse.report.monitoring import write_monitoring
 from warehouse.report.overview import draw_overview, name_unmeasured, write_headline
 from warehouse.report.query import ask
 from warehouse.report.small_groups import Aggregates, withhold_small_groups
@@ -113,14 +114,16 @@ def _chapter(reader: Aggregates, evidence: Evidence, styles: Styles, flags: list
         for row in evidence.rows("findings")
         if row["responder"] == "theory" or row["responder_kind"] not in ("theory", "published")
     ]
+    figures = list(draw_figures(reader, facts, styles, flags))
     return Chapter(
         setting,
         write_headline(evidence, flags),
         write_memo(evidence, flags),
+        write_monitoring(reader, setting, [it for it in figures if it.is_of_monitoring]),
         {row["responder"]: row["responder_kind"] for row in evidence.rows("findings")},
         findings,
         evidence.answers["findings"].sql,
-        list(draw_figures(reader, facts, styles, flags)),
+        figures,
         [
             *_table(reader, "responder_gains", affecting(flags, "all", "agents", "s2"), setting=setting),
             *_table(reader, "decisions", affecting(flags, "all", "agents", "s2"), setting=setting),

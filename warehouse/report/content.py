@@ -29,7 +29,7 @@ class Flag:
     """None if it is about every responder."""
 
     affects: str
-    """`all`, `agents` (the figures on them alone), `s2`, `disparity`, `history`, `impact` or `remedies`."""
+    """`all`, `agents` (the figures on them alone), `s2`, `disparity`, `impact` or `remedies`."""
 
     label: str
     detail: str
@@ -67,6 +67,8 @@ class Figure:
     sql: str
     charts: list[Chart]
     flags: list[Flag]
+    is_of_monitoring: bool = False
+    """Whether it stands on that page, and not among the details."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,7 @@ class Chapter:
     setting: str
     headline: Headline
     memo: Memo
+    monitoring: Memo | None
     responder_kinds: dict[str, str]
     findings: list[Finding]
     findings_sql: str

@@ -10,6 +10,7 @@ from warehouse.report.charts import Painter
 from warehouse.report.content import Chart, Figure, Flag
 from warehouse.report.flags import affecting, concerning
 from warehouse.report.memo_charts import curve
+from warehouse.report.monitoring_charts import bunching, trend
 from warehouse.report.query import ask
 from warehouse.report.small_groups import Aggregates
 from warehouse.report.styles import Styles
@@ -39,6 +40,15 @@ def _impact(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 def _curves(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for part in _split(rows, "metric"):
         yield curve(paint, part)
+
+
+def _trend(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
+    for part in _split(rows, "metric"):
+        yield trend(paint, part)
+
+
+def _bunching(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
+    yield bunching(paint, rows)
 
 
 def _weak_spots(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -118,6 +128,8 @@ class FigureKind:
 
     is_by_agent: bool = True
     """Whether its figures are means over each responder's own agents."""
+
+    is_of_monitoring: bool = False
 
     def charts(
         self, rows: list[Row], facts: Row, styles: Styles, labels: Mapping[str, str]
@@ -246,8 +258,24 @@ KINDS = (
         _history,
         "How have the results moved?",
         "The last 30 runs at most. Synthetic and real data are never joined.",
-        ("all", "agents", "history"),
+        ("all", "agents"),
         is_by_agent=False,
+    ),
+    FigureKind(
+        "trend",
+        _trend,
+        "Is it happening?",
+        "Each period under today's policy, with the 95% interval of its change from the baseline.",
+        is_by_agent=False,
+        is_of_monitoring=True,
+    ),
+    FigureKind(
+        "bunching",
+        _bunching,
+        "Do scores bunch at the cut-off?",
+        "The latest period, on the baseline's scale. Those who fail a rule are left out.",
+        is_by_agent=False,
+        is_of_monitoring=True,
     ),
 )
 
@@ -256,11 +284,9 @@ def draw_figures(reader: Aggregates, facts: Row, styles: Styles, flags: list[Fla
     for kind in KINDS:
         answer = ask(reader, kind.query, setting=facts["setting"])
         if charts := list(islice(kind.charts(answer.rows, facts, styles, {}), MOST_CHARTS + 1)):
-            note = kind.note + f" Only the first {MOST_CHARTS} charts are shown." * (
-                len(charts) > MOST_CHARTS
-            )
-            shown = kind.flags(answer.rows, flags)
-            yield Figure(kind.query, kind.title, note, answer.sql, charts[:MOST_CHARTS], shown)
+            cut = f" Only the first {MOST_CHARTS} charts are shown." if len(charts) > MOST_CHARTS else ""
+            shown = charts[:MOST_CHARTS], kind.flags(answer.rows, flags), kind.is_of_monitoring
+            yield Figure(kind.query, kind.title, kind.note + cut, answer.sql, *shown)
 
 
 def _split(rows: Sequence[Row], *keys: str) -> list[list[Row]]:

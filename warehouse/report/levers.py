@@ -9,17 +9,17 @@ LONGEST_DESCRIPTION = 36
 
 
 def lever_name(row: Row) -> str:
-    return f"{'stated ' if row['role'] == Role.MISREPORT else ''}{_noun(row)}{_mark(row)}"
+    return f"{'stated ' if row['role'] == Role.MISREPORT else ''}{noun(row)}{_mark(row)}"
 
 
 def what_is_done(row: Row) -> str:
     """Say what the typical mover does, such as "overstates yearly income by 20%"."""
     before, after, is_stated = row["typical_before"], row["typical_after"], row["role"] == Role.MISREPORT
     if before is None or after is None or row["is_categorical"]:
-        return f"{'misstates' if is_stated else 'changes'} {_noun(row)}{_mark(row)}"
+        return f"{'misstates' if is_stated else 'changes'} {noun(row)}{_mark(row)}"
     verbs = ("understates", "overstates") if is_stated else ("lowers", "raises")
     by = f" by {rough_percent(abs(after / before - 1))}" if before > 0 and not row["levels"] else ""
-    return f"{verbs[after > before]} {_noun(row)}{by}{_mark(row)}"
+    return f"{verbs[after > before]} {noun(row)}{by}{_mark(row)}"
 
 
 def from_and_to(row: Row) -> str:
@@ -28,7 +28,7 @@ def from_and_to(row: Row) -> str:
     return f"{row['text_before'] or 'a gap'} → {row['text_after']}"
 
 
-def _noun(row: Row) -> str:
+def noun(row: Row) -> str:
     if 0 < len(row["description"]) <= LONGEST_DESCRIPTION:
         return str(row["description"])
     return str(row["feature"].removeprefix(STATED) if row["role"] == Role.MISREPORT else row["feature"])

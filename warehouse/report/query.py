@@ -12,9 +12,12 @@ QUERIES = Path(__file__).with_name("queries")
 
 
 def ask(reader: Aggregates, name: str, **values: float | str | Sequence[str]) -> Answer:
+    return Answer(sql := written_query(name, **values), reader.query(sql))
+
+
+def written_query(name: str, **values: float | str | Sequence[str]) -> str:
     quoted = {key: _as_sql(value) for key, value in values.items()}
-    sql = Template((QUERIES / f"{name}.sql").read_text(encoding="utf-8")).substitute(quoted).strip()
-    return Answer(sql, reader.query(sql))
+    return Template((QUERIES / f"{name}.sql").read_text(encoding="utf-8")).substitute(quoted).strip()
 
 
 def _as_sql(value: float | str | Sequence[str]) -> str:

@@ -35,8 +35,6 @@ _PERSON = "coalesce(person_identity, record_number)"
 COUNTS = {
     "setting": f"""
         from (select setting, min(held_out_rows) as held_out from policy_quality group by all)
-        left join (select setting, min(agents) as fewest_answered from score_increase group by all)
-            using (setting)
         left join (select setting, max(rejected) as rejected_today from weak_spots group by all)
             using (setting)
         left join (
@@ -58,6 +56,10 @@ COUNTS = {
             select setting, responder, min(least(agents, reference_agents)) as smallest_answered_group
             from group_disparities group by all
         ) using (setting, responder)
+    """,
+    "setting, period": """
+        select setting, period, min(least(people, baseline_people)) as near_cutoff
+        from gaming_signals where signal = 'bunching' group by all
     """,
     "setting, cutoff_number": f"""
         select setting, cutoff_number, any_value(smallest_group) as smallest_group,
@@ -116,13 +118,14 @@ BASES = {
     "advice_rounds": Basis("agents"),
     "convergence": Basis("movers"),
     "metric_history": Basis("agents"),
+    "periods": Basis("least(people, baseline_people)"),
+    "period_scores": Basis("near_cutoff", by="setting, period"),
+    "gaming_signals": Basis(columns={"least(people, baseline_people)": ("estimate", "z")}),
+    "returner_outcomes": Basis("returners"),
     "learned_fidelity": Basis(columns={"answers": ("score_increase", "newly_accepted")}),
     "policy_quality": Basis(columns={"held_out_rows": ("auc", "accuracy", "log_loss")}),
     "quality_checks": Basis(
-        columns={
-            "case subject when 'drift' then fewest_answered when 'policy' then held_out "
-            "when 'impact' then held_out end": ("observed",)
-        }
+        columns={"case when subject in ('policy', 'impact') then held_out end": ("observed",)}
     ),
     "impact": Basis(_OF_METRIC.format("people")),
     "remedies": Basis(_OF_METRIC.format("accepted_today")),

@@ -105,5 +105,10 @@ def amount(value: float | None, is_change: bool = False) -> str:
     return f"{value:{'+' if is_change else ''}z,.{decimals}f}".replace("-", "−")
 
 
+def in_own_units(value: float) -> str:
+    """Write a figure of any size to three digits, but keep all those before the point."""
+    return (f"{value:z,.0f}" if abs(value) >= 100 else f"{value:z.3g}").replace("-", "−")
+
+
 def in_unit(text: str, unit: str | None) -> str:
     return f"{text} {unit or ''}".strip()

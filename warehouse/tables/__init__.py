@@ -3,6 +3,7 @@
 from warehouse.tables.advice import *
 from warehouse.tables.datasets import *
 from warehouse.tables.impact import *
+from warehouse.tables.monitoring import *
 from warehouse.tables.policies import *
 from warehouse.tables.responses import *
 from warehouse.tables.runs import *

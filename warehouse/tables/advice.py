@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from warehouse.tables.columns import (
+    ACCEPTANCE,
     AGENT_ID,
     AIM,
     CHECK,
@@ -56,7 +57,7 @@ ROUND_SCORES = Table(
         SCORE_BEFORE,
         SCORE_AFTER,
         Column("is_accepted_before", "boolean", "Whether the agent is accepted without a move."),
-        Column("acceptance", "double", "1 if accepted after the moves. Being caught counts by its chance."),
+        ACCEPTANCE,
         Column("score_after_causal", "double", "f after the causal moves alone."),
         Column("effort_length", "double", "The length of all the effort made so far."),
     ),

@@ -17,7 +17,8 @@ RESPONDER_KIND = Column(
     "responder_kind",
     "varchar",
     "`theory`, `published` (a mean printed in the paper, not a live model), `llm` or a user's `function`. "
-    "In impact and remedies also `learned`, which extends an advisor to people who were not asked.",
+    "In impact and remedies also `learned`, which extends an advisor to people who were not asked, "
+    "and among returners `observed`.",
 )
 REPEAT = Column("repeat", "integer", "Which asking of the same question this is, from 1.")
 EFFORT = Column(
@@ -81,4 +82,12 @@ CHECK = (
     Column("severity", "varchar", "`error` stops a run from publishing, and `warning` does not."),
     Column("observed", "varchar", "What the check saw."),
     Nullable("failing_rows", "varchar", "Up to five of the rows that made it fail, as JSON."),
+)
+RECORD_ID = Column("record_id", "varchar", "The record's value in the id column, else a hash of its row.")
+ACCEPTANCE = Column(
+    "acceptance", "double", "The chance of being accepted after moving, and perhaps being caught."
+)
+INTERVAL = (
+    Nullable("ci_low", "double", "The lower end of the 95% interval. NULL with too few agents."),
+    Nullable("ci_high", "double", "The upper end of the 95% interval. NULL with too few agents."),
 )

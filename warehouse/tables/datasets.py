@@ -10,6 +10,7 @@ from warehouse.tables.columns import (
     FEATURE,
     GROUP_NAME,
     PERSON,
+    RECORD_ID,
     RECORD_NUMBER,
     RULE,
     SPELLING_NUMBER,
@@ -124,7 +125,7 @@ RECORDS = Table(
     "One row per row of data that was kept.",
     (RECORD_NUMBER,),
     (
-        Column("record_id", "varchar", "The record's value in the id column, else a hash of its row."),
+        RECORD_ID,
         Column(
             "identity", "ubigint", "The hash that, with the seed, decides whether the record is held out."
         ),

@@ -1,6 +1,7 @@
 """The tables of the whole population, as it responds to today's policy and to each remedy."""
 
 from warehouse.tables.columns import (
+    ACCEPTANCE,
     ATTRIBUTE,
     CHECK,
     CHECK_NAME,
@@ -185,7 +186,7 @@ CUTOFF_RESPONSES = Table(
     "cutoff_responses",
     "One row per threshold and follower of the verdict's responder who is accepted there, before or after.",
     (_CUTOFF, RECORD_NUMBER),
-    (Column("acceptance", "double", "The chance of being accepted after the move."), _LABEL_AFTER, *_MONEY),
+    (ACCEPTANCE, _LABEL_AFTER, *_MONEY),
     schema="internal",
 )
 VARIATIONS = Table(

@@ -8,6 +8,7 @@ from warehouse.tables.columns import (
     CHECK_NAME,
     DATA_ORIGIN,
     GROUP_NAME,
+    INTERVAL,
     METRIC,
     RESPONDER,
     RESPONDER_KIND,
@@ -51,7 +52,15 @@ PUBLISHED_DATASETS = Journalled(
     "published_datasets",
     "One row per published run and setting that it selected.",
     (RUN_ID, SETTING),
-    (DATA_ORIGIN, Column("data_fingerprint", "varchar", "A digest of the contents of the setting's files.")),
+    (
+        DATA_ORIGIN,
+        Column("data_fingerprint", "varchar", "A digest of the contents of the setting's files."),
+        Nullable(
+            "changes",
+            "varchar",
+            "Which of the data, the study, the model, the advice and the code changed since its last run.",
+        ),
+    ),
 )
 PUBLISHED_METRICS = Journalled(
     "published_metrics",
@@ -67,14 +76,23 @@ PUBLISHED_METRICS = Journalled(
         RESPONDER_KIND,
         Column("agents", "bigint", "The number of agents behind the figure."),
         Nullable("estimate", "double", "The mean over agents, with each agent's repeats averaged first."),
-        Nullable("ci_low", "double", "The lower end of the 95% interval. NULL with too few agents."),
-        Nullable("ci_high", "double", "The upper end of the 95% interval. NULL with too few agents."),
+        *INTERVAL,
     ),
 )
-DRIFT_CHECKS = Journalled(
-    "drift_checks", "One row per comparison of a setting with its previous run.", (SETTING, CHECK_NAME), CHECK
+RUN_FIGURES = Journalled(
+    "run_figures",
+    "One row per published run, setting that it selected, and figure about its data or its verdict.",
+    (RUN_ID, SETTING, Column("figure", "varchar", "Such as `rows`, `median income` or `accepted today`.")),
+    (Column("figure_value", "double", "The figure in that run. Those about the data are not weighted."),),
 )
-HISTORY = (PUBLISHED_RUNS, PUBLISHED_DATASETS, PUBLISHED_METRICS, DRIFT_CHECKS)
+HISTORY = (PUBLISHED_RUNS, PUBLISHED_DATASETS, PUBLISHED_METRICS, RUN_FIGURES)
+SIGNAL_CHECKS = Table(
+    "signal_checks",
+    "One row per signal of a monitored setting's latest period.",
+    (SETTING, CHECK_NAME),
+    CHECK,
+    is_per_setting=False,
+)
 
 SETTING_RUNS = Table(
     "setting_runs",

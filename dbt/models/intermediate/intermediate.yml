@@ -8,6 +8,9 @@ models:
     description: >
       One row per advisor and audited agent. Agents who differ in the group alone share replies, and a key.
 
+  - name: int_period_psi
+    description: One row per period, with its population stability index over the baseline's deciles.
+
   - name: int_response_outcomes
     description: One row per response, with the changes in score and qualification.
 

@@ -38,3 +38,6 @@ models:
           name: no_policy_has_failed_an_error_level_check
           arguments:
             condition: passed or severity != 'error' or subject != 'policy'
+
+  - name: stg_periods
+    description: One row per period of a monitored setting, without the baseline.

@@ -5,7 +5,8 @@
     'advisor': 'advisor_checks',
     'impact': 'impact_checks',
     'remedies': 'remedy_checks',
-    'drift': 'drift_checks',
+    'periods': 'period_checks',
+    'signals': 'signal_checks',
     'views': 'view_checks',
 } %}
 

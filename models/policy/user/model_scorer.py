@@ -82,6 +82,10 @@ class ModelScorer(UserScorer):
                 f"{error} If it cannot score values out of bounds, set min, max and feasible = true."
             ) from error
 
+    def takes_new_text(self, feature: str) -> bool:
+        """Refuse where texts are numbered in their order, since a new one would renumber the others."""
+        return not ({"coded", "category"} & {*self.usage.forms.get(feature, ())} or self.keys.categories)
+
     def with_model(self, model: Any) -> "ModelScorer":
         """Score with a refitted copy of the model, which takes the same rows."""
         other = copy(self)

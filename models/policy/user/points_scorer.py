@@ -55,6 +55,9 @@ class PointsScorer(UserScorer):
         values = self.filled(values)
         return sum((each.points(values) for each in self._inputs.values()), np.full(len(values), self._base))
 
+    def takes_new_text(self, feature: str) -> bool:
+        return True
+
     def questions(self, values: Columns) -> list[str]:
         open_ones = {it.name: ways for it in self._inputs.values() if len(ways := it.readings(values)) > 1}
         if not open_ones:

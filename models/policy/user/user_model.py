@@ -69,7 +69,7 @@ class UserModel:
         """Digest the policy. With code of the user's, which may read anything, it is new in every run."""
         if self._runs_code and self.loaded is not None and (self.policy.function or has_user_modules()):
             return uuid4().hex
-        return digest(self.policy.model_dump(), self._digests(), self.favourable, self.unfavourable)
+        return digest(self.policy.model_dump(), self.file_digests, self.favourable, self.unfavourable)
 
     @property
     def source(self) -> str | None:
@@ -114,13 +114,14 @@ class UserModel:
         """Digest the policy and some of its scores, whatever folder it is in."""
         keys = self.policy.model_dump(exclude=NOT_IN_THE_DIGEST)
         keys |= {"threshold": self.policy.cut} if self.policy.is_in_log_odds else {}
-        return digest(keys, self._digests(), scores.tolist())
+        return digest(keys, self.file_digests, scores.tolist())
 
     @property
     def _folder(self) -> Path:
         return Path(self.policy.folder or ".").absolute()
 
-    def _digests(self) -> list[str]:
+    @property
+    def file_digests(self) -> list[str]:
         return [self.sha256] if self.sha256 else [repr((row.input, row.bin, row.points)) for row in self.card]
 
     @contextmanager

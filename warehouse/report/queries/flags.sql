@@ -44,7 +44,7 @@ from group_disparities where least(agents, reference_agents) between $fewest and
 group by setting, responder
 union all
 select setting, responder,
-    case when subject = 'drift' then 'history' when subject in ('impact', 'remedies') then subject
+    case when subject in ('impact', 'remedies') then subject
         when check_name = 'truth_fits' then 's2' when subject = 'agents' then 'agents' else 'all' end,
     case check_name when 'advice_varies' then 'constant advice' when 'outcomes_known' then 'inferred outcomes'
         else 'failed check ' || check_name end,
@@ -53,7 +53,7 @@ select setting, responder,
         when subject = 'advisor' then 'See the table of replies.'
         else coalesce(upper(observed[1]) || rtrim(observed[2:], '.') || '.', 'It rests on too few people to show.') end,
     null
-from quality_checks where not passed and check_name != 'group_sizes'
+from quality_checks where not passed and check_name != 'group_sizes' and subject != 'signals'
 union all
 select distinct setting, responder, 'impact', 'learned',
     'People borrow the advice of similar agents.',

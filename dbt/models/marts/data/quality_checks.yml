@@ -9,7 +9,8 @@ models:
       - name: subject
         data_type: varchar
         description: >
-          What the check is about, `dataset`, `policy`, `agents`, `advisor`, `impact`, `remedies`, `drift` or
+          What the check is about, `dataset`, `policy`, `agents`, `advisor`, `impact`, `remedies`, `periods`,
+          `signals` or
           `views`.
       - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
       - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}

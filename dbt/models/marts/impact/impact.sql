@@ -123,7 +123,7 @@ figures as (
         responder,
         adoption,
         'psi' as metric,
-        {{ steady('sum((share_after - share_before) * ln(share_after / share_before))') }} as estimate,
+        {{ psi('share_before', 'share_after') }} as estimate,
         0 as other_estimate,
         estimate as difference
     from shares

@@ -1,0 +1,26 @@
+with
+
+bins as (
+    select
+        *,
+        {{ bin_of('10 * (sum(baseline_share) over upwards - baseline_share)', 10) }} as decile
+    from {{ ref('period_scores') }}
+    window upwards as (partition by setting, period order by score_bin)
+),
+
+deciles as (
+    select
+        setting,
+        period,
+        greatest(sum(baseline_share), 0.0001) as share_before,
+        greatest(sum(share), 0.0001) as share_after
+    from bins
+    group by setting, period, decile
+)
+
+select
+    setting,
+    period,
+    {{ psi('share_before', 'share_after') }} as psi
+from deciles
+group by all

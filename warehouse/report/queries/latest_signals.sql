@@ -1,0 +1,10 @@
+select gaming_signals.*, regexp_replace(decision_rules.accepts_if, ' . ', ' ') as cutoff, policy as remedy, adopters,
+    count(*) over alike as periods, count(*) filter (where is_alarm) over alike as alarms,
+    min(period) filter (where is_alarm) over alike as first_alarm
+from gaming_signals
+join decision_rules using (setting)
+left join verdicts using (setting)
+where setting = $setting
+window alike as (partition by signal)
+qualify is_latest
+order by signal
