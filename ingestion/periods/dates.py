@@ -35,10 +35,16 @@ def date_rows(table: RawTable, setting: Setting) -> pl.DataFrame:
     assert keys
     days = _read_days(columns_of(table, setting.format)[keys.column], keys, ~ignored)
     day, since = pl.col("day"), pl.lit(date.fromisoformat(keys.since))
-    span = pl.when(day >= since).then(day.dt.strftime(LABELS[keys.every]))
-    for name, offset in ((BASELINE, "-1y"), (BEFORE_BASELINE, "-2y")):
-        span = span.when(day >= since.dt.offset_by(offset)).then(pl.lit(name))
-    return days.to_frame("day").with_columns(span=span.when(day.is_not_null()).then(pl.lit(OLDER)))
+    span = (
+        pl.when(day < since.dt.offset_by("-2y"))
+        .then(pl.lit(OLDER))
+        .when(day < since.dt.offset_by("-1y"))
+        .then(pl.lit(BEFORE_BASELINE))
+        .when(day < since)
+        .then(pl.lit(BASELINE))
+        .otherwise(day.dt.strftime(LABELS[keys.every]))
+    )
+    return days.to_frame("day").with_columns(span=span)
 
 
 def before_since(table: RawTable, setting: Setting) -> RawTable:

@@ -1,1 +1,1 @@
-"""Watches a policy in force: how each period differs from the baseline, and whether that looks like gaming."""
+"""Watches a policy in force: how each period differs from the baseline, and whether that is gaming."""

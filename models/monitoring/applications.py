@@ -28,7 +28,7 @@ class Applications:
 
     @classmethod
     def decide(cls, everyone: People, is_of_period: Mask, policy: Policy) -> Self:
-        """Decide a period's rows. `everyone` has its people's earlier applications too, and each one's `day`."""
+        """Decide a period's rows. `everyone` has its people's earlier applications too, with their `day`."""
         decision, own = policy.decide(everyone.columns), np.flatnonzero(is_of_period)
         previous = _previous_rows(everyone)[own]
         returners = np.flatnonzero((previous >= 0) & ~decision.is_accepted[previous])
@@ -36,6 +36,10 @@ class Applications:
         return cls(
             everyone.take(own), decision.take(own), returners, everyone.take(earlier), decision.take(earlier)
         )
+
+    @property
+    def is_returner(self) -> Mask:
+        return np.isin(np.arange(len(self.people)), self.returners)
 
     @property
     def waits(self) -> Vector:
@@ -51,7 +55,7 @@ class Applications:
         weights = self.people.weights[rows]
         if self.people.has_persons:
             persons = self.people.records["person_identity"].to_numpy()[rows]
-            weights = np.bincount(np.unique(persons, return_inverse=True)[1], weights)
+            weights = np.bincount(np.unique(persons, return_inverse=True)[1], weights).astype(float)
         return float(weights.sum() ** 2 / (weights**2).sum()) if len(weights) else 0.0
 
     def count(self, rows: Mask | Places) -> int:

@@ -54,7 +54,7 @@ class Fit:
             logits = (coefficients @ design.T).clip(-30, 30)
         losses = period * np.logaddexp(0, -logits) + baseline * np.logaddexp(0, logits)
         own = [it * np.log(np.where(it > 0, it, 1)) for it in (period, baseline, totals)]
-        return cls(2 * (losses + own[0] + own[1] - own[2]).sum(axis=1), coefficients[:, -1])
+        return cls(2 * (losses + own[0] + own[1] - own[2]).sum(axis=1), coefficients[:, -1].astype(float))
 
 
 @dataclass(frozen=True)

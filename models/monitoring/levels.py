@@ -55,7 +55,7 @@ class Levels:
             "just_rejected_share": ((bins < 0) & (bins >= -NEAR), everyone),
             "labelled_share": (people.is_labelled, is_accepted),
             "bad_rate": (is_bad.to_numpy(), is_accepted & people.is_labelled),
-            "returners_admitted_share": (is_accepted, np.isin(np.arange(len(people)), period.returners)),
+            "returners_admitted_share": (is_accepted, period.is_returner),
         }
         for metric, (values, among) in figures.items():
             if among.any():
@@ -74,6 +74,15 @@ class Levels:
                 yield key | {"metric": "median"} | self._median(values, is_known)
             elif not column["levels"]:
                 yield key | {"metric": "mean"} | self._mean(values, is_known)
+
+    def of_returners(self, inputs: dict[str, Row], levers: Levers) -> Iterator[Row]:
+        """Give the shares of the returners who raised each lever, and who lowered it."""
+        period, size = self.period, len(self.period.people)
+        for lever in (it for it in levers if it.name in inputs and not it.switches and len(period.returners)):
+            changes, now = np.zeros(size), period.people.columns[lever.column]
+            changes[period.returners] = now[period.returners] - period.previous.columns[lever.column]
+            for metric, is_moved in (("raised_share", changes > 0), ("lowered_share", changes < 0)):
+                yield {"metric": metric, "feature": lever.name} | self._mean(is_moved, period.is_returner)
 
     def _mean(self, values: Vector | Mask, among: Mask) -> Row:
         own, weights = values[among].astype(float), self.period.people.weights[among]

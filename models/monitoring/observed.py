@@ -5,26 +5,26 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from models.frames import Frames, Matrix, stack, to_long
+from models.frames import Frames, Matrix, Vector, stack, to_long
 from models.monitoring.applications import Applications
 from models.people.columns import Columns
 from models.people.levers import Lever
 from models.policy.scaling import Scaling
-from models.responders.game import Game
 from models.responders.responder import Responder, ResponderKind
 from models.responders.response import Response
 
 LONGEST_MOVE = 3
 """In deviations. A longer one counts as this, so that one typing error cannot choose the best responder."""
 
+Responded = list[tuple[Responder, Response]]
 
-def compare_returners(
-    period: Applications, game: Game, scaling: Scaling, responders: list[Responder], most: int
-) -> Frames:
-    """Fill `returner_responses` and `observed_moves`, for the first so many returners."""
-    rows, before = period.returners[:most], period.previous.first(most)
-    if not len(rows):
+
+def compare_returners(period: Applications, responded: Responded, scaling: Scaling) -> Frames:
+    """Fill `returner_responses` and `observed_moves`, for the first returners, who have `responded`."""
+    if not responded:
         return {}
+    game, most = responded[0][1].game, len(responded[0][1].before)
+    rows, before = period.returners[:most], period.previous.first(most)
     now, decision, scores = (
         period.people.take(rows),
         period.decision.take(rows),
@@ -37,7 +37,7 @@ def compare_returners(
         "record_number", "^(person_identity|sample_weight)$", score_before=scores[:most]
     )
 
-    def compared(name: str, kind: ResponderKind, moves: Matrix, **outcome: object) -> pl.DataFrame:
+    def compared(name: str, kind: ResponderKind, moves: Matrix, **outcome: Vector) -> pl.DataFrame:
         return keys.with_columns(
             **outcome,
             responder=pl.lit(name),
@@ -49,8 +49,7 @@ def compare_returners(
 
     kind, is_in = ResponderKind.OBSERVED, decision.is_accepted.astype(float)
     found = [compared(kind.value, kind, observed, score_after=decision.scores, acceptance=is_in)]
-    for each in responders:
-        response = Response(game, game.movers(before.columns), each.choose(game, before))
+    for each, response in responded:
         moves = _moves(before.columns, response.as_stated, levers, scaling)
         found.append(
             compared(each.name, each.kind, moves, score_after=response.scores, acceptance=response.acceptance)

@@ -1,7 +1,7 @@
 """Measures the baseline once, and then each period against it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from models.frames import Frames, Row
 from models.monitoring.applications import Applications
 from models.monitoring.contrast import Tally
 from models.monitoring.levels import Levels, has_telling_median, inputs_to_watch
-from models.monitoring.observed import compare_returners
+from models.monitoring.observed import Responded, compare_returners
 from models.monitoring.percentiles import Percentiles
 from models.monitoring.signals import Bunching, Planting, Returners, Signal, is_counted, tally
 from models.policy.scaling import Scaling
@@ -40,7 +40,8 @@ class Watch:
             for name, it in inputs.items()
             if not it["levels"] and has_telling_median(people.columns[it["feature"]])
         ]
-        frames, planting, rows = self._describe(baseline, percentiles, by_median), self._plant(baseline), []
+        planting, responded = self._respond(baseline)
+        frames, rows = self._describe(baseline, percentiles, by_median, responded), []
         for signal in _signals(baseline, frames):
             found, count = tally(signal, baseline, planting), baseline.count(is_counted(signal, baseline))
             own = {"signal": signal.name, "people": count, "counts": found.counts.tolist()}
@@ -54,7 +55,8 @@ class Watch:
     def measure_period(self, period: Applications, baseline: Frames) -> Frames:
         """Measure a period against what `measure_baseline` gave."""
         by_median = baseline["period_levels"].filter(metric="median")["feature"].to_list()
-        planting, signals, adoptions = self._plant(period), [], list[Row]()
+        planting, responded = self._respond(period)
+        signals, adoptions = [], list[Row]()
         for signal in _signals(period, baseline):
             row = baseline[TALLIES].row(by_predicate=pl.col("signal") == signal.name, named=True)
             changes = dict(zip(row["responders"], map(np.array, row["changes"]), strict=True))
@@ -70,33 +72,50 @@ class Watch:
                 adoptions += _adoptions(signal, before, now, found["is_alarm"])
             signals.append(found)
         return {
-            **self._describe(period, _percentiles(baseline), by_median),
+            **self._describe(period, _percentiles(baseline), by_median, responded),
             "period_signals": pl.DataFrame(signals),
             "signal_adoptions": pl.DataFrame(adoptions),
         }
 
-    def _describe(self, period: Applications, percentiles: Percentiles, by_median: list[str]) -> Frames:
+    def _describe(
+        self, period: Applications, percentiles: Percentiles, by_median: list[str], responded: Responded
+    ) -> Frames:
         levels, inputs = Levels(period), inputs_to_watch(period.people, self.game.levers)
         rows = [*levels.of_decisions(percentiles.bins(period.decision)), *levels.of_inputs(inputs, by_median)]
+        rows += levels.of_returners(inputs, self.game.levers)
         own_tops = [self.game.policy.scorer.to_own(max(it, 0)) for it in percentiles.tops]
         bins = percentiles.shares(period.decision, period.people.weights)
         return {
             "period_levels": pl.DataFrame(rows, infer_schema_length=None),
             "period_bins": bins.with_columns(own_score=pl.Series(own_tops, dtype=pl.Float64)),
-            **compare_returners(period, self.game, self.scaling, self.responders, self.adoption.population),
+            **compare_returners(period, responded, self.scaling),
         }
 
-    def _plant(self, period: Applications) -> Planting:
-        would_adopt, weights = self.adoption.would_adopt(period.decision.is_accepted), period.people.weights
-        is_planted = would_adopt & (np.cumsum(would_adopt) <= self.adoption.population)
-        if not len(rows := np.flatnonzero(is_planted)):
-            return Planting(rows, 1, {})
-        movers = self.game.movers(period.people.columns.take(rows))
-        responses = {
-            it.name: Response(self.game, movers, it.among(self.game, period.people, is_planted))
-            for it in self.responders
-        }
-        return Planting(rows, weights[would_adopt].sum() / weights[rows].sum(), responses)
+    def _respond(self, period: Applications) -> tuple[Planting, Responded]:
+        """Have each responder answer for the would-be adopters, and for the returners as they were before.
+
+        A search takes much the same time for few people as for many, so both go in one.
+        """
+        most, weights = self.adoption.population, period.people.weights
+        would_adopt = self.adoption.would_adopt(period.decision.is_accepted)
+        is_planted = would_adopt & (np.cumsum(would_adopt) <= most)
+        if not (is_planted.any() or len(period.returners)):
+            return Planting(np.flatnonzero(is_planted), 1, {}), []
+        rows, previous = np.flatnonzero(is_planted), period.previous.first(most)
+        everyone, is_asked = (
+            period.people.followed_by(previous),
+            np.r_[is_planted, np.ones(len(previous), bool)],
+        )
+        movers, rough = self.game.movers(everyone.columns.take(is_asked)), replace(self.game, is_rough=True)
+        choices = [(it, it.among(rough, everyone, is_asked)) for it in self.responders]
+
+        def responses(part: slice) -> Responded:
+            some = movers.take(part)
+            return [(it, Response(self.game, some, choice.take(part))) for it, choice in choices if len(some)]
+
+        factor = weights[would_adopt].sum() / (weights[rows].sum() or 1)
+        planted = {it.name: response for it, response in responses(slice(len(rows)))}
+        return Planting(rows, factor, planted), responses(slice(len(rows), None))
 
 
 def _percentiles(baseline: Frames) -> Percentiles:

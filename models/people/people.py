@@ -53,6 +53,13 @@ class People:
     def first(self, count: int | None) -> Self:
         return self.take(slice(count))
 
+    def followed_by(self, others: Self) -> Self:
+        records, columns = (
+            pl.concat([self.records, others.records]),
+            Columns.concat([self.columns, others.columns]),
+        )
+        return replace(self, records=records, columns=columns)
+
     def take(self, rows: Rows) -> Self:
         return replace(
             self, records=self.records[np.arange(len(self))[rows]], columns=self.columns.take(rows)

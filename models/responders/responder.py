@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from models.frames import Mask, Matrix, Row
+from models.frames import Mask, Matrix, Row, Rows
 from models.people.moves import Movers
 from models.people.people import People
 from models.responders.game import Game
@@ -45,6 +45,9 @@ class Choice:
     def of_efforts(cls, efforts: Matrix) -> Self:
         return cls(efforts, np.broadcast_to(np.nan, efforts.shape))
 
+    def take(self, rows: Rows) -> Self:
+        return type(self)(self.efforts[rows], self.aims[rows])
+
 
 Chooser = Callable[[Game, People], Choice]
 
@@ -75,5 +78,4 @@ class Responder:
         choose = [self.choose, *self.replicates][replicate]
         if self.kind is not ResponderKind.FUNCTION:
             return choose(game, people.take(is_adopter))
-        everyones = choose(game, people)
-        return Choice(everyones.efforts[is_adopter], everyones.aims[is_adopter])
+        return choose(game, people).take(is_adopter)

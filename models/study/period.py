@@ -1,4 +1,4 @@
-"""The study's keys for monitoring: when each row was an application, and since when the policy is in force."""
+"""The study's keys for monitoring: each application's date, and since when the policy is in force."""
 
 from datetime import date
 from typing import Annotated, Any, Literal

@@ -251,7 +251,7 @@ class Setting(InputTables):
         """
         label = self.label.model_copy(update={"unfavourable": self.label.unfavourable or [*outcomes]})
         policy = self.policy and self.policy.model_copy(update={"score_column": None})
-        unread = {"holdout": None, "money": None, "other_groups": {}, "challengers": {}}
+        unread: dict[str, Any] = {"holdout": None, "money": None, "other_groups": {}, "challengers": {}}
         return self.model_copy(update=unread | {"label": label, "policy": policy, "unlabelled": "keep"})
 
     @property

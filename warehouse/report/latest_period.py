@@ -16,7 +16,7 @@ from warehouse.report.wording import figure, from_to, in_own_units, rough_percen
 
 ALARMS = {
     "bunching": "The latest period's scores do not bunch just past the cut-off.",
-    "returners": "In the latest period, the rejected who apply again get in no more often than in the baseline.",
+    "returners": "The latest period's returners, who were rejected before, get in no more often than usual.",
 }
 CHECKS = {"levels": "In the latest period, acceptance, the bad rate and the inputs are near the baseline's."}
 CHECKS |= ALARMS
@@ -102,7 +102,7 @@ class LatestPeriod:
             then = (
                 f"weigh the stress test's remedy, which is to {remedy_name(remedy)}"
                 if remedy
-                else "compare remedies"
+                else "compare remedies with --remedies"
             )
             return f"Review a sample of the applications just past the cut-off{first}, and {then}."
         if self.shifts:
@@ -117,12 +117,10 @@ class LatestPeriod:
         return f"{what} at the cut-off of {signal['cutoff']}: {', '.join(map(_change, shares))}"
 
     def _returners(self, signal: Row) -> str:
-        admitted, how = self._level("returners_admitted_share"), "" if signal["is_alarm"] else "not "
+        admitted, how = self._level("returners_admitted_share"), "" if signal["is_alarm"] else "do not "
         assert admitted
         shares = " → ".join(from_to(admitted["baseline"], admitted["estimate"]))
-        return (
-            f"the {signal['people']:,} rejected who applied again do {how}get in clearly more often: {shares}"
-        )
+        return f"the {signal['people']:,} rejected who applied again {how}get in clearly more often: {shares}"
 
     def _explanations(self, signal: Row) -> list[str]:
         sentences = ["No responder of the study would explain so much."]
@@ -135,8 +133,8 @@ class LatestPeriod:
             sentences += [
                 f"Their moves are most like {it['responder']}'s." for it in self.returners if it["is_best"]
             ]
-        if lever := self._most_moved_lever:
-            sentences.append(f"Among all applications, this lever moved most: {_change(lever)}.")
+        if (lever := self._most_moved_lever) and signal is self.alarms[-1]:
+            sentences.append(f"The lever that moved most: {_change(lever)}.")
         return sentences
 
     @property
@@ -153,6 +151,8 @@ def level_name(row: Row) -> str:
             return f"{row['metric']} {_input(row)}"
         case "share":
             return f"{_input(row)} is {row['category']}"
+        case "raised_share" | "lowered_share":
+            return f"returners who {row['metric'].removesuffix('_share')} {_input(row)}"
         case "gap_share":
             return f"{_input(row)} is missing"
     return METRICS[row["metric"]]

@@ -39,6 +39,7 @@ def write_monitoring(reader: Aggregates, setting: str, figures: list[Figure]) ->
 def _levels(latest: LatestPeriod) -> MemoPart:
     outcomes = [row for metric in OUTCOMES for row in latest.levels if row["metric"] == metric]
     inputs = [row for row in latest.levels if row["feature"] and (row["is_lever"] or row["is_shifted"])]
+    inputs = [row for row in inputs if row["metric"] in ("median", "mean") or row["is_clear"]]
     rows = [
         [
             capital(level_name(row)) + (" (shifted)" if row["is_shifted"] else ""),
@@ -79,8 +80,8 @@ def _signals(latest: LatestPeriod, lead: Row) -> Iterator[MemoPart]:
         ]
         if rows:
             sentences.append(
-                "Each responder is tried on the returners' previous applications. Alignment is 1 if its moves "
-                "point the way of those that were observed, and 0 if they are unrelated."
+                "Each responder is tried on the returners' previous applications. Alignment is 1 if its "
+                "moves point the way of those that were observed, and 0 if they are unrelated."
             )
         yield MemoPart(
             "returners", "Returners", sentences, ["Responder", "Get in", "Alignment", "In the baseline"], rows

@@ -109,9 +109,7 @@ SIGNAL_ADOPTIONS = Table(
             "After an alarm, the adoption that would explain it, if any would.",
         ),
         *INTERVAL,
-        Nullable(
-            "misfit", "double", "The deviance that is left at that adoption. The best explanation has least."
-        ),
+        Nullable("misfit", "double", "The deviance that is left at that adoption."),
     ),
 )
 RETURNER_RESPONSES = Table(

@@ -1,4 +1,4 @@
-select gaming_signals.*, regexp_replace(decision_rules.accepts_if, ' . ', ' ') as cutoff, policy as remedy, adopters,
+select gaming_signals.*, regexp_replace(decision_rules.accepts_if, ' . ', ' ') as cutoff, policy as remedy,
     count(*) over alike as periods, count(*) filter (where is_alarm) over alike as alarms,
     min(period) filter (where is_alarm) over alike as first_alarm
 from gaming_signals

@@ -16,11 +16,17 @@ easiest as (
     order by setting, period, signal, detectable_adoption, responder
 ),
 
+-- The shape of a step seldom tells responders apart. Of those that fit about as well, the least adoption is taken.
+plausible as (
+    select * from adoptions
+    where explaining_adoption is not null
+    qualify misfit < min(misfit) over (partition by setting, period, signal) + 15
+),
+
 best_fitting as (
     select distinct on (setting, period, signal) *
-    from adoptions
-    where explaining_adoption is not null
-    order by setting, period, signal, round(misfit, 6), responder
+    from plausible
+    order by setting, period, signal, round(explaining_adoption, 6), responder
 )
 
 select

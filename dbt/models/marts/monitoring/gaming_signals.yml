@@ -33,7 +33,7 @@ models:
       - name: explained_by
         data_type: varchar
         description: >
-          After an alarm, the responder whose moves fit it best, if any can explain it.
+          After an alarm, the responder that explains it with least adoption, of those that fit it.
       - {name: adoption, data_type: double, description: "The share who would have to follow that responder."}
       - {name: adoption_ci_low, data_type: double, description: "The lower end of its 95% interval."}
       - {name: adoption_ci_high, data_type: double, description: "The upper end of that interval."}
@@ -50,9 +50,9 @@ unit_tests:
         rows: |
           setting,period,signal,responder,detectable_adoption,explaining_adoption,misfit
           s,p,b,blind,,,
-          s,p,b,easy,0.1,0.2,50
-          s,p,b,fitting,0.3,0.4,40
-          s,p,b,worst,0.6,0.9,60
+          s,p,b,easy,0.1,0.2,60
+          s,p,b,fitting,0.3,0.4,50
+          s,p,b,worst,0.6,0.9,40
       - input: source('internal', 'adoptions')
         rows: []
       - input: ref('stg_periods')

@@ -34,7 +34,7 @@ pairs as (
 figures as (
     select
         *,
-        (feature is not null or metric in ('acceptance_rate', 'bad_rate'))
+        metric in ('acceptance_rate', 'bad_rate', 'median', 'mean', 'share', 'gap_share')
         and is_mature and least(people, baseline_people) >= 30 and abs(difference) > 2.58 * standard_error
         -- Where everyone has one value, and then another, there is no spread to measure the change by.
         and coalesce(

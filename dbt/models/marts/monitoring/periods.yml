@@ -13,7 +13,8 @@ models:
         description: >
           `acceptance_rate`, `psi`, `just_accepted_share` and `just_rejected_share` (within five of the
           baseline's percentiles), `labelled_share` and `bad_rate` (among the accepted),
-          `returners_admitted_share`, or of an input its `median`, `mean`, `share` or `gap_share`.
+          `returners_admitted_share`, or of an input its `median`, `mean`, `share` or `gap_share`. Of a lever, `raised_share` and
+          `lowered_share` are the returners who moved it so.
       - name: feature
         data_type: varchar
         description: >
