@@ -36,6 +36,7 @@ bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an en
 	$(BIN)/python benchmarks/boosted.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/least_cost.py .venv/rivals/bin/python
 	$(BIN)/python benchmarks/tenfold.py
+	$(BIN)/python benchmarks/periods.py
 	$(BIN)/python benchmarks/million.py
 	$(BIN)/python benchmarks/census.py
 	$(BIN)/python benchmarks/scale.py

@@ -168,7 +168,7 @@ def published_asset(upstream: Iterable[dg.AssetKey]) -> dg.AssetsDefinition:
             refreshes = publish(run)
         for name in HISTORY_VIEWS:  # they got this run's rows only now
             context.log_event(
-                dg.AssetObservation(name, metadata=metadata.contents(run, name, "run_number desc"))
+                dg.AssetMaterialization(name, metadata=metadata.contents(run, name, "run_number desc"))
             )
         return dg.MaterializeResult(metadata=metadata.of_publication(run, refreshes))
 

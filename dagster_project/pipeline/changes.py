@@ -21,6 +21,9 @@ select figure, value from (
     union all
     select unnest(['rows', 'share of favourable labels']), unnest([count(*), avg(is_favourable::integer)])
     from records where setting = $1
+    union all
+    select unnest(['periods', 'applications in periods']), unnest([count(*), sum(applications)])
+    from period_spans where setting = $1 and period != 'baseline' having count(*) > 0
     union all (
         select 'median ' || feature, median(value)
         from record_values join features using (setting, feature)

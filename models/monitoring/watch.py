@@ -102,6 +102,9 @@ class Watch:
         if not (is_planted.any() or len(period.returners)):
             return Planting(np.flatnonzero(is_planted), 1, {}), []
         rows, previous = np.flatnonzero(is_planted), period.previous.first(most)
+        # A user's function gets the ids as an index, and an application may be here as both.
+        renamed = previous.records.with_columns(record_id=pl.format("previous {}", pl.int_range(pl.len())))
+        previous = replace(previous, records=renamed)
         everyone, is_asked = (
             period.people.followed_by(previous),
             np.r_[is_planted, np.ones(len(previous), bool)],

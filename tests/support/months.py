@@ -15,8 +15,8 @@ PERIOD = 'column = "applied_on", every = "month", since = "2026-01-01"'
 NAMED = 'id = "id"\nperson = "customer"'
 
 
-def write_study(policy=POLICY, period=PERIOD, keys=NAMED, top=""):
-    Path("counterplay.toml").write_text(f"""
+def study(policy=POLICY, period=PERIOD, keys=NAMED, top=""):
+    return f"""
         agents = 20
         {top}
         [settings.bank]
@@ -29,7 +29,11 @@ def write_study(policy=POLICY, period=PERIOD, keys=NAMED, top=""):
         features.debt = {{ reach = {{ down = "10%" }}, causal = true }}
         misreports.income = {{ reach = {{ up = "20%" }} }}
         {keys}
-    """)
+    """
+
+
+def write_study(*arguments, **keys):
+    Path("counterplay.toml").write_text(study(*arguments, **keys))
 
 
 def log_odds(rows):

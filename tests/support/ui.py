@@ -24,6 +24,11 @@ def graphql(address, query):
     return requests.post(f"{address}/graphql", json={"query": query}, timeout=60).json()["data"]
 
 
+def statuses(address):
+    runs = graphql(address, "{ runsOrError { ... on Runs { results { status } } } }")
+    return [run["status"] for run in reversed(runs["runsOrError"]["results"])]
+
+
 @contextmanager
 def serving(folder, program=PROGRAM, port=None):
     address = f"http://127.0.0.1:{port}" if port else dead_address()

@@ -1,6 +1,5 @@
 """Runs that overlap, are killed or run out of disk, and old clients."""
 
-import json
 import resource
 import shutil
 import signal
@@ -33,7 +32,7 @@ def test_a_second_run_waits_and_says_so_and_an_open_connection_blocks_neither(tm
     assert query(WAREHOUSE, "from runs").height == 2  # the one that waited had nothing to do
 
 
-def test_a_full_disk_leaves_the_last_results_and_the_next_run_recovers_and_sees_the_drift(tmp_path, built):
+def test_a_full_disk_leaves_the_last_results_and_the_next_run_recovers_and_sees_the_change(tmp_path, built):
     shutil.copytree(built.folder, tmp_path, dirs_exist_ok=True)
     write_csv(tmp_path / "applicants.csv", [row | {"age": row["age"] + 15} for row in applicants()])
     before = WAREHOUSE.read_bytes()
@@ -47,9 +46,10 @@ def test_a_full_disk_leaves_the_last_results_and_the_next_run_recovers_and_sees_
     assert "Traceback" not in full.stderr
     assert WAREHOUSE.read_bytes() == before
     assert counterplay(*RUN).returncode == 0
-    drifted = query(WAREHOUSE, "from quality_checks where check_name = 'feature_drift' and not passed")
-    assert drifted["setting"].to_list() == ["admissions"]
-    assert json.loads(drifted["failing_rows"].item())[0]["feature"] == "age"
+    ages = "from run_figures join runs using (run_id) where (setting, figure) = ('admissions', 'median age')"
+    assert query(WAREHOUSE, f"{ages} order by run_number")["figure_value"].diff()[-1] == 15
+    changes = query(WAREHOUSE, "from published_datasets where setting = 'admissions' and changes is not null")
+    assert changes["changes"].item().startswith("the data")
 
 
 def test_ctrl_c_while_dbt_runs_ends_the_run_cleanly(tmp_path):

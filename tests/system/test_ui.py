@@ -8,17 +8,12 @@ from playwright.sync_api import expect
 from tests.support.applicants import applicants, write_csv, write_study
 from tests.support.browser import photograph
 from tests.support.runs import counterplay, query
-from tests.support.ui import graphql, serving, wait_for
+from tests.support.ui import serving, statuses, wait_for
 
 pytestmark = pytest.mark.system
 
 WAREHOUSE = Path("results/counterplay.duckdb")
 NEVER = 'schedule.cron = "0 0 29 2 *"'
-
-
-def statuses(address):
-    runs = graphql(address, "{ runsOrError { ... on Runs { results { status } } } }")
-    return [run["status"] for run in reversed(runs["runsOrError"]["results"])]
 
 
 def test_a_refresh_from_the_browser_succeeds_and_a_corrupted_file_then_fails_by_name(tmp_path, page):

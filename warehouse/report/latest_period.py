@@ -87,11 +87,12 @@ class LatestPeriod:
             sentences = [f"{self.name} has {counts}, which is too few. No gaming could have been seen."]
         else:
             seen = self._bunching(signal) if signal["signal"] == "bunching" else self._returners(signal)
-            sentences = [f"In {self.name} {seen} (z = {figure(signal['z'], 1)})."]
+            sentences = [f"In {self.name}, {seen} (z = {figure(signal['z'], 1)})."]
             sentences += self._explanations(signal) if signal["is_alarm"] else [_blind_spot(signal)]
+            sentences += [self._likeness] if signal["signal"] == "returners" else []
         if signal["alarms"] > signal["is_alarm"]:
             times = f"{signal['alarms']} of {signal['periods']} periods"
-            sentences.append(f"It has sounded in {times}, first in {signal['first_alarm']}.")
+            sentences.append(f"This alarm has sounded in {times}, first in {signal['first_alarm']}.")
         return " ".join(sentences)
 
     @property
@@ -129,13 +130,16 @@ class LatestPeriod:
             sentences = [
                 f"It is as if {share} ({low} to {high}) of {_who(signal)} followed {signal['explained_by']}."
             ]
-        if signal["signal"] == "returners":
-            sentences += [
-                f"Their moves are most like {it['responder']}'s." for it in self.returners if it["is_best"]
-            ]
         if (lever := self._most_moved_lever) and signal is self.alarms[-1]:
             sentences.append(f"The lever that moved most: {_change(lever)}.")
         return sentences
+
+    @property
+    def _likeness(self) -> str:
+        best = [
+            f"Their moves are most like those of {it['responder']}." for it in self.returners if it["is_best"]
+        ]
+        return best[0] if best else "No responder clearly explains their moves."
 
     @property
     def _most_moved_lever(self) -> Row | None:

@@ -57,7 +57,7 @@ def bunching(paint: Painter, rows: Sequence[Row]) -> Chart:
     period = rows[0]["period"]
     bars = [row | {"end": row["score_bin"] + 1} for row in rows]
     line = [*bars, bars[-1] | {"score_bin": bars[-1]["end"]}]
-    axis = f"← rejected   percentiles from {rows[0]['accepts_if']}   accepted →"
+    axis = f"percentiles from the cut-off; {rows[0]['accepts_if']} is on the right"
     x, y = number("score_bin", axis, nice=False), number("share", "share of the applications") | PERCENT
     scale = {"domain": [period, "baseline"], "range": [BEFORE, "#222222"]}
 

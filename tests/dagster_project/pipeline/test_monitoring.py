@@ -84,7 +84,7 @@ def test_a_new_file_is_all_that_is_read_and_nothing_is_fitted_or_asked(endpoint,
     for month in ("2026-01", "2026-02"):
         save(month, applications(month, 100))
     fill_tables()
-    asked, read, reading = len(endpoint.requests), [], data_source.read_tables
+    asked, read, reading = len(endpoint.bodies), [], data_source.read_tables
     monkeypatch.setattr(
         data_source, "read_tables", lambda path, *it: read.append(path.name) or reading(path, *it)
     )
@@ -92,7 +92,7 @@ def test_a_new_file_is_all_that_is_read_and_nothing_is_fitted_or_asked(endpoint,
     run = fill_tables()
     assert set(read) == {"2026-03.csv"}
     assert {task for task, _ in run.progress.tasks} == {"Measuring new periods"}
-    assert len(endpoint.requests) == asked > 0
+    assert len(endpoint.bodies) == asked > 0
     assert ("bad_rate", None, None) not in levels(run, "2026-03")
 
     read.clear()

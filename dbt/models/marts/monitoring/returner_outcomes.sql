@@ -24,10 +24,9 @@ figures as (
         {{ ratio_of_sums('admitted_share', 'admitted', 'size') }},
         {{ trial_margin('admitted_share_variance') }} as margin,
         sum(gain) / sum(size) as score_increase,
-        case
-            when responder_kind != 'observed'
-                then {{ steady('sum(product) / nullif(sqrt(sum(own_square) * sum(observed_square)), 0)') }}
-        end as alignment
+        nullif(sqrt(sum(own_square) * sum(observed_square)), 0) as lengths,
+        case when responder_kind != 'observed' then {{ steady('sum(product) / lengths') }} end as alignment,
+        stddev_samp(product) * sqrt(count(*)) / lengths as alignment_error
     from persons
     group by setting, period, responder, responder_kind
 ),
@@ -57,7 +56,7 @@ select
     baseline_alignment,
     coalesce(
         row_number() over (partition by setting, period order by rise desc nulls last, responder asc) = 1
-        and rise > 2 / sqrt(returners),
+        and rise > 2 * alignment_error,
         false
     ) as is_best
 from compared

@@ -24,8 +24,7 @@ models:
       - name: is_best
         data_type: boolean
         description: >
-          Whether its alignment has risen most since the baseline, and by more than 2 over the root of the
-          number of returners.
+          Whether its alignment has risen most since the baseline, and by over two standard errors.
 
 unit_tests:
   - name: the_best_responder_is_the_one_whose_alignment_rose_most
