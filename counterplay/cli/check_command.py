@@ -44,7 +44,7 @@ def show_checks(home: Home, style: Format, fails_on_alarm: bool) -> int:
 
 
 def _has_alarm(home: Home) -> bool:
-    """Go by the published signals, since the latest run may have been of some assets only, or still be going."""
+    """Go by the published signals, since the latest run may be of some assets only, or still going."""
     with reading(home) as reader:
         checks = reader.query("from quality_checks where subject = 'signals'").records()
     if not checks:

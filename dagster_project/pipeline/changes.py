@@ -15,8 +15,11 @@ from warehouse.report.wording import series
 MOST_INPUTS = 20
 FIGURES = f"""
 select figure, value from (
-    select unnest(['accepted today', 'accepted if people respond', 'bad rate today', 'bad rate if people respond']),
-        unnest([acceptance_rate_today, acceptance_rate, bad_rate_today, bad_rate])
+    select unnest(['accepted today', 'accepted if people respond']),
+        unnest([acceptance_rate_today, acceptance_rate])
+    from verdicts where setting = $1
+    union all
+    select unnest(['bad rate today', 'bad rate if people respond']), unnest([bad_rate_today, bad_rate])
     from verdicts where setting = $1
     union all
     select unnest(['rows', 'share of favourable labels']), unnest([count(*), avg(is_favourable::integer)])

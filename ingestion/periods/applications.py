@@ -25,7 +25,7 @@ DatedReader = Callable[[Source], list[tuple[RawTable, pl.DataFrame]]]
 
 
 def read_applications(files: DatedFiles, span: Span, columns: Mapping[str, Row], read: DatedReader) -> Frames:
-    """Give the `rows` in an order that the files' cannot change, and the `reason` for each that is `left_out`.
+    """Give the `rows`, sorted by their content, and the `reason` for each that is `left_out`.
 
     `columns` are the stress test's rows of `data_columns`, which say what is a number and what a category.
     """

@@ -34,7 +34,7 @@ def paid_for():
 
 CARRIED_OVER = "setting in ('card', 'law_school')"
 OF_PAPER = "where setting = 'law_school' order by all"
-CHECKS_OF_A_RUN = {"sweep_cells", "drift_checks", "view_checks", "quality_checks"}
+CHECKS_OF_A_RUN = {"sweep_cells", "view_checks", "quality_checks"}
 CHANGED_ROWS = {
     "decision_outcomes": "outcome like 'newly_accepted_but%'",
     **dict.fromkeys(

@@ -65,7 +65,7 @@ def test_on_real_quarters_planted_responses_are_caught_and_drift_is_not(real_dat
 
 @pytest.fixture
 def measure():
-    """Give a function that measures a fresh baseline and period, in which people may only overstate income."""
+    """Give a function that measures a fresh baseline and period, where people only overstate income."""
     months.write_study()
     months.save_baseline()
     with opened() as run:
