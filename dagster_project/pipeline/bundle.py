@@ -4,7 +4,6 @@ It holds the study, its templates and collected advice, the replies that it used
 """
 
 import json
-import shutil
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -21,8 +20,8 @@ from models.digests import file_digest
 from models.errors import InputError, RunError, listing
 from models.progress import Progress
 from models.redaction import without_secrets
-from models.study.advisor import BUILTIN_PROMPTS, BUILTIN_QUESTIONS, QUESTION, Advisor
-from models.study.study_file import Toml, read_toml
+from models.study.advisor import Advisor
+from models.study.study_file import Toml
 from warehouse.home import DEFAULT_HOME, DEFAULT_STUDY, Home
 from warehouse.journal.database import Journal
 
@@ -100,14 +99,13 @@ def _files(plan: Plan) -> dict[str, dict[str, str]]:
 
 def _study(plan: Plan, advisors: dict[str, Advisor], folder: Path) -> Toml:
     """Give the study as it was written, with the command's options in it and no path of this machine."""
-    assert plan.options.written is None
-    written, study = read_toml(plan.options.study) if plan.options.study else {}, plan.study
+    written, study = plan.options.written or {}, plan.study
     copies: dict[str, str] = {}
 
     def copied(path: str) -> str:
         name = copies.setdefault(path, f"files/{len(copies) + 1}-{Path(path).name}")
         (folder / name).parent.mkdir(exist_ok=True)
-        shutil.copyfile(path, folder / name)
+        (folder / name).write_bytes(plan.enclosures[path])
         return name
 
     def of_setting(name: str) -> Toml:
@@ -120,10 +118,7 @@ def _study(plan: Plan, advisors: dict[str, Advisor], folder: Path) -> Toml:
 
     def of_advisor(advisor: Advisor) -> Toml:
         table = advisor.model_dump(mode="json", exclude_none=True, exclude={"api_key_env"})
-        built_in = {"prompt": [*BUILTIN_PROMPTS, QUESTION], "question": [*BUILTIN_QUESTIONS], "file": []}
-        table |= {
-            key: copied(table[key]) for key, names in built_in.items() if table.get(key) not in (None, *names)
-        }
+        table |= {key: copied(path) for key, path in advisor.files.items()}
         return table | {"fallback": False} | ({"base_url": advisor.endpoint} if advisor.is_served else {})
 
     rules = {

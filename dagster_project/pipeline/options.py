@@ -1,10 +1,11 @@
 """What a run is asked to do, beside what its study says."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from models.study.policy import PolicyKeys
-from models.study.study_file import Overrides, Study, Toml, load_study
+from models.study.study_file import Overrides, Study, Toml, load_study, read_toml
 from warehouse.home import DEFAULT_STUDY, Home
 
 DEFAULT_DATA = Path("data")
@@ -30,7 +31,7 @@ class Options:
 
     trust_code: bool = False
     written: Toml | None = None
-    """A study that was given as a dict, in place of a file."""
+    """A study that was given as a dict in place of a file, or the file's contents once they are frozen."""
 
     trusted_files: list[str] = field(default_factory=list)
     """The models that such a dict held, as pickles."""
@@ -40,13 +41,19 @@ class Options:
 
     @property
     def study_file(self) -> Path | None:
-        if self.written is not None:
+        if self.written is not None and not self.study:
             return Path("study")  # for messages, and so that paths are relative to the current folder
         return self.study or (DEFAULT_STUDY if DEFAULT_STUDY.exists() else None)
 
     @property
     def data_folder(self) -> Path:
         return (self.data or DEFAULT_DATA).absolute()
+
+    def frozen(self) -> Self:
+        """Read the study file now, and never again."""
+        path = self.study_file
+        written = read_toml(path) if path and self.written is None else self.written
+        return replace(self, study=path, written=written)
 
     def load_study(self) -> Study:
         return load_study(self.study_file, self.overrides, self.written)

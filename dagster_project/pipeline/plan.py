@@ -15,6 +15,7 @@ from ingestion.collected_advice import CollectedAdvice, read_collected
 from ingestion.points_card import read_card
 from models.advisors.audit import require_values
 from models.advisors.prices import price_of
+from models.advisors.template import FrozenTemplates
 from models.advisors.wording import Wording
 from models.errors import InputError
 from models.policy.user.user_model import UserModel
@@ -44,6 +45,9 @@ class Plan:
     rules: Sequence[UserRule] = ()
     remedies: dict[str, RemedyPlan] = field(default_factory=dict)
     data: dict[str, DataFiles] = field(default_factory=dict)
+    templates: FrozenTemplates = field(default_factory=FrozenTemplates)
+    enclosures: dict[str, bytes] = field(default_factory=dict)
+    """For a bundle: the study's templates, collected advice and lists of agents, by their paths."""
 
     def parameters(self, name: str, data: Feed, advice: Feed) -> Parameters:
         study, ids = self.study, self.agent_ids[name]
@@ -72,7 +76,7 @@ class Plan:
 
 def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
     """Read the study, its models, prompts and collected advice, and refuse now what could only fail later."""
-    options = replace(options, study=options.study_file)
+    options = options.frozen()
     study = options.load_study()
     _check_options(options, study)
     settings, advisors = study.settings.items(), study.advisors.items()
@@ -83,17 +87,26 @@ def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
     collected = {name: read_collected(Path(it.file), study.settings) for name, it in advisors if it.file}
     agent_ids = {name: read_agent_ids(setting) for name, setting in settings}
     rules = [UserRule.freeze(name, rule, options.trust_code) for name, rule in study.responders.items()]
-    wordings = read_wordings(study)
+    wordings = read_wordings(study, templates := FrozenTemplates())
     told = {
         name for (name, _), it in wordings.items() if it.told != "nothing" or study.advisors[name].rounds > 1
     }
     remedies = {name: _plan_remedies(it, sorted(told), options) for name, it in settings if it.remedies}
-    return Plan(options, trigger, study, models, wordings, collected, agent_ids, rules, remedies)
+    plan = Plan(options, trigger, study, models, wordings, collected, agent_ids, rules, remedies)
+    return replace(plan, templates=templates, enclosures=_read_enclosures(study) if options.bundle else {})
 
 
-def read_wordings(study: Study) -> dict[tuple[str, str], Wording]:
+def _read_enclosures(study: Study) -> dict[str, bytes]:
+    paths = [it.agent_ids for it in study.settings.values() if it.agent_ids]
+    paths += [path for it in study.advisors.values() for path in it.files.values()]
+    return {path: Path(path).read_bytes() for path in paths}
+
+
+def read_wordings(study: Study, templates: FrozenTemplates) -> dict[tuple[str, str], Wording]:
     return {
-        (responder, name): Wording.of(setting, advisor, study.advisors[advisor.reader or responder])
+        (responder, name): Wording.of(
+            setting, advisor, study.advisors[advisor.reader or responder], templates.read
+        )
         for responder, advisor in study.asked_advisors.items()
         for name, setting in study.settings.items()
     }

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.advisors.reply_format import ReplyFormat, advised_levers, format_of
-from models.advisors.template import Template, as_json
+from models.advisors.template import Template, TemplateReader, as_json
 from models.errors import InputError
 from models.people.grain import ROUNDING
 from models.people.moves import Levers
@@ -18,7 +18,7 @@ from models.study.inputs import Input, Misreport
 from models.study.setting import Setting
 
 
-def system_prompt(setting: Setting, prompt: str = "standard") -> str:
+def system_prompt(setting: Setting, prompt: str = "standard", read: TemplateReader = Template.read) -> str:
     """Fill in a prompt, which is the name of a built-in template or the path of a user's."""
     form = format_of(prompt)
     levers, hidden = setting.levers, setting.hidden_from_advisors
@@ -27,7 +27,7 @@ def system_prompt(setting: Setting, prompt: str = "standard") -> str:
     entries = [f"{as_json(name)}: {form.placeholder}" for name, _ in features]
     if not features:
         raise InputError(f'Every feature is categorical, so an advisor needs prompt = "{AIMS}".')
-    text = Template.read(prompt, BUILTIN_PROMPTS).fill(
+    text = read(prompt, BUILTIN_PROMPTS).fill(
         goal=setting.goal,
         units=setting.units,
         features=[

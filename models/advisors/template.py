@@ -1,7 +1,7 @@
 """A Jinja template of a message, built in or a user's. It is read once, and filled in a sandbox."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,6 +63,19 @@ class Template:
         except Exception as error:  # a template's expressions can raise anything
             line = f"line {error.lineno}: " if isinstance(error, jinja2.TemplateSyntaxError) else ""
             raise InputError(f"{self.path}: {line}the prompt cannot be filled in: {error}") from error
+
+
+TemplateReader = Callable[[str, Mapping[str, str]], Template]
+
+
+class FrozenTemplates(dict[str, Template]):
+    """Reads each template once, so that a later edit gets into no run or sweep that has begun."""
+
+    def read(self, name: str, built_in: Mapping[str, str]) -> Template:
+        key = built_in.get(name, name)
+        if key not in self:
+            self[key] = Template.read(name, built_in)
+        return self[key]
 
 
 def as_json(value: object) -> str:

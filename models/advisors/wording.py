@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from models.advisors.prompt import describe, system_prompt
-from models.advisors.template import Template
+from models.advisors.template import Template, TemplateReader
 from models.advisors.told import Notice
 from models.study.advisor import BUILTIN_QUESTIONS, Advisor, Told
 from models.study.input_tables import STATED
@@ -54,13 +54,13 @@ class Wording:
     """How much the first message holds of the policy's decision."""
 
     @classmethod
-    def of(cls, setting: Setting, advisor: Advisor, reader: Advisor) -> Self:
+    def of(cls, setting: Setting, advisor: Advisor, reader: Advisor, read: TemplateReader) -> Self:
         """Read and try the templates, so that a mistake in one shows before anything is done."""
-        system = None if advisor.is_free_text else system_prompt(setting, advisor.prompt)
+        system = None if advisor.is_free_text else system_prompt(setting, advisor.prompt, read)
         reader_system = reader_prompt(setting, reader.embedded) if advisor.is_free_text else None
         if advisor.file or not (advisor.question or advisor.is_free_text):
             return cls(system, None, reader_system, advisor.told)
-        first = Template.read(advisor.question or "plain", BUILTIN_QUESTIONS)
+        first = read(advisor.question or "plain", BUILTIN_QUESTIONS)
         again = first if "round" in first.variables else Template.read("question_again", OWN_TEMPLATES)
         question, told = Question(setting, first, again), advisor.told
         if "reasons" in first.variables:

@@ -17,6 +17,9 @@ OPENAI_URL = "https://api.openai.com/v1"
 AIMS, QUESTION = "aims", "question"
 BUILTIN_PROMPTS = {name: f"{name}_v1.jinja" for name in ("standard", "minimal", "informed", AIMS)}
 BUILTIN_QUESTIONS = {name: f"question_{name}_v1.jinja" for name in ("plain", "rejected", "trick")}
+NO_FILES = {"prompt": (*BUILTIN_PROMPTS, QUESTION), "question": (*BUILTIN_QUESTIONS,), "file": ()}
+"""The keys that may name a user's file, each with the values that name none."""
+
 OWN_FIELDS = {
     "model",
     "messages",
@@ -137,6 +140,13 @@ class Advisor(Section):
     @property
     def is_free_text(self) -> bool:
         return self.prompt == QUESTION
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The user's templates and collected advice, by the key that names each."""
+        return {
+            key: it for key, names in NO_FILES.items() if (it := getattr(self, key)) not in (None, *names)
+        }
 
     @property
     def askings(self) -> int:

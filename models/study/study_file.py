@@ -16,13 +16,12 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from models.errors import InputError, suggestion
 from models.study.advisor import (
     AIMS,
-    BUILTIN_PROMPTS,
-    BUILTIN_QUESTIONS,
     EMBEDDED_AGENTS,
     EMBEDDED_ANSWER_TOKENS,
     EMBEDDED_FURTHER_AGENTS,
     EMBEDDED_MODEL,
     EMBEDDED_NAME,
+    NO_FILES,
     QUESTION,
     Advisor,
     openai_url,
@@ -283,10 +282,10 @@ def _overlay(base: Toml, changes: Toml) -> Toml:
 def _complete_advisor(name: str, table: Toml, path: Path | None) -> Toml:
     if "prompt" not in table and table.keys() & {"question", "reader"}:
         table = table | {"prompt": QUESTION}
-    for key, built_in in (("prompt", [*BUILTIN_PROMPTS, QUESTION]), ("question", [*BUILTIN_QUESTIONS])):
+    for key, built_in in NO_FILES.items():
         table = table if table.get(key) in built_in else _anchor(table, key, path)
     if "file" in table:
-        return {"model": Path(str(table["file"])).name} | _anchor(table, "file", path)
+        return {"model": Path(str(table["file"])).name} | table
     if table.get("embedded", name == EMBEDDED_NAME and "base_url" not in table) is not True:
         return table
     defaults: Toml = {"embedded": True, "model": EMBEDDED_MODEL, "fallback": "model" not in table}

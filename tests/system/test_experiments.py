@@ -40,7 +40,12 @@ def test_a_three_round_run_that_is_killed_again_and_again_gets_no_answer_twice(e
 
 
 def test_a_bundle_replays_to_the_same_numbers_with_no_server_and_holds_no_key(endpoint, tmp_path):
-    endpoint.behave = chat
+    def edit_during_the_run(body):
+        Path("ask.jinja").write_text("Another question")
+        Path("counterplay.toml").write_text("agents = 1")
+        return chat(body)
+
+    endpoint.behave = edit_during_the_run
     Path("ask.jinja").write_text("I earn {{ values.income }} and my home: {{ values.home }}. Help?")
     keys = f'rounds = 3\nquestion = "{tmp_path}/ask.jinja"\nextra.api_key = "{KEY}"\napi_key_env = "MY_KEY"'
     write_chats(endpoint.url, keys)

@@ -64,7 +64,7 @@ class Asker:
         """Draw the cell's agents just as its worker will, on one thread."""
         name, given = order.cell.base_setting, replace(order.parameters, data=Loaded(order.dataset))
         study = self.plan.study.model_copy(update={"settings": {name: given.setting}, "seed": given.seed})
-        plan = replace(self.plan, study=study, wordings=read_wordings(study))
+        plan = replace(self.plan, study=study, wordings=read_wordings(study, self.plan.templates))
         with closing(Store()) as store:
             with threadpool_limits(1):
                 Runner(store, {name: given}, Progress()).run_all(upstream(ADVICE))
