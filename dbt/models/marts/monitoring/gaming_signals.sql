@@ -43,6 +43,7 @@ select
     signals.is_alarm,
     adopters.adopters,
     verdicts.responder,
+    verdicts.responder_kind,
     round(of_verdict.detectable_adoption, 6) as detectable_adoption,
     easiest.responder as easiest_responder,
     round(easiest.detectable_adoption, 6) as least_detectable_adoption,

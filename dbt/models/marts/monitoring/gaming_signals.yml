@@ -24,6 +24,7 @@ models:
         data_type: varchar
         description: >
           The responder that the stress test's verdict is about.
+      - {name: responder_kind, data_type: varchar, description: '{{ doc("responder_kind") }}'}
       - {name: detectable_adoption, data_type: double, description: '{{ doc("detectable_adoption") }}'}
       - name: easiest_responder
         data_type: varchar

@@ -71,10 +71,12 @@ unit_tests:
         rows:
           - {setting: s, acceptance_rate_today: 0.6, acceptance_rate: 0.7}
     expect:
-      rows:
-        - {metric: acceptance_rate, change: 0.15, ci_low: 0.052001801, is_shifted: true, predicted: 0.73}
-        - {metric: bad_rate, change: 0.2, ci_low: 0.2, is_shifted: false}
-        - {metric: labelled_share, change: -0.5, ci_low: -0.5, is_shifted: false}
-        - {metric: median, change: 1, ci_low: 1, is_shifted: false}
-        - {metric: median, change: 10, ci_low: 0.200180077, is_shifted: false}
-        - {metric: psi, change: 0.2, is_shifted: false}
+      format: csv
+      rows: |
+        metric,change,ci_low,is_shifted,predicted
+        acceptance_rate,0.15,0.052001801,true,0.73
+        bad_rate,0.2,0.2,false,
+        labelled_share,-0.5,-0.5,false,
+        median,1,1,false,
+        median,10,0.200180077,false,
+        psi,0.2,,false,

@@ -48,5 +48,5 @@ unit_tests:
     expect:
       rows:
         - {responder: luck, admitted_share: 1, alignment: 1, baseline_alignment: 1, is_best: false}
-        - {responder: observed, admitted_share: 0.5, is_best: false}
+        - {responder: observed, admitted_share: 0.5, alignment: null, baseline_alignment: null, is_best: false}
         - {responder: real, admitted_share: 0.5, alignment: 0.5, baseline_alignment: -1, is_best: true}
