@@ -9,6 +9,7 @@ Importing this package must stay cheap, and must import none of the others: a us
 from counterplay.api.exceptions import CounterplayError, InputError, RunError
 from counterplay.api.functions import open, run, sweep
 from counterplay.api.results import Estimate, IncompleteAdviceError, Results, SweepResults
+from counterplay.api.what_if import WhatIf
 
 __all__ = [
     "CounterplayError",
@@ -18,6 +19,7 @@ __all__ = [
     "Results",
     "RunError",
     "SweepResults",
+    "WhatIf",
     "open",
     "run",
     "sweep",

@@ -6,12 +6,15 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 from counterplay.cli.app import prepare_process, read_options
 from counterplay.cli.impact_summary import impact_lines
+from models.digests import file_stamp
 from models.errors import InputError, RunError
 from warehouse.connections import STORE_ERRORS
 from warehouse.failures import describe_error
@@ -20,7 +23,10 @@ from warehouse.reader import reading
 from warehouse.upgrade import reading_todays_views
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from dagster_project.pipeline.options import Options
+    from dagster_project.pipeline.what_if import Sandbox
 
 FAILED_CHECKS = "select distinct check_name from quality_checks where not passed order by all"
 INTERRUPTED = "Interrupted. The replies so far are kept, and the next run goes on from there."
@@ -94,42 +100,84 @@ def draw(home: str, **choice: Any) -> dict[str, Any]:
         return PaperChart(**choice).draw(reader)
 
 
-def main(name: str) -> None:
-    folder = Path(name)
-    request = json.loads((folder / "request.json").read_text(encoding="utf-8"))
-    sys.path += [entry for entry in request["path"] if entry and entry not in sys.path]
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    handed_over = request["arguments"].get("options", {}).pop("handed_over", None)
-    Thread(target=_stop_with_the_parent, args=[handed_over], daemon=True).start()
-    prepare_process()
+@dataclass
+class _Session:
+    """The actions that leave a file in the parent's folder, or keep something for the next request."""
 
-    def query(home: str, sql: str, of_sweep: bool) -> str:
+    folder: Path
+    sandboxes: dict[str, tuple[object, "Sandbox"]] = field(default_factory=dict)
+    """By setting, each with what it was made from."""
+
+    def query(self, home: str, sql: str, of_sweep: bool) -> str:
         with reading((SweepHome if of_sweep else Home)(Path(home))) as reader:
-            reader.frame(sql).write_parquet(folder / "rows.parquet")
-        return "rows.parquet"
+            return self._leave(reader.frame(sql))
 
-    actions: dict[str, Callable[..., Any]] = {
-        "run": run,
-        "sweep": sweep,
-        "choose_columns": choose_columns,
-        "summarise": summarise,
-        "draw": draw,
-        "query": query,
-    }
+    def what_if(
+        self,
+        home: str,
+        setting: str,
+        trust_code: bool,
+        files: list[str],
+        changes: dict[str, Any],
+        sql: str | None,
+    ) -> str | None:
+        from dagster_project.pipeline.what_if import HandedOver, Sandbox
+        from models.study.changes import SOURCE, Changes
+
+        chosen, results = Changes.read(changes, SOURCE), Home(Path(home))
+        made_from = results.published.exists() and file_stamp(results.published)
+        if setting not in self.sandboxes or self.sandboxes[setting][0] != made_from:
+            handed_over = HandedOver(*map(Path, files))
+            sandbox = Sandbox(results, setting, trust_code, handed_over, self.folder / "trained")
+            self.sandboxes[setting] = made_from, sandbox
+        _, sandbox = self.sandboxes[setting]
+        if sql is None:
+            sandbox.try_out(chosen)
+            return None
+        return self._leave(sandbox.query(chosen, sql))
+
+    def _leave(self, rows: "pl.DataFrame") -> str:
+        rows.write_parquet(file := self.folder / "rows.parquet")
+        return str(file)
+
+
+def main(name: str) -> None:
+    session, requests = _Session(folder := Path(name)), SimpleQueue[dict[str, Any]]()
+    to_parent = os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    Thread(target=_listen, args=[os.dup(0), requests, folder], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    prepare_process()
+    actions: list[Callable[..., Any]] = [run, sweep, choose_columns, summarise, draw]
+    by_name = {it.__name__: it for it in (*actions, session.query, session.what_if)}
     try:
-        reply = {"answer": actions[request["action"]](**request["arguments"])}
-    except InputError as error:
-        reply = {"error": "input", "message": str(error)}
-    except (RunError, *STORE_ERRORS) as error:
-        reply = {"error": "run", "message": describe_error(error)}
+        while request := requests.get():
+            sys.path += [entry for entry in request["path"] if entry and entry not in sys.path]
+            reply = _answer(by_name[request["action"]], request["arguments"])
+            (folder / "reply.json").write_text(json.dumps(reply, default=str), encoding="utf-8")
+            sys.stderr.flush()
+            print(f"\0{folder.name}", file=to_parent, flush=True)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    (folder / "reply.json").write_text(json.dumps(reply, default=str), encoding="utf-8")
 
 
-def _stop_with_the_parent(handed_over: str | None) -> None:
-    """Wait for standard input to close, so that a run spends no money after its notebook has died."""
-    os.read(0, 1)
-    if handed_over:
-        shutil.rmtree(handed_over, ignore_errors=True)
+def _answer(action: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return {"answer": action(**arguments)}
+    except InputError as error:
+        return {"error": "input", "message": str(error)}
+    except (RunError, *STORE_ERRORS) as error:
+        return {"error": "run", "message": describe_error(error)}
+
+
+def _listen(pipe: int, requests: "SimpleQueue[dict[str, Any]]", *private: Path) -> None:
+    """Pass on the parent's requests. If it dies, delete its rows and stop, so that no more money is spent."""
+    for line in os.fdopen(pipe, encoding="utf-8"):
+        request = json.loads(line)  # None says to exit
+        if handed_over := request and request["arguments"].get("options", {}).pop("handed_over", None):
+            private += (Path(handed_over),)
+        requests.put(request)
+    for folder in private:
+        shutil.rmtree(folder, ignore_errors=True)
     os.kill(os.getpid(), signal.SIGINT)

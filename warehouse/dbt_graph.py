@@ -34,6 +34,11 @@ class Graph:
         stored = {name for name in reached if self.nodes[name]["config"]["materialized"] != "view"}
         return stored | (self.nodes.keys() & last.unbuilt)
 
+    def reads(self, name: str) -> set[str]:
+        """Name the models and tables that a model rests on, however indirectly."""
+        models = self.upstream([name])
+        return (models - {name}) | {table for it in models for _, table in self.nodes[it]["sources"]}
+
     def upstream(self, names: Collection[str]) -> set[str]:
         found = set(names)
         for name in reversed(self.nodes):

@@ -14,6 +14,7 @@ from dbt.cli.main import dbtRunner
 
 from models.checks import SAMPLE_ROWS, Check, as_results, sample
 from warehouse import dbt_project, view_status
+from warehouse.compiled_models import keep_compiled
 from warehouse.dbt_graph import Graph
 from warehouse.home import Home
 from warehouse.store import INTERNAL_TABLES, Store
@@ -62,7 +63,8 @@ def build_views(home: Home, store: Store, names: Collection[str] | None = None) 
     checks = [it.check for it in earlier if it.check.check_name not in outdated | selected]
     checks += [_as_check(result, store) for result in tests]
     store.load({VIEW_CHECKS: pl.DataFrame(list(map(asdict, checks)), infer_schema_length=None)})
-    passed = {result.node.name for result in models if result.status == "success"}
+    keep_compiled(store, graph, built := [result.node for result in models if result.status == "success"])
+    passed = {node.name for node in built}
     unbuilt = (outdated | selected) - passed - {check.check_name for check in checks if not check.blocks}
     view_status.record(store, project.layout, unbuilt)
     return Build(

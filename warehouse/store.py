@@ -15,6 +15,7 @@ import polars as pl
 from models.digests import digest
 from models.frames import Frames
 from warehouse.connections import FORMAT_VERSION, Connection, connect, log_of, state
+from warehouse.reader import Reader
 from warehouse.tables import TABLES
 from warehouse.tables.columns import AGENT_ID
 from warehouse.tables.schema import Table, identifier, literal
@@ -81,6 +82,12 @@ class Store:
         with self._cursor() as connection:
             rows: pl.DataFrame = connection.sql(sql, params=parameters or None).pl()
         return rows
+
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        """Give a reader for a user's query."""
+        with self._cursor() as connection:
+            yield Reader(connection)
 
     def read(self, tables: Iterable[Table], setting: str) -> Frames:
         """Read a setting's rows. Steps share them, so all but the largest are kept until written."""

@@ -12,8 +12,9 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 
 from counterplay.api.child import ask
 from counterplay.api.exceptions import InputError
-from counterplay.api.handover import Handover
+from counterplay.api.handover import HANDED_OVER, Handover
 from counterplay.api.results import Estimate, IncompleteAdviceError, Results, SweepResults
+from counterplay.api.what_if import Sandboxes
 
 Location = str | os.PathLike[str]
 Study = Location | Mapping[str, Any] | None
@@ -61,10 +62,10 @@ def run(study: Study = None, *, dry_run: bool = False, **options: Unpack[_RunOpt
     are the command's, by their names: data, home, setting, agents, seed, model, base_url, concurrency,
     no_llm, offline, real_data, budget, batch, replay, trust_code and remedies.
     """
-    home, answer = _carry_out("run", _RunOptions, study, dry_run, options)
+    home, answer, files = _carry_out("run", _RunOptions, study, dry_run, options)
     if dry_run:
         return Estimate(**answer)
-    results = Results(home, answer["summary"])
+    results = Results(home, answer["summary"], Sandboxes(home, options.get("trust_code", False), files))
     if answer["incomplete"]:
         error = IncompleteAdviceError(answer["incomplete"])
         error.results = results
@@ -85,24 +86,30 @@ def sweep(
 
     It takes the options of `run` but for `seed`, and also seeds, ask, workers and scheduler.
     """
-    home, answer = _carry_out("sweep", _SweepOptions, study, dry_run, options)
+    home, answer, _ = _carry_out("sweep", _SweepOptions, study, dry_run, options)
     return Estimate(**answer) if dry_run else SweepResults(home)
 
 
-def open(home: Location | None = None) -> Results:
-    """Give the results that are published in a home, without running anything."""
+def open(home: Location | None = None, *, trust_code: bool = False) -> Results:
+    """Give the results that are published in a home, without running anything.
+
+    `trust_code` lets a what-if load the study's pickles and functions.
+    """
     folder = _home(home)
-    return Results(folder, ask("summarise", home=folder))
+    return Results(folder, ask("summarise", home=folder), Sandboxes(folder, trust_code, {}))
 
 
 def _carry_out(
     action: str, known: type, study: Study, dry_run: bool, options: Mapping[str, Any]
-) -> tuple[Path, Any]:
+) -> tuple[Path, Any, dict[Path, bytes]]:
+    """Give the home, the child's answer, and the files that were made of the study's frames and models."""
     for name in options.keys() - known.__annotations__.keys():
         raise TypeError(f"{action}() has no option {name!r}. It has {', '.join(known.__annotations__)}.")
     home = _home(options.get("home"))
     with _handed_over(study, home) as parts:
-        return home, ask(action, options={**options, "home": home, "dry_run": dry_run} | parts)
+        answer = ask(action, options={**options, "home": home, "dry_run": dry_run} | parts)
+        files = folder.glob("*/*") if (folder := parts.get("handed_over")) else ()
+        return home, answer, {it.relative_to(folder): it.read_bytes() for it in files}
 
 
 def _home(home: Location | None) -> Path:
@@ -119,7 +126,7 @@ def _handed_over(study: Study, home: Path) -> Iterator[dict[str, Any]]:
         return
     from filelock import FileLock
 
-    folder = home / ".counterplay" / "handed_over"
+    folder = home / HANDED_OVER
     try:
         for each in (home, folder.parent):
             each.mkdir(mode=stat.S_IRWXU, parents=True, exist_ok=True)

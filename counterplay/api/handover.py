@@ -9,6 +9,9 @@ from typing import Any
 
 from counterplay.api.exceptions import InputError
 
+HANDED_OVER = Path(".counterplay", "handed_over")
+"""Where in a home the files are while a run lasts."""
+
 SCORE_COLUMN = "counterplay_score"
 MODEL_KEYS = ("model", "function", "file")
 

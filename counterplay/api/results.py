@@ -2,12 +2,15 @@
 
 import html
 from collections.abc import Mapping, Sequence
+from contextlib import closing
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from counterplay.api.child import ask, asking
+from counterplay.api.child import Child, ask
 from counterplay.api.exceptions import RunError
+from counterplay.api.what_if import Sandboxes, WhatIf
 
 if TYPE_CHECKING:
     import altair
@@ -46,9 +49,9 @@ class Estimate:
 class Results:
     """A home's published warehouse. It is read as it is at each call, so a later run there shows too."""
 
-    def __init__(self, home: Path, summary: Sequence[str]) -> None:
+    def __init__(self, home: Path, summary: Sequence[str], sandboxes: Sandboxes) -> None:
         """Use `counterplay.run` or `counterplay.open` to get one."""
-        self._home, self._summary = home, summary
+        self._home, self._summary, self._sandboxes = home, summary, sandboxes
 
     @property
     def home(self) -> Path:
@@ -77,6 +80,29 @@ class Results:
     def sql(self, query: str) -> "polars.DataFrame":
         """Run one query that reads."""
         return _query(self._home, query, of_sweep=False)
+
+    def what_if(
+        self,
+        setting: str,
+        *,
+        threshold: float | None = None,
+        adoption: float | Sequence[float] | None = None,
+        causal: Sequence[str] | None = None,
+        reach: Mapping[str, Mapping[str, float | str]] | None = None,
+        rules: Mapping[str, str | None] | None = None,
+        money: Mapping[str, float | str] | None = None,
+        remedies: bool = True,
+    ) -> WhatIf:
+        """Give a setting's views under other assumptions. Nothing is published, and no advisor is asked.
+
+        `causal` lists all the features that are. `reach`, `rules` and `money` are laid over the study's, and
+        a rule of None is removed. With `remedies=False`, the study's remedies are not tried again.
+        """
+        changes: dict[str, object] = {"threshold": threshold, "adoption": adoption, "causal": causal}
+        changes |= {"reach": reach, "rules": rules, "money": money, "remedies": None if remedies else False}
+        given = deepcopy({name: it for name, it in changes.items() if it is not None})
+        self._sandboxes.ask(setting, given)
+        return WhatIf(setting, given, self._sandboxes)
 
     def chart(
         self,
@@ -135,8 +161,10 @@ class IncompleteAdviceError(RunError):
 def _query(home: Path, sql: str, of_sweep: bool) -> "polars.DataFrame":
     import polars
 
-    with asking("query", home=home, sql=sql, of_sweep=of_sweep) as (file, folder):
-        return polars.read_parquet((folder / file).read_bytes())
+    with closing(Child()) as child:
+        return polars.read_parquet(
+            Path(child.ask("query", home=home, sql=sql, of_sweep=of_sweep)).read_bytes()
+        )
 
 
 def _listed(names: str | Sequence[str] | None) -> list[str]:

@@ -48,13 +48,21 @@ def start_training(read: Callable[[], SettingTables], given: Parameters) -> None
         given.trainer.start(TrainingSet.of(_training(read(), given.fitting), given.fitting))
 
 
-def fit(tables: SettingTables, model: UserModel | None, fitting: Fitting, trainer: Trainer) -> Frames:
+def fit(
+    tables: SettingTables,
+    model: UserModel | None,
+    fitting: Fitting,
+    trainer: Trainer,
+    threshold: float | None,
+) -> Frames:
     from models.policy.fit import fit_policies  # scikit-learn is slow to import
 
     rows = TrainingSet.of(training := _training(tables, fitting), fitting)
     held_out = tables.records(split(tables[t.RECORDS], fitting.seed)[1])
     user = tables.user_policy(model) if model else None
-    return fit_policies(training, rows, held_out, user, tables.rules(), trainer.train, fitting.keeps_gaps)
+    return fit_policies(
+        training, rows, held_out, user, tables.rules(), trainer.train, fitting.keeps_gaps, threshold
+    )
 
 
 def assume(tables: SettingTables, setting: Setting) -> Frames:

@@ -75,9 +75,12 @@ class Plan:
 
 
 def read_plan(options: Options, trigger: str = COMMAND_LINE) -> Plan:
-    """Read the study, its models, prompts and collected advice, and refuse now what could only fail later."""
     options = options.frozen()
-    study = options.load_study()
+    return make_plan(options.load_study(), options, trigger)
+
+
+def make_plan(study: Study, options: Options, trigger: str = COMMAND_LINE) -> Plan:
+    """Read a study's models, prompts and collected advice, and refuse now what could only fail later."""
     _check_options(options, study)
     settings, advisors = study.settings.items(), study.advisors.items()
     if any(advisor.audit_groups for advisor in study.advisors.values()):

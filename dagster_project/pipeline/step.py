@@ -39,6 +39,17 @@ class Feed(Protocol):
     def load(self, tables: SettingTables) -> Frames: ...
 
 
+@dataclass(frozen=True)
+class Loaded:
+    """A feed whose rows are at hand."""
+
+    tables: Frames
+    fingerprint: str = "as ordered"
+
+    def load(self, tables: SettingTables) -> Frames:
+        return self.tables
+
+
 class Scenario(NamedTuple):
     """All that the population's responses depend on, beside tables."""
 

@@ -9,7 +9,7 @@ _RECORDS = (t.DATA_COLUMNS, t.RECORDS, t.RECORD_VALUES)
 _ASSUMED = (t.SETTINGS, t.FEATURES, t.RULES)
 _AGENTS = (*_ASSUMED, t.DATA_COLUMNS, t.AGENTS, t.AGENT_VALUES)
 _FILE = (t.FILE_COLUMNS, t.SPELLINGS)
-_FITTED = (t.POLICY_PARAMETERS, t.POLICY_SCALING, t.MODEL_INPUTS)
+_FITTED = (t.POLICY_PARAMETERS, t.POLICY_SCALING, t.MODEL_INPUTS, t.DECISION_RULES)
 _POLICIES = (*_FITTED, *_FILE)
 _GAME = (*_POLICIES, t.WITNESS_VALUES)
 _RESPONDING = (
@@ -57,8 +57,8 @@ POLICIES = Step(
     "policies",
     "Fitting policies",
     reads=(*_RECORDS, *_FILE, t.FILE_CELLS, t.RULES),
-    writes=(*_FITTED, t.DECISION_RULES, t.POLICY_QUALITY, t.POLICY_CHECKS),
-    given=lambda each: (each.model, each.fitting, each.trainer),
+    writes=(*_FITTED, t.POLICY_QUALITY, t.POLICY_CHECKS),
+    given=lambda each: (each.model, each.fitting, each.trainer, each.setting.threshold),
     compute=computations.fit,
     start=computations.start_training,
     checks=t.POLICY_CHECKS,
@@ -119,7 +119,6 @@ SCORES = Step(
     reads=(
         *_AGENTS,
         *_GAME,
-        t.DECISION_RULES,
         t.THEORETICAL_RESPONSES,
         t.LLM_RESPONSES,
         t.AUDIT_RESPONSES,

@@ -115,7 +115,7 @@ class SettingTables:
         usage = Usage(forms, inputs[0]["trees"] if inputs else None)
         file = self._user_file if model else None
         scorer = make_scorer(model, linear, file, usage, self.scaling, self.keeps_gaps)
-        return replace(Policy.of(scorer), rules=self.rules())
+        return Policy(scorer, self[t.DECISION_RULES]["threshold"].item(), rules=self.rules())
 
     def game(self, model: UserModel | None) -> Game:
         numbers = self[t.WITNESS_VALUES].select("record_number").unique(maintain_order=True)

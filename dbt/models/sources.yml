@@ -899,3 +899,10 @@ sources:
     - {name: effort, data_type: double, description: '{{ doc("effort") }}'}
     - {name: value_before, data_type: double, description: '{{ doc("value_before") }}'}
     - {name: value_after, data_type: double, description: '{{ doc("value_after") }}'}
+  - name: compiled_models
+    description: One row per dbt model, with the SQL that dbt compiled for it. A what-if runs that.
+    columns:
+    - {name: place, data_type: integer, description: '{{ doc("place") }}'}
+    - {name: model, data_type: varchar, description: '{{ doc("model") }}'}
+    - {name: reads, data_type: 'varchar[]', description: '{{ doc("reads") }}'}
+    - {name: statement, data_type: varchar, description: '{{ doc("statement") }}'}

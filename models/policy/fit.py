@@ -40,6 +40,7 @@ def fit_policies(
     rules: Mapping[str, BoundFormula],
     train: Callable[[TrainingSet], Trained],
     keeps_gaps: bool,
+    threshold: float | None,
 ) -> Frames:
     """Fit `h` on the training rows, and `f` too unless the user brings a policy."""
     scaling, labelled = rows.scaling, held_out.labelled
@@ -56,7 +57,7 @@ def fit_policies(
 
     trained = train(rows) if user else trained
     truth = Truth(trained.truth, scaling)
-    policy = replace(Policy.of(scorer), rules=rules)
+    policy = replace(Policy.of(scorer, threshold), rules=rules)
     decided, qualification = policy.decide(held_out.columns), truth(labelled.columns)
     scores, is_accepted = decided.scores[held_out.is_labelled], decided.is_accepted
     predictions = {

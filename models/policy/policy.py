@@ -54,9 +54,9 @@ class Policy:
     """The conditions that an application must meet, whatever its score. They see what the score ignores."""
 
     @classmethod
-    def of(cls, scorer: Scorer) -> Self:
-        """Give a scorer the study's threshold."""
-        return cls(scorer, scorer.keys.cut if scorer.keys else 0.5)
+    def of(cls, scorer: Scorer, threshold: float | None = None) -> Self:
+        """Give a scorer the study's threshold. Only a fitted one does not have it among its keys."""
+        return cls(scorer, scorer.keys.cut if scorer.keys else threshold or 0.5)
 
     def decide(self, application: Columns) -> Decision:
         scores, fails = self.scorer(self.seen(application)), self.fails(application)

@@ -1,10 +1,11 @@
 """What every table of a study file has in common."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
 
-from models.errors import suggestion
+from models.errors import InputError, suggestion
 
 
 def as_list(value: Any) -> Any:
@@ -39,6 +40,23 @@ class Section(BaseModel):
                 raise ValueError(f"unknown key {key!r}. {suggestion(key, cls.model_fields)}")
         return table
 
+    @classmethod
+    def read(cls, table: dict[str, Any], source: str) -> Self:
+        """Validate a table, and name each fault's place under its `source`."""
+        try:
+            return cls.model_validate(table)
+        except ValidationError as error:
+            # Pydantic's own message repeats the input, which may hold a misplaced key.
+            raise InputError("\n".join(_describe(it, source) for it in error.errors())) from None
+
     @property
     def fingerprint(self) -> dict[str, Any]:
         return self.model_dump()
+
+
+def _describe(problem: ErrorDetails, source: str) -> str:
+    reason = "this key is required" if problem["type"] == "missing" else problem["msg"]
+    if problem["type"] in ("int_type", "float_type", "bool_type") and isinstance(problem["input"], str):
+        reason += ", written without quotes"
+    reason = reason.removeprefix("Value error, ").removeprefix("Input ")
+    return ": ".join(filter(None, [source, ".".join(map(str, problem["loc"])), reason]))

@@ -1,6 +1,6 @@
 """A setting: who is scored, on what, by which policy, and where the data is."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -17,7 +17,8 @@ from models.study.impact import (
     RemediesOrNone,
     Verifications,
 )
-from models.study.input_tables import InputTables
+from models.study.input_tables import STATED, InputTables
+from models.study.inputs import Feature, Reach
 from models.study.money import MoneyKeys
 from models.study.period import PeriodKeys
 from models.study.policy import PolicyKeys, Rules
@@ -124,6 +125,9 @@ class Setting(InputTables):
     rules: Rules = {}
     """The study gives them under `policy`. They are kept apart, since no fit depends on them."""
 
+    threshold: float | None = Field(default=None, gt=0, lt=1)
+    """That of a policy which Counterplay fits. The study gives it under `policy` too."""
+
     money: MoneyKeys | None = None
     units: Literal["standard", "raw"] = "standard"
     balanced: bool = False
@@ -156,12 +160,13 @@ class Setting(InputTables):
 
     @model_validator(mode="before")
     @classmethod
-    def _take_the_policys_rules(cls, table: Any) -> Any:
-        policy = table.get("policy") if isinstance(table, dict) else None
-        if not isinstance(policy, dict) or policy.get("rules") is None:
+    def _take_the_keys_of_any_policy(cls, table: Any) -> Any:
+        if not isinstance(policy := table.get("policy") if isinstance(table, dict) else None, dict):
             return table
-        others = {key: it for key, it in policy.items() if key != "rules"}
-        return table | {"rules": policy["rules"], "policy": others or None}
+        keys = ("rules", "threshold") if policy.keys() <= {"rules", "threshold"} else ("rules",)
+        if not (taken := {key: policy[key] for key in keys if policy.get(key) is not None}):
+            return table
+        return table | taken | {"policy": {key: it for key, it in policy.items() if key not in taken} or None}
 
     @model_validator(mode="after")
     def _check_roles(self) -> Self:
@@ -181,6 +186,8 @@ class Setting(InputTables):
 
     @model_validator(mode="after")
     def _check_policies(self) -> Self:
+        if self.policy and self.threshold:
+            raise ValueError("threshold: give it under `policy`")
         known = [*self.model_inputs, *([self.group.column] if self.group.in_model else [])]
         for place, policy in self.user_policies.items():
             if policy.coefficients and self.gaps == "keep":
@@ -188,15 +195,15 @@ class Setting(InputTables):
                     '`coefficients` give no points for a gap. Set gaps = "impute", or use `points`'
                 )
             for key in ("coefficients", "coded", "types", "categories"):
-                _require_among(f"{place}.{key}", getattr(policy, key) or (), known, "an input")
+                require_among(f"{place}.{key}", getattr(policy, key) or (), known, "an input")
             if policy.base_margin:
-                _require_among(f"{place}.base_margin", [policy.base_margin], known, "an input")
+                require_among(f"{place}.base_margin", [policy.base_margin], known, "an input")
         return self
 
     @model_validator(mode="after")
     def _check_impact(self) -> Self:
-        _require_among("verify", self.verify or (), self.levers, "a lever")
-        _require_among("ignore", self.ignore or (), [*self.inputs, *self.levers], "an input")
+        require_among("verify", self.verify or (), self.levers, "a lever")
+        require_among("ignore", self.ignore or (), [*self.inputs, *self.levers], "an input")
         for name, keys in (self.verify or {}).items():
             if keys.cost and not self.money:
                 raise ValueError(f"verify.{name}: a `cost` is taken from the profit, so it needs `money`")
@@ -243,6 +250,21 @@ class Setting(InputTables):
             self.money and [self.money_only],
             self.policy and [self.policy.score_column],
         ]
+
+    def varied(
+        self, conversions: Mapping[str, float], reaches: Mapping[str, Reach], causal: Collection[str] | None
+    ) -> Self:
+        """Give the levers other assumptions. A reach takes the place of a conversion and a direction."""
+
+        def lever(name: str, keys: Feature) -> Feature:
+            changes: dict[str, Any] = {"conversion": conversions.get(name, keys.conversion)}
+            if name in reaches:
+                changes = {"reach": reaches[name], "conversion": None, "direction": "any"}
+            return keys.model_copy(update=changes | ({} if causal is None else {"causal": name in causal}))
+
+        features = {name: lever(name, keys) for name, keys in self.features.items()}
+        misreports = {name: lever(STATED + name, keys) for name, keys in self.misreports.items()}
+        return self.model_copy(update={"features": features, "misreports": misreports})
 
     def as_monitored(self, outcomes: Sequence[str] = ()) -> Self:
         """Leave out what only the stress test reads. A label is then a gap, or one of the known `outcomes`.
@@ -312,7 +334,7 @@ class Setting(InputTables):
         return mirrors or ([self.census.downloads] if self.census else [])
 
 
-def _require_among(key: str, names: Iterable[str], known: Collection[str], kind: str) -> None:
+def require_among(key: str, names: Iterable[str], known: Collection[str], kind: str) -> None:
     for name in names:
         if name not in known:
             raise ValueError(f"{key}: {name!r} is not {kind}. {suggestion(name, known)}")

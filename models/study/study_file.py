@@ -11,7 +11,7 @@ from typing import Any, Self
 from zoneinfo import available_timezones
 
 from croniter import croniter
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from models.errors import InputError, suggestion
 from models.study.advisor import (
@@ -163,8 +163,8 @@ def load_study(
         name: _anchor({"folder": "."} | table, "folder", path)
         for name, table in _tables(written, "responders", path).items()
     }
-    _validate(written | {"settings": {}, "advisors": {}}, str(path))  # so that a shared key is faulted once
-    study = _validate(written | {"settings": settings, "advisors": advisors}, str(path))
+    Study.read(written | {"settings": {}, "advisors": {}}, str(path))  # so that a shared key is faulted once
+    study = Study.read(written | {"settings": settings, "advisors": advisors}, str(path))
     for name, rule in study.responders.items():
         for unknown in set(rule.settings or ()) - settings.keys():
             raise InputError(
@@ -310,7 +310,7 @@ def _apply(overrides: Overrides, study: Study) -> Study:
     if study.sweep or overrides.seeds:
         sweep = (study.sweep or Sweep()).only(changed["settings"]).model_dump()
         changed["sweep"] = sweep | ({"seeds": overrides.seeds} if overrides.seeds else {})
-    return _validate(changed, "The command line")
+    return Study.read(changed, "The command line")
 
 
 def _select(names: Sequence[str], study: Study) -> dict[str, Any]:
@@ -342,21 +342,3 @@ def _advisors(overrides: Overrides, study: Study) -> dict[str, Toml]:
     advisors = advisors or {EMBEDDED_NAME: _complete_advisor(EMBEDDED_NAME, {}, None)}
     concurrency = {} if overrides.concurrency is None else {"concurrency": overrides.concurrency}
     return {name: table | concurrency for name, table in advisors.items()}
-
-
-def _validate(table: Toml, source: str) -> Study:
-    try:
-        return Study.model_validate(table)
-    except ValidationError as error:
-        lines = []
-        for problem in error.errors():
-            place = ".".join(map(str, problem["loc"]))
-            reason = "this key is required" if problem["type"] == "missing" else problem["msg"]
-            if problem["type"] in ("int_type", "float_type", "bool_type") and isinstance(
-                problem["input"], str
-            ):
-                reason += ", written without quotes"
-            reason = reason.removeprefix("Value error, ").removeprefix("Input ")
-            lines.append(": ".join(filter(None, [source, place, reason])))
-        # Pydantic's own message repeats the input, which may hold a misplaced key.
-        raise InputError("\n".join(lines)) from None

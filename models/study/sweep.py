@@ -10,8 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, field_validator
 
 from models.errors import suggestion
-from models.study.input_tables import STATED
-from models.study.inputs import Feature, Reach
+from models.study.inputs import Reach
 from models.study.section import Section, Text
 from models.study.setting import Setting
 
@@ -56,18 +55,7 @@ class Cell:
 
     def vary(self, setting: Setting) -> Setting:
         """Give the setting with this cell's assumptions."""
-
-        def varied(name: str, keys: Feature) -> Feature:
-            changes = {
-                "conversion": self.conversions.get(name, keys.conversion),
-                "causal": keys.causal if self.causal is None else name in self.causal,
-                "reach": self.reaches.get(name, keys.reach),
-            }
-            return keys.model_copy(update=changes)
-
-        features = {name: varied(name, keys) for name, keys in setting.features.items()}
-        misreports = {name: varied(STATED + name, keys) for name, keys in setting.misreports.items()}
-        return setting.model_copy(update={"features": features, "misreports": misreports})
+        return setting.varied(self.conversions, self.reaches, self.causal)
 
 
 class Sweep(Section):

@@ -115,7 +115,10 @@ class LatestPeriod:
     def _bunching(self, signal: Row) -> str:
         what = "applications bunch" if signal["is_alarm"] else "applications do not clearly bunch"
         shares = filter(None, map(self._level, ("just_accepted_share", "just_rejected_share")))
-        return f"{what} at the cut-off of {signal['cutoff']}: {', '.join(map(_change, shares))}"
+        excess = (
+            f", at {figure(signal['estimate'], 1)} times what drift explains" if signal["is_alarm"] else ""
+        )
+        return f"{what} at the cut-off of {signal['cutoff']}{excess}: {', '.join(map(_change, shares))}"
 
     def _returners(self, signal: Row) -> str:
         admitted, how = self._level("returners_admitted_share"), "" if signal["is_alarm"] else "do not "

@@ -19,6 +19,19 @@ from warehouse.tables.schema import SETTING, Column, Table
 
 VIEW_CHECKS = Table("view_checks", "One row per dbt data test.", (CHECK_NAME,), CHECK, is_per_setting=False)
 
+COMPILED_MODELS = Table(
+    "compiled_models",
+    "One row per dbt model, with the SQL that dbt compiled for it. A what-if runs that.",
+    (Column("place", "integer", "Each model comes after those that it reads."),),
+    (
+        Column("model", "varchar", "The model's name."),
+        Column("reads", "varchar[]", "The models and tables that it rests on, however indirectly."),
+        Column("statement", "varchar", "The statement that makes it."),
+    ),
+    is_per_setting=False,
+    schema="internal",
+)
+
 SWEEP_CELLS = Table(
     "sweep_cells",
     "One row per cell of a sweep. Each is a setting of the sweep's warehouse. In a run's there is none.",

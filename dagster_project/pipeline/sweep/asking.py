@@ -10,8 +10,9 @@ from dagster_project.pipeline.advice_step import Advisors
 from dagster_project.pipeline.plan import Plan, read_wordings
 from dagster_project.pipeline.run import reconcile
 from dagster_project.pipeline.runner import Runner
+from dagster_project.pipeline.step import Loaded
 from dagster_project.pipeline.steps import ADVICE, upstream
-from dagster_project.pipeline.sweep.worker import Loaded, Order
+from dagster_project.pipeline.sweep.worker import Order
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.advisors.budget import Budget
 from models.advisors.forecast import Forecast, forecasts

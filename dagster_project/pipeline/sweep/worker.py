@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from threadpoolctl import threadpool_limits
 
 from dagster_project.pipeline.runner import Runner
-from dagster_project.pipeline.step import Parameters, code_digest
+from dagster_project.pipeline.step import Loaded, Parameters, code_digest
 from dagster_project.pipeline.steps import ADVICE, STEPS
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.frames import Frames
@@ -29,15 +29,6 @@ WHO_WAS_ADVISED = {
     t.AGENT_VALUES: ("agent_id", "feature", "value"),
     t.FEATURES: ("feature", "role"),
 }
-
-
-@dataclass(frozen=True)
-class Loaded:
-    tables: Frames
-    fingerprint = "as ordered"
-
-    def load(self, tables: SettingTables) -> Frames:
-        return self.tables
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,13 @@ from dagster_project.pipeline.dataset_step import find_data, open_downloader
 from dagster_project.pipeline.options import COMMAND_LINE, Options
 from dagster_project.pipeline.plan import Plan, read_plan
 from dagster_project.pipeline.run_record import record_failure, recording_refusal
-from dagster_project.pipeline.step import code_digest
+from dagster_project.pipeline.step import Loaded, code_digest
 from dagster_project.pipeline.steps import ADVICE, STEPS
 from dagster_project.pipeline.sweep.asking import Asker, open_asker
 from dagster_project.pipeline.sweep.pools import Pool, dask_pool, local_pool
 from dagster_project.pipeline.sweep.worker import (
     CELL_TABLES,
     WHO_WAS_ADVISED,
-    Loaded,
     Order,
     StoredAdvice,
 )

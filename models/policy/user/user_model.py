@@ -29,6 +29,8 @@ NOT_IN_THE_DIGEST = {
 }  # fmt: skip
 """Where a policy is, and keys whose effect shows in its scores or leaves them alone."""
 
+LOADED = ("unpacked", "other_version", "_strange_types")
+
 
 class UntrustedError(InputError):
     """The policy could run code, and nobody has said that they trust it."""
@@ -63,6 +65,12 @@ class UserModel:
     def __getstate__(self) -> dict[str, Any]:
         """Leave behind what has been loaded. A sweep's worker loads the bytes itself."""
         return vars(replace(self))
+
+    def with_keys(self, policy: PolicyKeys) -> Self:
+        """Give the same model under other keys, without loading it again."""
+        changed = replace(self, policy=policy)
+        vars(changed).update({name: it for name, it in vars(self).items() if name in LOADED})
+        return changed
 
     @cached_property
     def fingerprint(self) -> str:
