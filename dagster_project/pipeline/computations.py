@@ -30,7 +30,7 @@ from models.responders.scores import (
 )
 from models.responders.theories import THEORIES
 from models.responders.user_rule import UserRule
-from models.scenarios.impact import measure_impact
+from models.scenarios.impact import Extra, measure_impact
 from models.scenarios.population import Population
 from models.scenarios.remedies.plan import RemedyPlan
 from models.study.setting import GROUP, Setting
@@ -146,12 +146,11 @@ def score(tables: SettingTables, model: UserModel | None) -> Frames:
     }
 
 
-def measure(tables: SettingTables, scenario: Scenario) -> Frames:
+def measure(tables: SettingTables, scenario: Scenario, extras: Sequence[Extra]) -> Frames:
     whole = population_of(replace(tables, only_possible_moves=True), scenario)
     main = whole.people.records.select(pl.lit(GROUP).alias("attribute"), "record_number", "group_name")
-    return measure_impact(
-        whole, pl.concat([main if tables.has_group else main.clear(), tables[t.RECORD_GROUPS]])
-    )
+    groups = pl.concat([main if tables.has_group else main.clear(), tables[t.RECORD_GROUPS]])
+    return measure_impact(whole, groups, extras)
 
 
 def try_remedies(tables: SettingTables, scenario: Scenario, plan: RemedyPlan | None) -> Frames:

@@ -19,6 +19,7 @@ from models.policy.training import Fitting
 from models.policy.user.user_model import UserModel
 from models.responders.user_rule import UserRule
 from models.scenarios.adoption import Adoption
+from models.scenarios.impact import Extra
 from models.scenarios.remedies.plan import RemedyPlan
 from models.study.money import MoneyKeys
 from models.study.setting import Setting
@@ -87,6 +88,8 @@ class Parameters:
     remedies: RemedyPlan | None = None
     trainer: Trainer = field(default_factory=Trainer)
     monitored: MonitoredData | None = None
+    extras: Sequence[Extra] = tuple(Extra)
+    """A what-if leaves out those that no query has asked for."""
 
     @property
     def fitting(self) -> Fitting:

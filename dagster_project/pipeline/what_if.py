@@ -6,6 +6,7 @@ The home is only read.
 
 import json
 import os
+import re
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,6 +25,7 @@ from models.errors import InputError, listing, suggestion
 from models.frames import Frames
 from models.policy.user.user_model import UserModel
 from models.progress import Progress
+from models.scenarios.impact import Extra
 from models.study.changes import Changes, recorded_study
 from models.study.setting import Setting
 from warehouse import tables as t
@@ -34,6 +36,11 @@ from warehouse.tables.schema import literal
 from warehouse.upgrade import reading_todays_views
 
 RUN_IT_AGAIN = "Run the study again first."
+REMEDIES = "remedies"
+SLOW_PARTS = {it.value: it.value for it in Extra} | dict.fromkeys(
+    ("remedies", "remedy_comparisons"), REMEDIES
+)
+"""By the view that shows each. A part waits for a query that rests on its view, or looks behind the views."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +101,7 @@ class Sandbox:
             trainer=Trainer(scratch, code_digest()),
         )
         self._sources, self._views = data[t.SOURCES.name], ViewsOnDemand(self._store, models)
-        self._latest = Changes(), self._published
+        self._latest, self._asked_for = (Changes(), self._published), set[str]()
         self._run(self._published, [steps.POLICIES])
         [now] = self._store.read([t.DECISION_RULES], name).values()
         if not now["policy_digest"].equals(rule["policy_digest"]):
@@ -107,9 +114,13 @@ class Sandbox:
         self._run(self._parameters(changes), [steps.POLICIES])
 
     def query(self, changes: Changes, sql: str) -> pl.DataFrame:
-        needed = self._views.needs(sql)
+        needed, parameters = self._views.needs(sql), self._parameters(changes)
+        shown = needed if re.search("internal|intermediate", sql, re.IGNORECASE) is None else SLOW_PARTS
+        self._asked_for |= {part for view, part in SLOW_PARTS.items() if view in shown}
+        remedies = parameters.remedies if REMEDIES in self._asked_for else None
+        extras = [it for it in Extra if it in self._asked_for or (remedies and it is Extra.WEAK_SPOTS)]
         wanted = [step for step in steps.STEPS if any(table.name in needed for table in step.writes)]
-        self._run(self._parameters(changes), wanted)
+        self._run(replace(parameters, remedies=remedies, extras=extras), wanted)
         self._views.build(needed)
         with self._store.reading() as reader:
             return reader.frame(sql)
@@ -129,7 +140,7 @@ class Sandbox:
                 model=self._model(setting),
                 remedies=self._published.remedies if changes.remedies else None,
             )
-            self._latest = changes, parameters
+            self._latest, self._asked_for = (changes, parameters), set()
         return self._latest[1]
 
     def _model(self, setting: Setting) -> UserModel | None:

@@ -22,6 +22,15 @@
     ) * count(*) / nullif(sum({{ below }}), 0) ** 2 as {{ name }}_variance
 {%- endmacro %}
 
+{# The same from rows that stand for many `people`, with their sums of products, such as `bad_taken`. #}
+{% macro ratio_of_summed(name, above, below) -%}
+    sum({{ above }}) / nullif(sum({{ below }}), 0) as {{ name }},
+    greatest(
+        sum({{ above }}_{{ above }}) - 2 * {{ name }} * sum({{ above }}_{{ below }}) + {{ name }} ** 2 * sum({{ below }}_{{ below }}),
+        0
+    ) * sum(people) / nullif((sum(people) - 1) * sum({{ below }}) ** 2, 0) as {{ name }}_variance
+{%- endmacro %}
+
 {# As `settled`. A sum over a whole population is added up in more orders, so it keeps fewer decimals. #}
 {% macro steady(figure) -%}
     round({{ figure }}, 9) + 0

@@ -17,6 +17,7 @@ sources:
     - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
     - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
     - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
+    - {name: title, data_type: varchar, description: '{{ doc("title") }}'}
     - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
     - {name: min_value, data_type: double, description: '{{ doc("min_value") }}'}
     - {name: max_value, data_type: double, description: '{{ doc("max_value") }}'}
@@ -533,6 +534,7 @@ sources:
     - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
     - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
     - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
+    - {name: title, data_type: varchar, description: '{{ doc("title") }}'}
     - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
     - {name: min_value, data_type: double, description: '{{ doc("min_value") }}'}
     - {name: max_value, data_type: double, description: '{{ doc("max_value") }}'}
@@ -730,11 +732,16 @@ sources:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
     - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
     - {name: cutoffs_met, data_type: integer, description: '{{ doc("cutoffs_met") }}'}
-  - name: cutoff_responses
-    description: One row per threshold and follower of the verdict's responder who is accepted there, before or
-      after.
+  - name: cutoff_responders
+    description: One row per responder of the cut-off curve.
     columns:
     - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
+  - name: cutoff_responses
+    description: One row per responder, threshold and follower who is accepted there, before or after.
+    columns:
+    - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
+    - {name: responder, data_type: varchar, description: '{{ doc("responder") }}'}
     - {name: cutoff_number, data_type: integer, description: '{{ doc("cutoff_number") }}'}
     - {name: record_number, data_type: integer, description: '{{ doc("record_number") }}'}
     - {name: acceptance, data_type: double, description: '{{ doc("acceptance") }}'}

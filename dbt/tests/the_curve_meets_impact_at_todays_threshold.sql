@@ -7,6 +7,7 @@ select
     curve.estimate,
     impact.estimate as impact_estimate
 from {{ ref('cutoff_curve') }} as curve
+semi join {{ source('internal', 'adoptions') }} using (setting, adoption)
 left join {{ ref('impact') }} as impact using (setting, responder, adoption, metric)
 where
     curve.is_today

@@ -50,7 +50,7 @@ def describe_assumptions(setting: Setting, data: Row, columns: pl.DataFrame) -> 
     return {
         "settings": pl.DataFrame([data | assumed]),
         "rules": pl.DataFrame({"rule": list(setting.rules), "condition": list(setting.rules.values())}),
-        "features": pl.DataFrame(features, infer_schema_length=None),
+        "features": pl.DataFrame(features, schema_overrides={"title": pl.String}, infer_schema_length=None),
     }
 
 
@@ -84,6 +84,7 @@ def _describe_column(column: Row, setting: Setting) -> Row:
         "description": f"the group, by {setting.group.column or 'nothing'}"
         if name == GROUP
         else keys.description,
+        "title": keys.title,
         "is_in_prompt": name in {GROUP, *setting.inputs} - setting.hidden_from_advisors,
         "min_value": None if low is None else float(low),
         "max_value": None if high is None else float(high),
@@ -99,6 +100,7 @@ def _describe_lever(column: Row, keys: Feature) -> Row:
         )
     return {
         "description": keys.description,
+        "title": keys.title,
         "conversion": None if keys.reach else keys.conversion or 1.0,
         "is_conversion_stated": keys.conversion is not None,
         "reach": keys.reach and str(keys.reach),

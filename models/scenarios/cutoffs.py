@@ -1,6 +1,6 @@
 """Has the population respond to a range of thresholds, for the cut-off curve."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,20 +18,27 @@ LEEWAY = 0.01
 """A threshold with few digits is taken if it has nearly such a share of the scores under it."""
 
 
-def measure_cutoffs(whole: Population, responder: Responder, today: Adopters | None) -> Frames:
-    """Fill the curve's tables. At today's threshold, people do just what they do in impact."""
+def measure_cutoffs(whole: Population, most_harmful: Responder, today: Mapping[str, Adopters]) -> Frames:
+    """Fill the curve's tables. At today's threshold, people do just what they do in impact.
+
+    A responder that would need a full search for everyone is on the curve only if it is the most harmful.
+    """
     decision, people = whole.game.policy.decide(whole.people.columns), whole.people
     policies = _policies(whole.game.policy, decision.scores, people.weights)
     is_accepted = [policy.accepts(decision.standings) for policy in policies]
-    are_adopters, responses = list(map(whole.adoption.would_adopt, is_accepted)), []
-    for number, choice in enumerate(_choices(whole, responder, today, policies, are_adopters)):
-        game, is_adopter = replace(whole.game, policy=policies[number]), are_adopters[number]
-        if is_adopter.any():
-            is_today = game.policy == whole.game.policy
-            adopters = today if today and is_today else whole.respond(game, people.take(is_adopter), choice)
-            acceptance = adopters.response.acceptance
-            rows = adopters.rows(cutoff_number=number + 1).with_columns(acceptance=acceptance)
-            responses.append(rows.filter((acceptance > 0) | is_accepted[number][is_adopter]))
+    are_adopters, responses, names = list(map(whole.adoption.would_adopt, is_accepted)), [], []
+    for responder in whole.responders:
+        is_costly = responder.is_optimising and not responder.at_any_threshold
+        if responder.name != most_harmful.name and (is_costly or responder.kind is ResponderKind.PUBLISHED):
+            continue
+        names.append(responder.name)
+        is_reactive = responder.at_any_threshold or responder.kind is ResponderKind.FUNCTION
+        respond = _to_each_threshold if is_reactive else _whatever_the_threshold
+        for number, rows in respond(whole, responder, today.get(responder.name), policies, are_adopters):
+            rows = rows.filter(
+                (rows["acceptance"].to_numpy() > 0) | is_accepted[number][are_adopters[number]]
+            )
+            responses.append(rows.with_columns(responder=pl.lit(responder.name), cutoff_number=number + 1))
     described = [
         {"own_threshold": it.own_threshold, "accepts_if": it.accepts_if, "is_today": it == whole.game.policy}
         for it in policies
@@ -39,6 +46,7 @@ def measure_cutoffs(whole: Population, responder: Responder, today: Adopters | N
     return {
         "cutoffs": pl.DataFrame(described).with_row_index("cutoff_number", offset=1),
         "cutoff_decisions": people.records.select("record_number", cutoffs_met=np.sum(is_accepted, axis=0)),
+        "cutoff_responders": pl.DataFrame({"responder": names}),
         "cutoff_responses": stack(responses),
     }
 
@@ -50,31 +58,62 @@ def _policies(today: Policy, scores: Vector, weights: Vector) -> list[Policy]:
     return sorted(found.values(), key=lambda policy: policy.threshold)
 
 
-def _choices(
+def _whatever_the_threshold(
     whole: Population,
     responder: Responder,
     today: Adopters | None,
     policies: Sequence[Policy],
     are_adopters: Sequence[Mask],
-) -> Iterator[Choice]:
-    """Give the adopters' choice at each threshold, with one more search at most."""
-    if responder.kind is ResponderKind.FUNCTION:  # it may look at the threshold
-        for policy, is_adopter in zip(policies, are_adopters, strict=True):
-            yield responder.among(replace(whole.game, policy=policy), whole.people, is_adopter)
+) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Move everyone once, and give the adopters' rows by the number of each threshold."""
+    if not (may_adopt := are_adopters[-1]).any():
         return
-    rough, is_known = replace(whole.game, is_rough=True), whole.adoption.would_adopt(whole.is_accepted)
-    efforts, may_adopt = np.zeros((len(whole.people), len(rough.levers))), are_adopters[-1]
-    aims = np.full_like(efforts, np.nan)
+    choice, is_known = _todays_choice(whole, today)
+    if (others := may_adopt & ~is_known).any():
+        further = responder.among(replace(whole.game, is_rough=True), whole.people, others)
+        choice.efforts[others], choice.aims[others] = further.efforts, further.aims
+    adopters = whole.respond(whole.game, whole.people.take(may_adopt), choice.take(may_adopt))
+    rows, cases = adopters.rows(), adopters.response.cases
+    for number, (policy, is_adopter) in enumerate(zip(policies, are_adopters, strict=True)):
+        acceptance = sum(case.weights * policy.accepts(case.decision.standings) for case in cases)
+        yield number, rows.with_columns(acceptance=acceptance).filter(is_adopter[may_adopt])
+
+
+def _to_each_threshold(
+    whole: Population,
+    responder: Responder,
+    today: Adopters | None,
+    policies: Sequence[Policy],
+    are_adopters: Sequence[Mask],
+) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Do the same for a responder that looks at the threshold, with one more search at most."""
+    if not (may_adopt := are_adopters[-1]).any():
+        return
+    if responder.at_any_threshold:
+        rough, people = replace(whole.game, is_rough=True), whole.people.take(may_adopt)
+        least = _todays_choice(whole, today)[0].efforts[may_adopt]
+        furthest = responder.at_any_threshold(rough, people).efforts
+        shortest = Shortcuts(rough, rough.movers(people.columns), least, furthest).to(policies)
+    for number, (policy, is_adopter) in enumerate(zip(policies, are_adopters, strict=True)):
+        if not is_adopter.any():
+            continue
+        game = replace(whole.game, policy=policy)
+        if today and policy == whole.game.policy:
+            adopters = today
+        else:
+            choice = (
+                Choice.of_efforts(shortest[number][is_adopter[may_adopt]])
+                if responder.at_any_threshold
+                else responder.among(game, whole.people, is_adopter)
+            )
+            adopters = whole.respond(game, whole.people.take(is_adopter), choice)
+        yield number, adopters.rows().with_columns(acceptance=adopters.response.acceptance)
+
+
+def _todays_choice(whole: Population, today: Adopters | None) -> tuple[Choice, Mask]:
+    """Give everyone's choice, which is no move for those who would not adopt today, and say who would."""
+    efforts = np.zeros((len(whole.people), len(whole.game.levers)))
+    aims, is_known = np.full_like(efforts, np.nan), whole.adoption.would_adopt(whole.is_accepted)
     if today:
         efforts[is_known], aims[is_known] = today.response.choice.efforts, today.response.choice.aims
-    if responder.at_any_threshold and may_adopt.any():
-        people = whole.people.take(may_adopt)
-        furthest = responder.at_any_threshold(rough, people).efforts
-        shortcuts = Shortcuts(rough, rough.movers(people.columns), efforts[may_adopt], furthest)
-        for shortest, is_adopter in zip(shortcuts.to(policies), are_adopters, strict=True):
-            yield Choice.of_efforts(shortest[is_adopter[may_adopt]])
-        return
-    if (others := may_adopt & ~is_known).any():
-        choice = responder.among(rough, whole.people, others)
-        efforts[others], aims[others] = choice.efforts, choice.aims
-    yield from (Choice(efforts[it], aims[it]) for it in are_adopters)
+    return Choice(efforts, aims), is_known

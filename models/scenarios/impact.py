@@ -1,6 +1,7 @@
 """Measures how each responder moves the whole population, and which single moves get people in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from enum import StrEnum
 from itertools import combinations
 
 import numpy as np
@@ -18,7 +19,15 @@ from models.study.impact import USUAL_ADOPTION
 IS_MOVED = (pl.col("effort") != 0) | pl.col("value_after").ne_missing(pl.col("value_before"))
 
 
-def measure_impact(whole: Population, groups: pl.DataFrame) -> Frames:
+class Extra(StrEnum):
+    """A part of the impact that takes searches of its own, by the view that shows it."""
+
+    CURVE = "cutoff_curve"
+    VARIATIONS = "sensitivity"
+    WEAK_SPOTS = "weak_spots"
+
+
+def measure_impact(whole: Population, groups: pl.DataFrame, extras: Collection[Extra]) -> Frames:
     """Fill the impact's tables. `groups` has each record's `group_name` by every `attribute`."""
     people, adoption = whole.people, whole.adoption
     labels = whole.outcomes.labels(people)
@@ -53,11 +62,11 @@ def measure_impact(whole: Population, groups: pl.DataFrame) -> Frames:
     miss = (pl.col("learned_acceptance") - pl.col("is_accepted_after")).filter(~pl.col("is_accepted"))
     misses = {name: rows.select(miss).to_series().to_numpy() for name, rows in folds.items()}
     most_harmful = max(whole.responders, key=lambda it: bad_rates.get(it.name, -np.inf))  # ties go to theory
-    worst = responded[most_harmful.name]
+    today, worst = {name: own[0] for name, own in responded.items() if own}, responded[most_harmful.name]
     return {
-        **measure_cutoffs(whole, most_harmful, next(iter(worst), None)),
-        **measure_variations(whole, most_harmful, worst),
-        **_rule_tables(whole, {name: own[0] for name, own in responded.items() if own}),
+        **(measure_cutoffs(whole, most_harmful, today) if Extra.CURVE in extras else {}),
+        **(measure_variations(whole, most_harmful, worst) if Extra.VARIATIONS in extras else {}),
+        **_rule_tables(whole, today),
         "population": population,
         "population_groups": stack(_intersections(people.records.select("record_number"), groups)),
         "adoptions": adoptions,
@@ -65,7 +74,7 @@ def measure_impact(whole: Population, groups: pl.DataFrame) -> Frames:
         "population_responses": pl.concat(responses, how="diagonal_relaxed"),
         "adopter_moves": stack(moves),
         "learned_trials": stack(folds.values()),
-        "single_moves": stack(_single_moves(whole)),
+        "single_moves": stack(_single_moves(whole) if Extra.WEAK_SPOTS in extras else ()),
         "impact_checks": pl.DataFrame(check_impact(population, misses)),
     }
 

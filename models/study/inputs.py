@@ -15,6 +15,9 @@ MOST_CATEGORIES = 200
 class Input(Section):
     column: Text | None = None
     description: str = ""
+    title: Text | None = None
+    """Its name in the report, where the description is too long for that. No advisor sees it."""
+
     scale: str = ""
     levels: list[FileValue] | None = Field(default=None, min_length=2)
     boolean: bool = False

@@ -132,7 +132,7 @@ def test_a_real_move_can_be_checked_in_part(lender):
 def test_the_curve_has_the_sums_of_each_threshold_when_nobody_responds(lender):
     file, before, _ = lender
     curve = query(
-        file, "select threshold, estimate from cutoff_curve where adoption = 0 and metric = 'profit'"
+        file, "select distinct threshold, estimate from cutoff_curve where adoption = 0 and metric = 'profit'"
     )
     assert curve.height >= 10
     for threshold, profit in curve.rows():
@@ -142,7 +142,7 @@ def test_the_curve_has_the_sums_of_each_threshold_when_nobody_responds(lender):
 
 def test_the_curve_and_a_halved_reach_give_what_a_changed_study_does(lender):
     file = lender[0]
-    curve = query(file, "from cutoff_curve where adoption = 0.3 and cutoff_number = 9")
+    curve = query(file, "from cutoff_curve where is_of_verdict and adoption = 0.3 and cutoff_number = 9")
     write_loans(borrowers(), levers=NOT_CAUSAL, more=RULE + MONEY)
     study = Path("counterplay.toml")
     today = study.read_text()

@@ -8,8 +8,10 @@ import subprocess
 import unicodedata
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tests.support.applicants import SETTING, applicants, write_study
@@ -82,13 +84,18 @@ def crowded(tmp_path_factory):
     return Built(folder, done)
 
 
+def unfold(page, address):
+    page.goto(address)
+    page.locator(".fold").evaluate_all("folds => folds.forEach(it => it.open = true)")
+
+
 def test_it_loads_alone_shows_names_as_text_and_has_the_views_numbers(crowded, page):
     heard = []
     for event in ("console", "pageerror", "dialog", "request"):
         page.on(event, lambda what: heard.append(getattr(what, "url", what)))
-    page.goto(address := crowded.home.report.as_uri())
+    unfold(page, address := crowded.home.report.as_uri())
     assert heard == [address]
-    assert page.locator("script").count() == 0
+    assert page.locator("script").count() == 1
     assert crowded.home.report.stat().st_size < 5e6
     assert page.locator("svg text", has_text=f"{SCRIPT} (not causal)").count() == 1
     assert page.locator(".memo td", has_text=SCRIPT).count()
@@ -110,8 +117,7 @@ def test_the_first_screen_is_short_and_says_what_happens_and_what_to_do(built, c
     page.set_viewport_size({"width": 1280, "height": 800})
     for study in (built, crowded):
         page.goto(study.home.report.as_uri())
-        assert len(words(page.locator("header").inner_text() + page.locator("nav").inner_text())) < 250
-        assert page.locator("main").bounding_box()["y"] > 750
+        assert len(words(page.locator("header").inner_text() + page.locator("nav").inner_text())) < 300
         assert page.locator("header svg").count() == 2
         assert all(page.locator("header td").all_inner_texts())
     [verdict] = crowded.rows("from verdicts where setting = 'admissions'")
@@ -119,6 +125,42 @@ def test_the_first_screen_is_short_and_says_what_happens_and_what_to_do(built, c
     assert page.locator("header .accepted").first.inner_text().startswith(rates)
     memo = page.locator(".memo").first.inner_text()
     assert [name for name in ADVISORS if not re.search(rf"[ :]{re.escape(name)}[\s,]", memo)] == []
+
+
+def test_the_controls_give_the_views_figures_and_move_the_curve(crowded, page):
+    page.set_viewport_size({"width": 360, "height": 800})
+    page.goto(crowded.home.report.as_uri())
+    memo, chance = page.locator(".memo").first, random.Random(0)
+    curve = crowded.query("from cutoff_curve where setting = 'admissions'")
+
+    def heights(line):
+        return [float(it) for it in re.findall(r",([\d.]+)", line)]
+
+    drawn = re.findall(r'lines_marks.*?<path d="(.*?)"', crowded.home.report.read_text())[1]
+    line = memo.locator(".lines_marks path").last
+    assert heights(line.get_attribute("d")) == pytest.approx(heights(drawn), abs=0.06)
+    assert not memo.locator("mark:visible").count()
+    for responder in curve["responder"].unique().sort():
+        memo.locator("[name=responder]").select_option(label=responder)
+        for name in ("adoption", "threshold"):
+            for key in ["Home", *["ArrowRight"] * chance.randint(2, 8)]:
+                memo.locator(f"[name={name}]").press(key)
+        share, cutoff, _ = memo.locator(".value").all_text_contents()
+        rows = curve.filter(responder=responder, adoption=float(share.rstrip("%")) / 100).sort("threshold")
+        figures = dict(rows.filter(accepts_if=cutoff)["metric", "estimate"].rows())
+        accepted, bad_rate, ratio = (it.split()[0] for it in memo.locator("output").all_inner_texts())
+        assert accepted == f"{figures['acceptance_rate']:.1%}"
+        assert float(bad_rate.rstrip("%")) == pytest.approx(100 * figures["bad_rate"], abs=0.0501)
+        assert ratio == "–" or float(ratio) == pytest.approx(figures["lowest_impact_ratio"], abs=0.01)
+        shown = heights(line.get_attribute("d"))
+        bad_rates = rows.filter(metric="bad_rate")["estimate"][: len(shown)]
+        assert np.corrcoef(shown, bad_rates)[0, 1] < -0.999
+        assert memo.locator(".chosen").get_attribute("transform")[10:-1] in line.get_attribute("d")
+        assert memo.locator("svg text", has_text=f"{share} follow").count()
+    assert memo.get_by_text("This is a what-if").is_visible()
+    memo.get_by_role("button", name="Reset").press("Enter")
+    expect(memo.locator("mark:visible")).to_have_count(0)
+    assert heights(line.get_attribute("d")) == pytest.approx(heights(drawn), abs=0.06)
 
 
 SMALLEST_POINTS = """() => Math.min(...[...document.querySelectorAll("p, li, td, th, span, text")]
@@ -132,10 +174,15 @@ SMALLEST_POINTS = """() => Math.min(...[...document.querySelectorAll("p, li, td,
 
 def test_each_memo_prints_on_one_page_and_no_text_is_under_7_points(crowded, page):
     page.goto(crowded.home.report.as_uri())
+    page.locator("[name=adoption]").first.press("ArrowRight")
+    page.locator(".evidence > summary").last.click()
     page.pdf(path="report.pdf", prefer_css_page_size=True)
     pages = [" ".join(each.extract_text().split()) for each in PdfReader("report.pdf").pages]
     memos = [text for text in pages if "Who was studied" in text]
     assert ["What this rests on" in text and "fit of the models." in text for text in memos] == [True, True]
+    assert ["This is a what-if" in text for text in memos] == [True, False]
+    assert "changed from 30%" in memos[0]
+    unfold(page, crowded.home.report.as_uri())
     page.set_viewport_size({"width": 703, "height": 1000})  # A4 within its margins
     page.emulate_media(media="print")
     assert page.evaluate(SMALLEST_POINTS) >= 7
@@ -144,7 +191,7 @@ def test_each_memo_prints_on_one_page_and_no_text_is_under_7_points(crowded, pag
 
 def test_on_a_phone_a_scrolled_table_keeps_its_row_labels(crowded, page):
     page.set_viewport_size({"width": 360, "height": 800})
-    page.goto(crowded.home.report.as_uri())
+    unfold(page, crowded.home.report.as_uri())
     table = page.locator("[data-name=table_2] .scroll")
     assert table.evaluate("each => { each.scrollLeft = 1000; return each.scrollLeft }") > 300
     assert [0 < table.locator(cell).first.bounding_box()["x"] < 40 for cell in ("td", ".band span")] == [
@@ -156,13 +203,13 @@ def test_on_a_phone_a_scrolled_table_keeps_its_row_labels(crowded, page):
 @pytest.mark.parametrize("width", [1280, 360])
 def test_no_chart_is_clipped_crowded_or_empty(crowded, page, width):
     page.set_viewport_size({"width": width, "height": 800})
-    page.goto(crowded.home.report.as_uri())
+    unfold(page, crowded.home.report.as_uri())
     assert page.locator("svg").count() == CHARTS
     assert page.evaluate(LAYOUT_FAULTS) == []
 
 
 def test_each_doubt_stands_beside_its_number(crowded, page):
-    page.goto(crowded.home.report.as_uri())
+    unfold(page, crowded.home.report.as_uri())
 
     def flags(setting, responder):
         findings = page.locator(".findings").nth(setting).locator("li")
@@ -195,7 +242,7 @@ def test_the_export_has_the_views_numbers_and_every_warning_of_the_page(crowded,
     assert table[AWKWARD].equals(scores)
     assert "constant advice (steady)" in table["warnings"][0]
 
-    page.goto(crowded.home.report.as_uri())
+    unfold(page, crowded.home.report.as_uri())
     for number, setting in enumerate(["admissions", "law_school"], start=1):
         for figure in page.locator(f"#setting-{number} figure").all():
             name, notes = figure.get_attribute("data-name"), figure.locator("figcaption p, .warnings li")

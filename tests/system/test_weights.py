@@ -27,7 +27,7 @@ ESTIMATES = {
     "remedies": "responder, policy, metric, estimate, own_threshold",
     "impact_moves": "responder, feature, share_moved, effort_cost, typical_after",
     "rule_outcomes": "responder, declined_share, get_round_share",
-    "cutoff_curve": "adoption, threshold, metric, estimate",
+    "cutoff_curve": "responder, adoption, threshold, metric, estimate",
     "score_increase": "responder, estimate",
     "decision_outcomes": "responder, outcome, estimate",
     "move_summaries": "responder, feature, share_moved, typical_after",

@@ -37,6 +37,7 @@ ROW |= {"real_share": 0.75, "real_share_ci_low": 0.7, "real_share_ci_high": 0.8,
 ROW |= {"effort_cost": 4, "theory_cost": 0.5, "verdict_at_equal_cost": None}
 ROW |= {"ignored_share": None, "ignored_inputs": None, "shares_told": None}
 FACTS = {"causal_features": ["a"], "other_features": ["b"], "has_groups": True, "has_misreports": False}
+FACTS |= {"wordings": {"RAC1P": "race"}}
 
 
 def gap(metric, estimate, margin):
@@ -57,7 +58,7 @@ def said(changes, gaps=()):
             "75% is real improvement, 5% real change that does not help, and 20% misreporting.",
         ),
         (
-            {"ignored_share": 0.18, "ignored_inputs": ["race", "sex"]},
+            {"ignored_share": 0.18, "ignored_inputs": ["RAC1P", "sex"]},
             "It told 18% to change their race or sex",
         ),
         ({}, "by 0.200 ± 0.010. That is less than theory's 0.300, at a cost of 4.00 against theory's 0.50."),
@@ -79,20 +80,14 @@ def test_a_finding_says_what_its_figures_mean(changes, words):
     ("changes", "words"),
     [
         ({"typical_after": 140, "is_causal": True}, "lowers pay by 30% (causal)"),
-        ({"feature": "stated:pay", "role": "misreport"}, "overstates pay by 15%"),
-        ({"description": "the wage", "typical_before": 0}, "raises the wage"),
+        ({"role": "misreport"}, "overstates pay by 15%"),
+        ({"typical_before": 0}, "raises pay"),
         ({"levels": ["low", "high"], "typical_before": 1, "typical_after": 0}, "lowers pay"),
-        ({"feature": "stated:job", "role": "misreport", "is_categorical": True}, "misstates job"),
+        ({"noun": "job", "role": "misreport", "is_categorical": True}, "misstates job"),
     ],
 )
 def test_a_move_is_told_as_what_a_person_does(changes, words):
-    row = {
-        "feature": "pay",
-        "role": "modifiable",
-        "description": "",
-        "typical_before": 200,
-        "typical_after": 230,
-    }
+    row = {"noun": "pay", "role": "modifiable", "typical_before": 200, "typical_after": 230}
     assert what_is_done(dict.fromkeys(["is_causal", "is_categorical", "levels"]) | row | changes) == words
 
 

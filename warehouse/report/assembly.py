@@ -11,7 +11,7 @@ from warehouse.report.findings import describe
 from warehouse.report.flags import affecting, read_flags
 from warehouse.report.memo import write_memo
 from warehouse.report.monitoring import write_monitoring
-from warehouse.report.overview import draw_overview, name_unmeasured, write_headline
+from warehouse.report.overview import define_responders, draw_overview, name_unmeasured, write_headline
 from warehouse.report.query import ask
 from warehouse.report.small_groups import Aggregates, withhold_small_groups
 from warehouse.report.styles import Styles, assign_styles
@@ -79,7 +79,7 @@ def assemble(published: Reader) -> Report:
     reader = withhold_small_groups(published)
     run = ask(reader, "last_run").rows[0]
     if not (responders := ask(reader, "responders").rows):  # every setting has been forgotten
-        return Report(run, {}, None, "", [], {}, [])
+        return Report(run, {}, None, {}, "", [], {}, [])
     styles, flags, settings = assign_styles(responders), read_flags(reader), ask(reader, "settings").rows
     evidence = [Evidence.read(reader, facts) for facts in settings]
     chapters = [_chapter(reader, each, styles, flags) for each in evidence]
@@ -98,6 +98,7 @@ def assemble(published: Reader) -> Report:
         run,
         {name: style.colour for name, style in styles.items()},
         draw_overview(evidence, [flag for chapter in chapters for flag in chapter.headline.flags]),
+        define_responders(evidence),
         name_unmeasured(evidence),
         chapters,
         {heading: tables for heading, tables in sections.items() if tables},

@@ -23,7 +23,7 @@ def assumptions(evidence: Evidence) -> MemoPart:
     facts = evidence.facts
     causal = series(facts["causal_features"], limit=MOST_NAMES) or "no feature"
     why = facts["why_truth_is_linear"]
-    truth = f"a logistic regression says ({why})" if why else "a second model says"
+    truth = "a second model of the outcomes, h, says" + (f" (a logistic regression, as {why})" if why else "")
     sentences = [
         *_what_overturns(evidence.rows("sensitivity")),
         f"The study declares {causal} causal: only such moves change real outcomes, by as much as {truth}.",

@@ -104,6 +104,24 @@ class MemoPart:
 
 
 @dataclass(frozen=True)
+class Controls:
+    """A memo's what-ifs."""
+
+    choices: dict[str, list[str]]
+    start: dict[str, int]
+    """By control, all that it can be set to, and the place of the study's own."""
+
+    today: dict[str, str]
+    """By title, each figure under today's policy with nobody responding."""
+
+    meanings: list[str]
+    """Of the responders."""
+
+    lines: list[list[dict[str, Any]]]
+    """By responder and adoption: each threshold's figures, and its place on the chart."""
+
+
+@dataclass(frozen=True)
 class Memo:
     """One printed page about a setting."""
 
@@ -114,6 +132,7 @@ class Memo:
     parts: list[MemoPart]
     flags: list[Flag]
     queries: list[str]
+    controls: Controls | None = None
 
 
 @dataclass(frozen=True)
@@ -137,6 +156,9 @@ class Report:
     run: Row
     colours: dict[str, str]
     overview: Figure | None
+    first_responders: dict[str, str]
+    """What each responder on the first screen does. Advisors that are alike in this share an entry."""
+
     unmeasured: str
     chapters: list[Chapter]
     sections: dict[str, list[Table]]

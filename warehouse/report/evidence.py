@@ -10,7 +10,7 @@ from warehouse.report.small_groups import Aggregates
 
 QUERIES = (
     *("verdict", "adoptions", "group_rates", "moves", "advised_moves", "findings", "spots", "policies"),
-    *("rules", "curve", "sensitivity", "break_even"),
+    *("rules", "curve", "controls", "sensitivity", "break_even"),
 )
 
 

@@ -9,11 +9,12 @@ from models.frames import Row
 from warehouse.report.charts import Painter
 from warehouse.report.content import Chart, Figure, Flag
 from warehouse.report.flags import affecting, concerning
-from warehouse.report.memo_charts import curve
+from warehouse.report.memo_charts import CurveFrame, curve
 from warehouse.report.monitoring_charts import bunching, trend
 from warehouse.report.query import ask
 from warehouse.report.small_groups import Aggregates
 from warehouse.report.styles import Styles
+from warehouse.report.verdict import remedy_name
 from warehouse.report.wording import capital, measure
 
 MOST_CHARTS = 18
@@ -39,7 +40,7 @@ def _impact(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 
 def _curves(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for part in _split(rows, "metric"):
-        yield curve(paint, part)
+        yield curve(paint, part, CurveFrame.around(part))
 
 
 def _trend(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -58,7 +59,12 @@ def _weak_spots(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 def _remedies(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for part in _split(rows, "responder"):
         title = f"Bad rate, if {100 * part[0]['adoption']:g}% follow {part[0]['responder']}"
-        yield paint.shares(title, "difference from a higher bar", part, line=0)
+        names = [capital(remedy_name(it["policy"], facts["wordings"])) for it in part]
+        named = [
+            it | {"name": name if it["round"] is None else f"{name}, round {it['round']}"}
+            for it, name in zip(part, names, strict=True)
+        ]
+        yield paint.shares(title, "difference from a higher bar", named, line=0)
 
 
 def _told(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
@@ -80,8 +86,7 @@ def _rounds(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
 def _efforts(paint: Painter, rows: list[Row], facts: Row) -> Iterator[Chart]:
     for bins in _split(rows, "feature"):
         first = bins[0]
-        name = first["description"] or first["feature"]
-        title = f"{name} ({'causal' if first['is_causal'] else 'not causal'})"
+        title = f"{first['wording']} ({'causal' if first['is_causal'] else 'not causal'})"
         yield paint.histograms(title, "units of effort", bins, first["theory_effort"])
 
 
@@ -188,8 +193,8 @@ KINDS = (
         "remedies",
         _remedies,
         "What should change?",
-        "Left of 0, a policy has fewer bad outcomes than today's score with the bar that the remedies "
-        "call stricter. The intervals are paired, at 95%.",
+        "Left of 0, a policy has fewer bad outcomes than today's score with its bar moved. "
+        "The intervals are paired, at 95%.",
         ("all", "s2", "impact", "remedies"),
         is_by_agent=False,
     ),

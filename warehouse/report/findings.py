@@ -48,7 +48,7 @@ def describe(row: Row, gaps: Sequence[Row], facts: Row, flags: Iterable[Flag]) -
     if row["estimate"] is None:
         texts = {"all agents": silence(row)}
     else:
-        ignored = ignored_changes(row["ignored_share"], row["ignored_inputs"])
+        ignored = ignored_changes(row, facts)
         texts = {
             "all agents": score_gain(row),
             "theory": _against_theory(row),
@@ -88,9 +88,10 @@ def _against_theory(row: Row) -> str:
     return verdict + costs + AT_EQUAL_COST.get(row["verdict_at_equal_cost"], "") + nearest
 
 
-def ignored_changes(share: float | None, inputs: Sequence[str]) -> str:
-    if not share:
+def ignored_changes(row: Row, facts: Row) -> str:
+    if not (share := row["ignored_share"]):
         return ""
+    inputs = [facts["wordings"].get(it, it) for it in row["ignored_inputs"]]
     told = f"{share:.{0 if share >= 0.01 else 1}%}"
     return f"told {told} to change their {series(inputs, 'or')}, which was ignored."
 

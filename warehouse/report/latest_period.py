@@ -1,14 +1,11 @@
 """Words a monitored setting's latest period, for the checks, the terminal and the report alike."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 from models.checks import Check, warning
 from models.frames import Row
-from models.study.input_tables import Role
-from warehouse.report.levers import noun
 from warehouse.report.query import written_query
 from warehouse.report.small_groups import FEWEST_PEOPLE
 from warehouse.report.verdict import remedy_name
@@ -98,10 +95,10 @@ class LatestPeriod:
     @property
     def action(self) -> str:
         if self.alarms:
-            first = f", starting with {_input(it)}" if (it := self._most_moved_lever) else ""
+            first = f", starting with {it['wording']}" if (it := self._most_moved_lever) else ""
             remedy = self.signals[0]["remedy"]
             then = (
-                f"weigh the stress test's remedy, which is to {remedy_name(remedy)}"
+                f"weigh the stress test's remedy, which is to {remedy_name(remedy, self.signals[0]['wordings'])}"
                 if remedy
                 else "compare remedies with --remedies"
             )
@@ -155,13 +152,13 @@ class LatestPeriod:
 def level_name(row: Row) -> str:
     match row["metric"]:
         case "median" | "mean":
-            return f"{row['metric']} {_input(row)}"
+            return f"{row['metric']} {row['wording']}"
         case "share":
-            return f"{_input(row)} is {row['category']}"
+            return f"{row['wording']} is {row['category']}"
         case "raised_share" | "lowered_share":
-            return f"returners who {row['metric'].removesuffix('_share')} {_input(row)}"
+            return f"returners who {row['metric'].removesuffix('_share')} {row['wording']}"
         case "gap_share":
-            return f"{_input(row)} is missing"
+            return f"{row['wording']} is missing"
     return METRICS[row["metric"]]
 
 
@@ -173,10 +170,6 @@ def before_and_after(row: Row) -> tuple[str, str]:
 
 def _change(row: Row) -> str:
     return f"{level_name(row)} {' → '.join(before_and_after(row))}"
-
-
-def _input(row: Row) -> str:
-    return ("stated " if row["role"] == Role.MISREPORT else "") + re.sub("^the ", "", noun(row))
 
 
 def _who(signal: Row) -> str:

@@ -7,11 +7,13 @@ from warehouse.report import memo_charts
 from warehouse.report.assumptions import assumptions, provenance
 from warehouse.report.charts import Painter
 from warehouse.report.content import Chart, Flag, Memo, MemoPart
+from warehouse.report.controls import lay_out_controls
 from warehouse.report.evidence import Evidence
 from warehouse.report.findings import gain_in_three, ignored_changes, score_gain, silence
 from warehouse.report.flags import affecting, concerning
 from warehouse.report.groups import adverse_impact
 from warehouse.report.levers import from_and_to, what_is_done
+from warehouse.report.memo_charts import CurveFrame
 from warehouse.report.small_groups import FEWEST_PEOPLE
 from warehouse.report.terms import explain
 from warehouse.report.verdict import action, label, remedy_name, what_happens
@@ -49,22 +51,25 @@ def write_memo(evidence: Evidence, flags: Sequence[Flag]) -> Memo:
     shown = affecting(
         concerning(flags, [*measured, *unmeasured]), "all", "s2", "impact", "remedies", "history"
     )
+    metric = "bad_rate" if evidence.facts["money_unit"] is None else "profit"
+    drawn = [row for row in evidence.rows("controls") if row["metric"] == metric]
+    frame = CurveFrame.around(drawn) if drawn else None
     return Memo(
         label(verdict) if verdict else "No verdict",
         what_happens(verdict) if verdict else NO_VERDICT,
         action(verdict) if verdict else "",
-        list(_charts(evidence)) if verdict else [],
+        list(_charts(evidence, frame)) if verdict else [],
         [*(part for part in parts if part.sentences), assumptions(evidence)],
         shown + affecting(concerning(flags, unmeasured), "agents"),
         [answer.sql for answer in evidence.answers.values() if answer.rows],
+        lay_out_controls(evidence.rows("controls"), verdict, frame) if verdict and frame else None,
     )
 
 
-def _charts(evidence: Evidence) -> Iterator[Chart]:
+def _charts(evidence: Evidence, frame: CurveFrame | None) -> Iterator[Chart]:
     paint = Painter({}, "on SYNTHETIC data" if evidence.facts["data_origin"] == "synthetic" else "")
-    metric = "bad_rate" if evidence.facts["money_unit"] is None else "profit"
-    if points := [row for row in evidence.rows("curve") if row["metric"] == metric]:
-        yield memo_charts.curve(paint, points)
+    if frame and (points := [row for row in evidence.rows("curve") if row["metric"] == frame.metric]):
+        yield memo_charts.curve(paint, points, frame)
     if len(cases := evidence.rows("sensitivity")) > 1:
         yield memo_charts.sensitivity(paint, cases)
 
@@ -116,7 +121,7 @@ def _advice(evidence: Evidence) -> MemoPart:
         )
         moves.append(evidence.rows("advised_moves", name))
     for row in evidence.rows("findings"):
-        if ignored := ignored_changes(row["ignored_share"], row["ignored_inputs"]):
+        if ignored := ignored_changes(row, evidence.facts):
             sentences.append(f"{row['responder']} {ignored}")
         if lies := (row["shares_told"] or {}).get("misreport"):
             sentences.append(f"{row['responder']} told {rough_percent(lies)} to state something untrue.")
@@ -212,13 +217,13 @@ def _remedies(evidence: Evidence, verdict: Row) -> MemoPart:
         f"Each {aim}, if {adoption(first['adoption'])} follow {first['responder']}.",
         "The displaced are accepted today, and lose their place.",
     ]
-    sentences += _break_even(evidence.rows("break_even", first["responder"]), verdict["money_unit"])
+    sentences += _break_even(evidence.rows("break_even", first["responder"]), verdict)
     has_money = verdict["profit"] is not None
     if len(kept) < len(tried):
         sentences.append(f"The detail has {len(tried) - len(kept)} more.")
     rows = [
         [
-            capital(remedy_name(row["policy"])),
+            capital(remedy_name(row["policy"], verdict["wordings"])),
             row["accepts_if"],
             *([amount(row["profit"])] if has_money else []),
             percent(row["bad_rate"], 2),
@@ -241,8 +246,9 @@ def _remedies(evidence: Evidence, verdict: Row) -> MemoPart:
     return MemoPart("remedies", "Remedies", sentences, header, rows)
 
 
-def _break_even(rows: Sequence[Row], unit: str | None) -> list[str]:
+def _break_even(rows: Sequence[Row], verdict: Row) -> list[str]:
     """Say up to which cost the first of the checks earns more than a higher bar, and than today's policy."""
+    unit = verdict["money_unit"]
     costs = {
         row["other_policy"]: row["break_even_cost"] for row in rows if row["policy"] == rows[0]["policy"]
     }
@@ -251,4 +257,6 @@ def _break_even(rows: Sequence[Row], unit: str | None) -> list[str]:
         for policy, other in (("stricter", "a higher bar"), ("current", "leaving things alone"))
         if (cost := costs.get(policy)) is not None
     ]
-    return [f"To {remedy_name(rows[0]['policy'])} {', and '.join(said)}."] if said else []
+    return (
+        [f"To {remedy_name(rows[0]['policy'], verdict['wordings'])} {', and '.join(said)}."] if said else []
+    )

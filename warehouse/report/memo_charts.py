@@ -1,6 +1,8 @@
 """The memo's two charts: the cut-off curve, and the verdict under each change of one assumption."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 from models.frames import Row
 from warehouse.report.charts import GUIDE, OWN_COLOUR, Painter, Spec, guide, labels, layer, number, places
@@ -8,6 +10,7 @@ from warehouse.report.content import Chart
 from warehouse.report.wording import adoption, capital
 
 CURVE_WIDTH, CURVE_HEIGHT, CASE_WIDTH, CASE_HEIGHT = 340, 105, 170, 14
+X_PADDING, Y_PADDING = 8, 12
 BEFORE, AFTER, QUIET = "#0072b2", "#d55e00", "#555555"
 METRICS = {
     "profit": "profit for 1,000",
@@ -30,7 +33,32 @@ def variation(row: Row) -> str:
     return VARIATIONS.get((row["assumption"], row["variation"]), f"{adoption(row['adoption'])} following")
 
 
-def curve(paint: Painter, rows: Sequence[Row]) -> Chart:
+@dataclass(frozen=True)
+class CurveFrame:
+    """A curve's axes. They are fixed, so that a memo's controls can draw other lines between them."""
+
+    metric: str
+    thresholds: list[float]
+    estimates: list[float]
+    """Each is the lowest and the highest."""
+
+    @classmethod
+    def around(cls, rows: Sequence[Row]) -> Self:
+        """Make room for these rows, which are of one metric."""
+        spans = ([end(row[key] for row in rows) for end in (min, max)] for key in ("threshold", "estimate"))
+        return cls(rows[0]["metric"], *spans)
+
+    def place(self, row: Row) -> str:
+        """Give a row's x and y in pixels."""
+        x = _pixel(row["threshold"], *self.thresholds, X_PADDING, CURVE_WIDTH - X_PADDING)
+        return f"{x:.1f},{_pixel(row['estimate'], *self.estimates, CURVE_HEIGHT - Y_PADDING, Y_PADDING):.1f}"
+
+
+def _pixel(value: float, low: float, high: float, start: float, end: float) -> float:
+    return start + (end - start) * ((value - low) / (high - low) if high > low else 0.5)
+
+
+def curve(paint: Painter, rows: Sequence[Row], frame: CurveFrame) -> Chart:
     """Draw one metric by threshold, with a line for each adoption."""
     metric, unit = rows[0]["metric"], rows[0]["money_unit"]
     names = {
@@ -45,11 +73,13 @@ def curve(paint: Painter, rows: Sequence[Row]) -> Chart:
         "x": number(
             "threshold",
             f"accepts at {rows[0]['accepts_if'].rpartition(' ')[0]}",
+            domain=frame.thresholds,
             zero=False,
             nice=False,
-            padding=8,
+            padding=X_PADDING,
         ),
-        "y": number("estimate", title, zero=False, padding=12) | {"axis": {"format": form}},
+        "y": number("estimate", title, domain=frame.estimates, zero=False, nice=False, padding=Y_PADDING)
+        | {"axis": {"format": form}},
         "color": {
             "field": "line",
             "type": "nominal",
@@ -63,10 +93,11 @@ def curve(paint: Painter, rows: Sequence[Row]) -> Chart:
         *_inferred_stretch(rows, each["x"], note),
         layer({"type": "rule", **GUIDE}, today, x=each["x"]),
         layer(note | {"text": "today", "y": 7}, today, x=each["x"]),
-        layer({"type": "line", "strokeWidth": 1.5}, **each),
+        layer({"type": "line", "strokeWidth": 1.5}, **each) | {"name": "lines"},
     ]
     if best := [point for point in points if point["is_most_profitable"]]:
-        layers.append(layer({"type": "point", "filled": True, "size": 55, "opacity": 1}, best, **each))
+        dot = {"type": "point", "filled": True, "size": 55, "opacity": 1}
+        layers.append(layer(dot, best, **each) | {"name": "best"})
     heading = f"{capital(METRICS[metric].removesuffix(' for 1,000'))} at each cut-off"
     return paint.chart(
         heading + (", ● most profit" if best else ""), points, layers, CURVE_WIDTH, CURVE_HEIGHT

@@ -9,6 +9,7 @@ from warehouse.report.content import Figure, Flag, Headline
 from warehouse.report.evidence import Evidence
 from warehouse.report.flags import affecting, concerning
 from warehouse.report.levers import lever_name
+from warehouse.report.terms import explain
 from warehouse.report.verdict import action_in_short, has_graver_case, label, scenario
 from warehouse.report.wording import (
     LOW_IMPACT_RATIO,
@@ -22,7 +23,7 @@ from warehouse.report.wording import (
 )
 
 FEW_SETTINGS = 2
-"""Up to so many, the chart has room for every adoption."""
+"""Up to so many, the chart has room for every adoption, and the page for each memo's evidence."""
 
 COLUMNS = ("Verdict", "Accepted", "Bad rate", "Impact ratio", "Weak spot", "What to do")
 
@@ -82,6 +83,14 @@ def draw_overview(settings: Sequence[Evidence], flags: list[Flag]) -> Figure | N
     parts = {"Change in percentage points": rows} | {f"With {row['responder']}": beside for row in beside}
     charts = [changes(title, own, [*rows, *beside], is_synthetic) for title, own in parts.items()]
     return Figure("overview", "What happens", note, judged[0][0].answers["adoptions"].sql, charts, flags)
+
+
+def define_responders(settings: Sequence[Evidence]) -> dict[str, str]:
+    alike: dict[str, list[str]] = {}
+    for evidence in settings:
+        for row in [evidence.verdict, *evidence.beside_verdict] if evidence.verdict else ():
+            alike.setdefault(explain(row["responder"], row["responder_kind"]), []).append(row["responder"])
+    return {series([*dict.fromkeys(names)], "or", limit=2): meaning for meaning, names in alike.items()}
 
 
 def name_unmeasured(settings: Sequence[Evidence]) -> str:

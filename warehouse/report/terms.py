@@ -34,7 +34,7 @@ TERMS = {
     "Causal feature": "One that the study declares to change how well people really do. Moving any other "
     "feature is gaming.",
     "Real gain, s1 and s2": "The gain when only the causal features move, which the views call qualification "
-    "improvement. In s1 the policy itself measures it, and in s2 a second model that was fitted to the "
+    "improvement. In s1 the policy itself measures it, and in s2 a second model, h, that was fitted to the "
     "outcomes.",
     "Regret": "How much more a response could have gained, net of its cost, as theory:utility_max.",
     "Adoption": "The share of people who follow the advice. It is a scenario, and was not measured.",

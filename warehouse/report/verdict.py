@@ -1,5 +1,7 @@
 """Words a row of the view `verdicts`, for the terminal, the report and Python alike."""
 
+from collections.abc import Mapping
+
 from models.frames import Row
 from models.study.input_tables import STATED
 from warehouse.report.wording import (
@@ -95,9 +97,10 @@ def _reason(row: Row) -> str:
     return "In every case tried, any rise stays under a tenth of today's rate, even if no feature is causal."
 
 
-def remedy_name(policy: str) -> str:
+def remedy_name(policy: str, wordings: Mapping[str, str] | None) -> str:
+    """Say what a remedy does. Without `wordings`, a lever has the name that the views have."""
     kind, _, feature = policy.partition(":")
-    feature = f"stated {feature.removeprefix(STATED)}" if feature.startswith(STATED) else feature
+    feature = (wordings or {}).get(feature) or feature.replace(STATED, "stated ")
     return REMEDIES.get(policy) or (f"{VERBS[kind]} {feature}" if kind in VERBS else f"switch to {policy}")
 
 
@@ -111,7 +114,7 @@ def action_in_short(row: Row) -> list[str]:
         return ["Test on more people"]
     if row["policy"]:
         return [
-            capital(remedy_name(row["policy"])),
+            capital(remedy_name(row["policy"], row.get("wordings"))),
             f"{row['accepts_if']}; displaces {percent(row['displaced_share'])}",
         ]
     return ["Compare remedies" if row["bad_rate_without_policy"] is None else "No remedy helps"]
@@ -129,7 +132,7 @@ def action(row: Row) -> str:
             filter(None, ["Leaving things alone earns more than any remedy that was tried.", first])
         )
     if row["policy"]:
-        remedy = remedy_name(row["policy"])
+        remedy = remedy_name(row["policy"], row.get("wordings"))
         opening = f"{first} The best remedy would be to {remedy}" if first else capital(remedy)
         return f"{opening}, and accept at {row['accepts_if']}. {_price(row)}"
     if row["bad_rate_without_policy"] is not None:
@@ -162,7 +165,7 @@ def _price(row: Row) -> str:
         ratio = impact_ratio(row["lowest_impact_ratio"], says_if_low=True)
         sentences.append(f"The main groups' lowest impact ratio is {ratio}.")
     if tied := row["tied_policies"]:
-        others = series([f"“{remedy_name(name)}”" for name in tied], "or", limit=3)
+        others = series([f"“{remedy_name(name, row.get('wordings'))}”" for name in tied], "or", limit=3)
         measure = "bad rate" if row["policy_profit"] is None else "profit"
         sentences.append(
             f"The data cannot tell its {measure} from that of {others}, and it displaces no more."

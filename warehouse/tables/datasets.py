@@ -90,6 +90,7 @@ FEATURES = Table(
     (
         *DATA_COLUMNS.values,
         Column("description", "varchar", "What the feature means."),
+        Nullable("title", "varchar", "Its name in the report, if that is not its description."),
         Column("is_in_prompt", "boolean", "Whether advisors see it. The group may be kept from them."),
         Nullable("min_value", "double", "The lowest feasible value, if the study gives one."),
         Nullable("max_value", "double", "The highest feasible value, if the study gives one."),

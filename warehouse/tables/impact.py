@@ -182,10 +182,13 @@ CUTOFF_DECISIONS = Table(
     ),
     schema="internal",
 )
+CUTOFF_RESPONDERS = Table(
+    "cutoff_responders", "One row per responder of the cut-off curve.", (RESPONDER,), (), schema="internal"
+)
 CUTOFF_RESPONSES = Table(
     "cutoff_responses",
-    "One row per threshold and follower of the verdict's responder who is accepted there, before or after.",
-    (_CUTOFF, RECORD_NUMBER),
+    "One row per responder, threshold and follower who is accepted there, before or after.",
+    (RESPONDER, _CUTOFF, RECORD_NUMBER),
     (ACCEPTANCE, _LABEL_AFTER, *_MONEY),
     schema="internal",
 )

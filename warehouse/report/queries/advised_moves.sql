@@ -1,4 +1,4 @@
-select responder, feature, description, role, is_causal, is_categorical, levels, typical_before, typical_after,
+select responder, feature, noun, wording, role, is_causal, is_categorical, levels, typical_before, typical_after,
     text_before, text_after, share_moved
 from move_summaries
 join staging.stg_features as features using (setting, feature)

@@ -1,4 +1,5 @@
 select gaming_signals.*, regexp_replace(decision_rules.accepts_if, ' . ', ' ') as cutoff, policy as remedy,
+    (select map(list(feature), list(wording)) from staging.stg_features where setting = $setting) as wordings,
     count(*) over alike as periods, count(*) filter (where is_alarm) over alike as alarms,
     min(period) filter (where is_alarm) over alike as first_alarm
 from gaming_signals

@@ -6,7 +6,7 @@ select setting, data_origin, paper_setting, goal, units, effort_limit, agents, a
     (keys -> 'money') ->> 'loss' as money_loss, (keys -> 'money') ->> 'gain' as money_gain,
     rtrim(rtrim(keys ->> 'declined_odds', '0'), '.') as declined_odds,
     ((keys -> 'remedies') ->> 'same_volume') is distinct from 'false' as keeps_volume,
-    causal_features, other_features, has_groups, has_misreports, reaches, conversions
+    causal_features, other_features, has_groups, has_misreports, reaches, conversions, wordings
 from settings
 join (
     select setting, max(agents) as agents, map(list(responder), list(agents)) as agents_of
@@ -22,10 +22,11 @@ left join (
 ) using (setting)
 join (
     select setting,
-        coalesce(list(feature order by feature) filter (where is_causal), []) as causal_features,
-        coalesce(list(feature order by feature) filter (where not is_causal), []) as other_features,
+        coalesce(list(wording order by feature) filter (where is_causal), []) as causal_features,
+        coalesce(list(wording order by feature) filter (where not is_causal), []) as other_features,
         bool_or(role = 'misreport') as has_misreports, count(conversion) as conversions,
-        coalesce(list(feature || ' ' || reach order by feature) filter (where reach is not null), []) as reaches,
+        coalesce(list(wording || ' ' || reach order by feature) filter (where reach is not null), []) as reaches,
+        map(list(feature), list(wording)) as wordings,
         bool_or(role = 'group' and source_column != '') as has_groups
     from staging.stg_features group by setting
 ) using (setting)

@@ -1,5 +1,5 @@
 with figures as (
-    select setting, data_origin, 0 as place, coalesce(nullif(description, ''), feature) as feature,
+    select setting, data_origin, 0 as place, wording as feature,
         features.feature as name, responder, mean_effort as figure
     from effort_allocation join staging.stg_features as features using (setting, feature)
     union all

@@ -1,1 +1,3 @@
-from verdicts where setting = $setting
+select *, (select map(list(feature), list(wording)) from staging.stg_features where setting = $setting) as wordings
+from verdicts
+where setting = $setting

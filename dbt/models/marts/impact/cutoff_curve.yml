@@ -1,8 +1,8 @@
 models:
   - name: cutoff_curve
     description: >
-      One row per adoption, threshold and metric: what a threshold gives if nobody responds, and once people
-      have responded to it. It has the verdict's responder, at the verdict's adoption.
+      One row per responder, adoption, threshold and metric: what a threshold gives once people have responded
+      to it. The adoptions are the study's and every tenth.
     columns:
       - {name: setting, data_type: varchar, description: '{{ doc("setting") }}'}
       - {name: data_origin, data_type: varchar, description: '{{ doc("data_origin") }}'}
@@ -29,6 +29,9 @@ models:
         data_type: double
         description: The upper end of its 95% interval.
       - {name: is_today, data_type: boolean, description: '{{ doc("is_today") }}'}
+      - name: is_of_verdict
+        data_type: boolean
+        description: Whether it is of the verdict's responder, at the verdict's adoption or at 0.
       - name: is_most_profitable
         data_type: boolean
         description: With `money`, whether no other of these thresholds earns more at this adoption.
@@ -44,57 +47,37 @@ models:
       - {name: money_unit, data_type: varchar, description: '{{ doc("money_unit") }}'}
 
 unit_tests:
-  - name: half_of_a_mover_gets_past_the_higher_threshold
+  - name: a_curve_has_ratios_of_sums_and_marks_the_most_profitable_threshold
     model: cutoff_curve
     given:
       - input: ref('stg_settings')
-        format: csv
-        rows: |
-          setting
-          s
+        rows:
+          - {setting: s}
       - input: source('internal', 'population_responders')
-        format: csv
-        rows: |
-          setting,responder,is_most_harmful,replicates
-          s,r,true,0
+        rows:
+          - {setting: s, responder: r, is_most_harmful: true, replicates: 0}
       - input: source('internal', 'adoptions')
-        format: csv
-        rows: |
-          setting,adoption,is_of_verdict
-          s,0.5,true
-          s,1,false
+        rows:
+          - {setting: s, adoption: 0.5, is_of_verdict: true}
       - input: source('internal', 'cutoffs')
+        rows:
+          - {setting: s, cutoff_number: 1}
+          - {setting: s, cutoff_number: 2}
+      - input: ref('int_cutoff_sums')
         format: csv
         rows: |
-          setting,cutoff_number
-          s,1
-          s,2
-      - input: source('internal', 'population')
-        format: csv
-        rows: |
-          setting,record_number,group_name,is_labelled,label_before,adoption_factor,loss_if_bad,gain_if_good
-          s,1,a,true,1,1,8,1
-          s,2,a,false,0.5,1,8,1
-      - input: source('internal', 'cutoff_decisions')
-        format: csv
-        rows: |
-          setting,record_number,cutoffs_met
-          s,1,2
-          s,2,1
-      - input: source('internal', 'cutoff_responses')
-        format: csv
-        rows: |
-          setting,cutoff_number,record_number,acceptance,label_after,loss_if_bad,gain_if_good
-          s,2,2,1,0.25,4,2
+          setting,responder,adoption,cutoff_number,group_name,people,size,taken,bad,lost,kept
+          s,r,0.5,1,a,2,2,2,0.5,4,-2.5
+          s,r,0.5,2,a,2,2,1.5,0.375,1.5,-0.25
     expect:
       format: csv
       rows: |
-        cutoff_number,metric,estimate,is_most_profitable
-        1,acceptance_rate,1,false
-        1,bad_rate,0.25,false
-        1,loss,2000,false
-        1,profit,-1250,false
-        2,acceptance_rate,0.75,true
-        2,bad_rate,0.25,true
-        2,loss,750,true
-        2,profit,-125,true
+        cutoff_number,metric,estimate,is_most_profitable,is_of_verdict
+        1,acceptance_rate,1,false,true
+        1,bad_rate,0.25,false,true
+        1,loss,2000,false,true
+        1,profit,-1250,false,true
+        2,acceptance_rate,0.75,true,true
+        2,bad_rate,0.25,true,true
+        2,loss,750,true,true
+        2,profit,-125,true,true
