@@ -1,10 +1,8 @@
 """A what-if gives what a full run of the changed study gives, and leaves the home alone."""
 
 import gc
-import os
 import pickle
 import signal
-import threading
 from contextlib import chdir
 from pathlib import Path
 
@@ -135,9 +133,10 @@ def test_two_what_ifs_do_not_mix_and_one_outlives_an_interrupt(studied):
     lenient, strict = (results.what_if("coefficients", threshold=it) for it in (0.3, 0.8))
     rates = [it.verdicts["acceptance_rate_today"].item() for it in (lenient, strict, lenient)]
     assert rates[0] == rates[2] > rates[1]
-    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    signal.signal(signal.SIGALRM, signal.default_int_handler)  # what Ctrl-C does
+    signal.alarm(1)
     with pytest.raises(KeyboardInterrupt):
-        strict.sql("select sum(hash(range)) from range(100000000000)")
+        strict.sql("select sum(hash(range)) from range(20000000000)")
     assert strict.verdicts["acceptance_rate_today"].item() == rates[1]
     assert results.what_if("fitted", remedies=False).sql("from remedies").is_empty()
 
