@@ -28,6 +28,7 @@ bench: $(INSTALLED)  ## Print every speed and memory ratio. The rivals get an en
 	$(BIN)/uv pip install --quiet --python .venv/rivals dice-ml inspect-ai mistralrs openai
 	$(BIN)/python benchmarks/embedded.py .venv/rivals/bin/python
 	$(BIN)/python benchmarks/whole_study.py $(COUNTERPLAY_TEST_DATA)/data
+	$(BIN)/python benchmarks/what_if.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/default_advisor.py $(COUNTERPLAY_TEST_DATA)/data
 	$(BIN)/python benchmarks/reader.py
 	$(BIN)/python benchmarks/learned.py

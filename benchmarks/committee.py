@@ -6,14 +6,12 @@ It runs the case `lending-club`, from the folder beside the data. The plain side
 skips the curve and the variations, so that their views are empty and their charts are not drawn.
 """
 
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from measuring import measure, show
+from measuring import lending_club, measure, show
 
 PAIRS = 5
 WHOLE = "from counterplay.cli.app import main; main()"
@@ -25,11 +23,7 @@ impact.measure_cutoffs = impact.measure_variations = lambda *_: {{}}
 
 
 def main(data: Path, folder: Path) -> None:
-    shutil.copytree(
-        data.parent / "cases" / "lending-club", case := folder / "case", copy_function=shutil.copyfile
-    )
-    case.chmod(0o700)
-    subprocess.run([sys.executable, "make.py", data.parent], cwd=case, check=True)
+    case = lending_club(data, folder)
     (case / "plain.toml").write_text((case / "counterplay.toml").read_text().partition("rules =")[0])
 
     def run(code: str, study: str, home: str) -> float:

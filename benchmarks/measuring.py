@@ -1,6 +1,7 @@
 """What the benchmarks share: running a command under a clock, and printing a figure beside its target."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -46,6 +47,14 @@ def plain_seconds(data: Path, folder: Path) -> float:
     return measure(
         sys.executable, Path(__file__).resolve().with_name("plain_script.py"), data, folder=folder
     ).seconds
+
+
+def lending_club(data: Path, folder: Path) -> Path:
+    """Make the case `lending-club`, from the folder beside the data, and say where it is."""
+    shutil.copytree(data.parent / "cases" / "lending-club", case := folder / "case", copy_function=shutil.copyfile)
+    case.chmod(0o700)
+    subprocess.run([sys.executable, "make.py", data.parent], cwd=case, check=True)
+    return case
 
 
 def typical_seconds(*command: object, folder: Path | str, times: int = 9) -> float:

@@ -3,8 +3,7 @@
     python benchmarks/whole_study.py DATA_FOLDER
 
 A first run has a new home and an empty cache, so dbt parses its project too. It and the plain script take
-turns, three times, at the default seed. Each change is to loan, the largest setting. Only a policy of one's
-own has a threshold to change, so loan is first given a scorecard for that.
+turns, three times, at the default seed. Each change is to loan, the largest setting.
 """
 
 import sys
@@ -13,8 +12,6 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from measuring import PROGRAM, measure, plain_seconds, show, show_ratio, typical_seconds
-
-from warehouse.home import Home
 
 PAIRS = 3
 STUDY = """
@@ -25,13 +22,8 @@ law_school = {{}}
 public_assistance = {{}}
 [settings.loan]
 adoption = [0.1, {adoption}, 1]
-features.DebtRatio.conversion = {conversion}
-"""
-SCORECARD = """
-policy.intercept = 1.5
-policy.coefficients = {{ RevolvingUtilizationOfUnsecuredLines = -2.5 }}
-policy.high_is_good = true
 policy.threshold = {threshold}
+features.DebtRatio.reach.down = "{reach}%"
 """
 
 
@@ -45,24 +37,19 @@ def main(data: Path, folder: Path) -> None:
     plain, ratios = median(plains), [cold.seconds / it for cold, it in zip(colds, plains, strict=True)]
     note = f"{median(cold.seconds for cold in colds):.1f} s against {plain:.1f} s"
     show("first run, to the plain script", median(ratios), 3, "×", note)
-    show("first run, memory", max(cold.gigabytes for cold in colds), 2, " GB")
+    show("first run, memory", max(cold.gigabytes for cold in colds), 1.5, " GB")
     show_ratio(
-        "nothing changed, to the plain script", typical_seconds(*run, folder=folder, times=3), plain, 0.15
+        "nothing changed, to the plain script", typical_seconds(*run, folder=folder, times=3), plain, 0.1
     )
 
-    def change(what: str | None, study: str) -> None:
-        (folder / "counterplay.toml").write_text(study)
-        before = set(Home(folder / home).trained_models.iterdir())
-        seconds = measure(*run, folder=folder, COUNTERPLAY_CACHE=cache).seconds
-        fitted = len(set(Home(folder / home).trained_models.iterdir()) - before)
-        if what:
-            note = f"{seconds:.1f} s, and {fitted} models fitted again"
-            show(f"another {what}, to the plain script", seconds / plain, 1.2, "×", note)
+    def seconds_with(keys: dict[str, float]) -> float:
+        (folder / "counterplay.toml").write_text(STUDY.format(**keys))
+        return measure(*run, folder=folder, COUNTERPLAY_CACHE=cache).seconds
 
-    change("adoption", STUDY.format(adoption=0.4, conversion=0.5))
-    change("conversion", study := STUDY.format(adoption=0.4, conversion=1))
-    change(None, study + SCORECARD.format(threshold=0.5))
-    change("threshold", study + SCORECARD.format(threshold=0.6))
+    seconds_with(keys := {"adoption": 0.3, "threshold": 0.5, "reach": 20})
+    for key, value in {"adoption": 0.4, "threshold": 0.6, "reach": 30}.items():
+        keys[key] = value
+        show_ratio(f"another {key}, to the plain script", seconds_with(keys), plain, 0.8)
 
     duckdb = typical_seconds(sys.executable, "-c", "import duckdb", folder=folder)
     for arguments in (["--help"], ["sql", "from score_increase", "--home", "home0"]):

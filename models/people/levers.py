@@ -46,6 +46,8 @@ class Lever:
     high: float = np.inf
     least_effort: float = -np.inf
     most_effort: float = np.inf
+    """The limits on where it can end, and on its effort. They are alike for all people."""
+
     step_effort: float | None = None
     """The most that one step may take, if the study does not say what effort buys."""
 

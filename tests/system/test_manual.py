@@ -122,7 +122,7 @@ def test_the_researchers_experiment_tells_its_advisors_apart(read):
 
 def test_the_example_rule_moves_the_rejected_by_two_points(read):
     moves = "select distinct feature, round(value_after - value_before, 6) from agent_moves"
-    assert read("real-units").query(f"{moves} where responder = 'retake' and effort != 0").rows() == [
+    assert read("real-moves").query(f"{moves} where responder = 'retake' and effort != 0").rows() == [
         ("LSAT", 2)
     ]
 

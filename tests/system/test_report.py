@@ -148,7 +148,7 @@ def test_the_controls_give_the_views_figures_and_move_the_curve(crowded, page):
         share, cutoff, _ = memo.locator(".value").all_text_contents()
         rows = curve.filter(responder=responder, adoption=float(share.rstrip("%")) / 100).sort("threshold")
         figures = dict(rows.filter(accepts_if=cutoff)["metric", "estimate"].rows())
-        accepted, bad_rate, ratio = (it.split()[0] for it in memo.locator("output").all_inner_texts())
+        accepted, bad_rate, *ratio = (it.split()[0] for it in memo.locator("output").all_inner_texts())
         assert accepted == f"{figures['acceptance_rate']:.1%}"
         assert float(bad_rate.rstrip("%")) == pytest.approx(100 * figures["bad_rate"], abs=0.0501)
         assert ratio == "–" or float(ratio) == pytest.approx(figures["lowest_impact_ratio"], abs=0.01)

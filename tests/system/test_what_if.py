@@ -106,6 +106,7 @@ def test_every_view_equals_that_of_a_full_run_of_the_changed_study(studied, seed
             trial = results.what_if(kind, **changes)
             for view in VIEWS:
                 rows = f"from {view} where setting = '{kind}' order by all"
+                print(kind, changes, view)
                 assert_frame_equal(trial.sql(rows), query(full, rows), rel_tol=1e-7, abs_tol=1e-8)
             assert trial.sql("from impact where responder_kind in ('llm', 'learned')").height
             assert not trial.verdicts.equals(query(results.home / "counterplay.duckdb", rows))
