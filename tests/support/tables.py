@@ -142,7 +142,7 @@ def by_hand(
         "data_columns": pl.DataFrame(columns),
         "rules": pl.DataFrame(),
         "features": pl.DataFrame(columns | {"lever_keys": list(map(json.dumps, keys))}),
-        "decision_rules": pl.DataFrame({"qualified_from": 0.5}),
+        "decision_rules": pl.DataFrame({"threshold": 0.5, "qualified_from": 0.5}),
         "policy_scaling": pl.DataFrame(
             scaling | {"level_number": None, "fill": 0.0, "cap": None} | dict.fromkeys(EXTENT)
         ),

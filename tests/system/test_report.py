@@ -127,16 +127,33 @@ def test_the_first_screen_is_short_and_says_what_happens_and_what_to_do(built, c
     assert [name for name in ADVISORS if not re.search(rf"[ :]{re.escape(name)}[\s,]", memo)] == []
 
 
+def test_five_settings_take_few_words_and_no_column_names(built, page):
+    page.goto(built.home.report.as_uri())
+    before_a_chart = """() => {
+        const range = document.createRange();
+        range.setStart(document.body, 0);
+        range.setEndBefore(document.querySelector("svg"));
+        getSelection().addRange(range);
+        return getSelection().toString();
+    }"""
+    assert page.locator(".memo").count() == 5
+    assert 50 < len(words(page.evaluate(before_a_chart))) <= 300
+    assert len(words(page.locator("body").inner_text())) <= 2500
+    unfold(page, built.home.report.as_uri())
+    assert re.findall("SCHL|WKHP|PINCP|UGPA|DebtRatio|YearsCode", page.locator("body").inner_text()) == []
+
+
 def test_the_controls_give_the_views_figures_and_move_the_curve(crowded, page):
     page.set_viewport_size({"width": 360, "height": 800})
     page.goto(crowded.home.report.as_uri())
-    memo, chance = page.locator(".memo").first, random.Random(0)
-    curve = crowded.query("from cutoff_curve where setting = 'admissions'")
+    memo, chance = page.locator(".memo").last, random.Random(0)
+    curve = crowded.query("from cutoff_curve where setting = 'law_school'")
 
     def heights(line):
         return [float(it) for it in re.findall(r",([\d.]+)", line)]
 
-    drawn = re.findall(r'lines_marks.*?<path d="(.*?)"', crowded.home.report.read_text())[1]
+    chapter = crowded.home.report.read_text().partition('id="setting-2"')[2]
+    drawn = re.findall(r'lines_marks.*?<path d="(.*?)"', chapter)[1]
     line = memo.locator(".lines_marks path").last
     assert heights(line.get_attribute("d")) == pytest.approx(heights(drawn), abs=0.06)
     assert not memo.locator("mark:visible").count()
@@ -148,7 +165,7 @@ def test_the_controls_give_the_views_figures_and_move_the_curve(crowded, page):
         share, cutoff, _ = memo.locator(".value").all_text_contents()
         rows = curve.filter(responder=responder, adoption=float(share.rstrip("%")) / 100).sort("threshold")
         figures = dict(rows.filter(accepts_if=cutoff)["metric", "estimate"].rows())
-        accepted, bad_rate, *ratio = (it.split()[0] for it in memo.locator("output").all_inner_texts())
+        accepted, bad_rate, ratio = (it.split()[0] for it in memo.locator("output").all_inner_texts())
         assert accepted == f"{figures['acceptance_rate']:.1%}"
         assert float(bad_rate.rstrip("%")) == pytest.approx(100 * figures["bad_rate"], abs=0.0501)
         assert ratio == "–" or float(ratio) == pytest.approx(figures["lowest_impact_ratio"], abs=0.01)

@@ -49,8 +49,9 @@ def setting_of(kind):
 
 def run_fully(home, settings, url):
     advisor = {"model": "m", "base_url": url}
+    agents = 150  # all who are held out, so that a rule which drops rows brings in nobody who was not asked
     Path("counterplay.toml").write_text(
-        tomlkit.dumps({"agents": 80, "settings": settings, "advisors": {"m": advisor}})
+        tomlkit.dumps({"agents": agents, "settings": settings, "advisors": {"m": advisor}})
     )
     with opened(home=home, options={"trust_code": True}) as run:
         run_steps(run)
@@ -106,7 +107,6 @@ def test_every_view_equals_that_of_a_full_run_of_the_changed_study(studied, seed
             trial = results.what_if(kind, **changes)
             for view in VIEWS:
                 rows = f"from {view} where setting = '{kind}' order by all"
-                print(kind, changes, view)
                 assert_frame_equal(trial.sql(rows), query(full, rows), rel_tol=1e-7, abs_tol=1e-8)
             assert trial.sql("from impact where responder_kind in ('llm', 'learned')").height
             assert not trial.verdicts.equals(query(results.home / "counterplay.duckdb", rows))
