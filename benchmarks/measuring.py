@@ -51,7 +51,9 @@ def plain_seconds(data: Path, folder: Path) -> float:
 
 def lending_club(data: Path, folder: Path) -> Path:
     """Make the case `lending-club`, from the folder beside the data, and say where it is."""
-    shutil.copytree(data.parent / "cases" / "lending-club", case := folder / "case", copy_function=shutil.copyfile)
+    shutil.copytree(
+        data.parent / "cases" / "lending-club", case := folder / "case", copy_function=shutil.copyfile
+    )
     case.chmod(0o700)
     subprocess.run([sys.executable, "make.py", data.parent], cwd=case, check=True)
     return case

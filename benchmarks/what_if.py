@@ -2,8 +2,8 @@
 
     python benchmarks/what_if.py DATA_FOLDER
 
-The first what-if also starts a process, and loads the people and the models. Each later one has a threshold or an
-assumption that no earlier one had.
+The first what-if also starts a process, and loads the people and the models. Each later one has a threshold
+or an assumption that no earlier one had.
 """
 
 import sys

@@ -121,6 +121,7 @@ class _Session:
         changes: dict[str, Any],
         sql: str | None,
     ) -> str | None:
+        from counterplay.cli.terminal import TerminalProgress
         from dagster_project.pipeline.what_if import HandedOver, Sandbox
         from models.study.changes import SOURCE, Changes
 
@@ -134,7 +135,7 @@ class _Session:
         if sql is None:
             sandbox.try_out(chosen)
             return None
-        return self._leave(sandbox.query(chosen, sql))
+        return self._leave(sandbox.query(chosen, sql, TerminalProgress()))
 
     def _leave(self, rows: "pl.DataFrame") -> str:
         rows.write_parquet(file := self.folder / "rows.parquet")

@@ -11,7 +11,7 @@ OPENING = """# Warehouse
 
 <!-- `make docs` writes this page. To change it, change a view's YAML or `warehouse/tables/`. -->
 
-`results/counterplay.duckdb` describes itself. This gives the type and meaning of each column of a view or table:
+`results/counterplay.duckdb` describes itself. This gives each column's type and meaning:
 
 ```sh
 counterplay sql "select column_name, data_type, comment from duckdb_columns() where table_name = 'sources'"

@@ -19,7 +19,7 @@ Place = tuple[str, ...]
 
 
 class Handover:
-    """Equal contents give equal files under equal names, so the runner finds its work done."""
+    """Writes a study's frames and models to files. Equal contents get equal names, so no work is redone."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -51,7 +51,7 @@ class Sandboxes:
 
 @dataclass(frozen=True)
 class WhatIf:
-    """One setting under other assumptions. It has the warehouse's views, and computes each when it is read."""
+    """One setting under other assumptions. It has the warehouse's views, each computed when it is read."""
 
     setting: str
     changes: Mapping[str, Any]

@@ -97,7 +97,7 @@ def init(
     where = "" if study == DEFAULT_STUDY else f" --study {shlex.quote(str(study))}"
     where += " --trust-code" if trust_code else ""
     typer.echo(f"Wrote {study}. Check the {marked} places marked CONFIRM, and delete `draft = true`. Then:")
-    typer.echo(f"  counterplay run{where}")
+    typer.echo(f"  counterplay run{where} --no-llm --remedies")
 
 
 @app.command()

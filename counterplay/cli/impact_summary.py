@@ -135,9 +135,7 @@ def _remedy(row: Row) -> list[str]:
         percent(estimate("acceptance_rate")),
         percent(estimate("acceptance_if_nobody_responds")),
         percent(bad["estimate"], 2),
-        f"{100 * bad['difference']:+z.2f} ±{100 * (bad['ci_high'] - bad['difference']):.2f}"
-        if is_compared
-        else "",
+        points(bad["difference"], bad["ci_low"], bad["ci_high"]) if is_compared else "",
         str(row["by_metric"].get("profit", bad)["rank"] or ""),
         "–" if (auc := estimate("auc")) is None else f"{auc:.3f}",
         impact_ratio(estimate("lowest_impact_ratio")),

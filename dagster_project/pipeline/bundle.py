@@ -34,7 +34,7 @@ README = """# A Counterplay bundle
 {warning}
 
 It holds no data file, saved model, code or key. `{manifest}` lists those files, with their digests.
-Put your own beside `{study}`, or name the built-in settings' folder with `--data`. Then run this here:
+Put your own where `{study}` says, or name the built-in settings' folder with `--data`. Then run this here:
 
     {command}
 """
@@ -71,10 +71,10 @@ def check_against_bundle(plan: Plan, progress: Progress) -> None:
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: is not as Counterplay wrote it. Get the bundle again.") from error
     for name, found in _files(plan).items():
-        if sorted(found.values()) != sorted((wanted := files.get(name, {})).values()):
+        if found.keys() != (wanted := files.get(name, {})).keys():
             raise InputError(
-                f"{name}: the bundle was made with {listing(wanted)}, and here are other contents, in "
-                f"{listing(found)}. {path} has the digests."
+                f"{name}: the bundle was made with {listing(wanted.values())}, and here are other "
+                f"contents, in {listing(found.values())}. {path} has the digests."
             )
     if others := [f"{name} {it}" for name, it in made_with.items() if versions().get(name) != it]:
         progress.announce(
@@ -83,17 +83,18 @@ def check_against_bundle(plan: Plan, progress: Progress) -> None:
 
 
 def _files(plan: Plan) -> dict[str, dict[str, str]]:
-    """Digest each setting's data and saved policies, by the file's name. A missing file is told of later."""
+    """List each setting's data files and each policy's file, by digest. A missing file is told of later."""
     files = {}
     for name, data in plan.data.items():
         if isinstance(data.source, Source):
-            policies = [it.file or it.points for it in data.setting.user_policies.values()]
             periods = (
                 [it for span in data.monitored.files.periods for it in span.files] if data.monitored else []
             )
-            places = {it["location"]: it["sha256"] for each in (data.source, *periods) for it in each.places}
-            places |= {it: file_digest(Path(it)) for it in policies if it and Path(it).is_file()}
-            files[name] = {Path(place).name: sha for place, sha in places.items()}
+            places = [it for each in (data.source, *periods) for it in each.places]
+            files[name] = {it["sha256"]: Path(it["location"]).name for it in places}
+        for role, policy in data.setting.user_policies.items():
+            if (file := Path(policy.file or policy.points or "")).is_file():
+                files[f"{name}.{role}"] = {file_digest(file): file.name}
     return files
 
 
@@ -136,8 +137,12 @@ def _study(plan: Plan, advisors: dict[str, Advisor], folder: Path) -> Toml:
 
 
 def _beside(table: Toml, *keys: str) -> dict[str, Any]:
-    """Have the files under these keys, and any code, be looked for beside the study."""
-    return {key: Path(it).name if key in keys else it for key, it in table.items() if key != "folder"}
+    """Have any code be looked for beside the study, and so the files under these keys that lay outside it."""
+
+    def within(path: Path) -> str:
+        return path.name if path.anchor or {"..", "~"} & set(path.parts) else path.as_posix()
+
+    return {key: within(Path(it)) if key in keys else it for key, it in table.items() if key != "folder"}
 
 
 def _copy_replies(conversations: list[Conversations], home: Home) -> None:

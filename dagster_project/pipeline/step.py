@@ -103,7 +103,10 @@ class Parameters:
 
 @dataclass(frozen=True)
 class Step(Generic[*Given]):
-    """`compute` gets nothing but `reads` and what is `given`, so the fingerprint cannot miss an input."""
+    """Computes some of a setting's tables from others.
+
+    `compute` gets nothing but `reads` and what is `given`, so the fingerprint cannot miss an input.
+    """
 
     name: str
     doing: str

@@ -40,7 +40,7 @@ REMEDIES = "remedies"
 SLOW_PARTS = {it.value: it.value for it in Extra} | dict.fromkeys(
     ("remedies", "remedy_comparisons"), REMEDIES
 )
-"""By the view that shows each. A part waits for a query that rests on its view, or looks behind the views."""
+"""The slow parts of impact, by their views. One is computed once a query reads its view or an inner table."""
 
 
 @dataclass(frozen=True)
@@ -113,10 +113,13 @@ class Sandbox:
         """Refuse changes that the study, the data or the policy cannot take."""
         self._run(self._parameters(changes), [steps.POLICIES])
 
-    def query(self, changes: Changes, sql: str) -> pl.DataFrame:
+    def query(self, changes: Changes, sql: str, progress: Progress) -> pl.DataFrame:
         needed, parameters = self._views.needs(sql), self._parameters(changes)
         shown = needed if re.search("internal|intermediate", sql, re.IGNORECASE) is None else SLOW_PARTS
-        self._asked_for |= {part for view, part in SLOW_PARTS.items() if view in shown}
+        parts = {part for view, part in SLOW_PARTS.items() if view in shown}
+        if parameters.remedies and REMEDIES in parts - self._asked_for:
+            progress.tell("Trying the study's remedies again, which is slow. remedies=False leaves them out.")
+        self._asked_for |= parts
         remedies = parameters.remedies if REMEDIES in self._asked_for else None
         extras = [it for it in Extra if it in self._asked_for or (remedies and it is Extra.WEAK_SPOTS)]
         wanted = [step for step in steps.STEPS if any(table.name in needed for table in step.writes)]
@@ -144,7 +147,7 @@ class Sandbox:
         return self._latest[1]
 
     def _model(self, setting: Setting) -> UserModel | None:
-        """Keep the last one if it will do, since a function counts as another policy each time it is made."""
+        """Give the user's model with these keys. It is reused, since a new function redoes every step."""
         model = self._latest[1].model
         return (
             model.with_keys(setting.policy)

@@ -1,8 +1,8 @@
 {#
-    For each of the `keys`, the `typical_before` and `typical_after` of one move that somebody makes: the median
-    move of a number, or the commonest switch of a category. The medians of starts and of ends would be two people's.
-    Each row of `moves` has a `weight`.
-    It takes a sort, which spills to disk, where `quantile_disc` would hold every move in memory.
+    For each of the `keys`, the `typical_before` and `typical_after` of one move that somebody makes. For a category it
+    is the commonest switch. For a number it has the median start among the middle tenth of moves by size, since the
+    medians of starts and of ends would be two people's. Each row of `moves` has a `weight`.
+    It takes sorts, which spill to disk, where `quantile_disc` would hold every move in memory.
 #}
 {% macro typical_move(moves, keys) -%}
     {%- set keys = keys | join(', ') -%}
@@ -15,12 +15,18 @@
     union all
 
     select {{ keys }}, value_before, value_after
-    from {{ moves }}
-    where not is_categorical
-    window upwards as (
-        partition by {{ keys }} order by round(value_after - value_before, 9), value_before, value_after
-        rows unbounded preceding
-    )
+    from (
+        select {{ keys }}, value_before, value_after, weight
+        from {{ moves }}
+        where not is_categorical
+        window
+            upwards as (partition by {{ keys }} order by round(value_after - value_before, 9)),
+            downwards as (partition by {{ keys }} order by round(value_after - value_before, 9) desc)
+        qualify
+            least(sum(weight) over upwards, sum(weight) over downwards)
+            >= (0.45 - 1e-12) * sum(weight) over (partition by {{ keys }})
+    ) as middling
+    window upwards as (partition by {{ keys }} order by value_before, value_after rows unbounded preceding)
     qualify sum(weight) over upwards - (0.5 - 1e-12) * sum(weight) over (partition by {{ keys }}) between 0 and weight
 {%- endmacro %}
 

@@ -101,6 +101,11 @@
     case when {{ is_money() }} then round({{ figure }} * applicants_per_year / 1000, 2) + 0 end
 {%- endmacro %}
 
+{# The rise in a bad rate from which harm is no longer small. #}
+{% macro tenth_of(rate) -%}
+    {{ rate }} / 10
+{%- endmacro %}
+
 {# What a change in the bad rate says by itself, from its interval and a tenth of today's rate. #}
 {% macro finding(low, high, tenth) -%}
     case when {{ low }} > 0 then 'harm' when {{ high }} <= {{ tenth }} then 'no_clear_harm' else 'cannot_tell' end

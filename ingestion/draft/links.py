@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from ingestion.derived import disagrees
 from ingestion.draft.profiles import Profile
 from models.policy.scaling import FEW_VALUES
 from models.spelling import column_key
+from models.study.formula import OLD, read_formula
 
 FACTORS = (1, 100, 12, 1200)
 """A ratio may be a percentage, and may set a month against a year."""
@@ -93,5 +95,7 @@ def _digits(found: Profile) -> float:
 
 
 def _quoted(name: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z]\w*", name) and name.casefold() not in ("old", "end", "case", "limit")
-    return name if is_plain else '"{}"'.format(name.replace('"', '""'))
+    with suppress(ValueError):
+        if name.casefold() != OLD and read_formula(f"1 / {name} / 1").references == [(name, False)]:
+            return name
+    return '"{}"'.format(name.replace('"', '""'))

@@ -14,6 +14,7 @@ from ingestion.draft.outline import Outline
 from ingestion.draft.profiles import Profile
 from ingestion.points_card import read_card
 from models.frames import Vector
+from models.policy.policy_checks import auc_with_error
 from models.policy.user.card_bins import BASE
 from models.policy.user.user_file import match_column
 from models.policy.user.user_model import UntrustedError, UserModel
@@ -62,7 +63,7 @@ def with_policy(
     if idle and lean and try_out(lean).scores is not None:
         outline = lean
     is_known = np.isfinite(trial.scores + outline.labels)
-    high_is_good = scores.auc(trial.scores[is_known], outline.labels[is_known] == 1)[0] >= 0.5
+    high_is_good = auc_with_error(trial.scores[is_known], outline.labels[is_known] == 1)[0] >= 0.5
     outline = _deciding(outline, trial.scores, high_is_good)
     merit = trial.scores if high_is_good else -trial.scores
     if not outline.holdout and (unseen := scores.find_unseen(merit, outline.labels, outline.spare)):

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ingestion.draft.profiles import Profile
-from models.frames import Mask, Vector
+from models.frames import Vector
+from models.policy.policy_checks import auc_with_error
 
 LEAST_CORRELATION = 0.9
 MOST_SAMPLES = 5
@@ -15,14 +16,6 @@ CLEAR = 3
 """In standard errors."""
 
 USUAL_ACCEPTANCE = 0.7
-
-
-def auc(scores: Vector, is_favourable: Mask) -> tuple[float, float]:
-    """Give the area under the ROC curve, and roughly its standard error."""
-    if not (good := is_favourable.sum()) or not (bad := (~is_favourable).sum()):
-        return 0.5, math.inf
-    area = (rankdata(scores)[is_favourable].mean() - (good + 1) / 2) / bad
-    return float(area), math.sqrt((good + bad + 1) / (12 * good * bad))
 
 
 def find_score_column(scores: Vector, others: Sequence[Profile]) -> Profile | None:
@@ -64,8 +57,10 @@ def find_unseen(scores: Vector, labels: Vector, others: Sequence[Profile]) -> tu
     for column in (it for it in others if 1 < len(it.values) <= MOST_SAMPLES):
         for value in column.values:
             is_in = column.cells.eq(value).fill_null(False).to_numpy()[is_known]
-            (own, error), (rest, other_error) = (auc(scores[it], is_favourable[it]) for it in (is_in, ~is_in))
-            if abs(auc(scores, is_in)[0] - 0.5) < 0.05:
+            (own, error), (rest, other_error) = (
+                auc_with_error(scores[it], is_favourable[it]) for it in (is_in, ~is_in)
+            )
+            if abs(auc_with_error(scores, is_in)[0] - 0.5) < 0.05:
                 found[column, value] = (rest - own) / math.hypot(error, other_error)
     return max(found, key=lambda it: found[it]) if max(found.values(), default=0) > CLEAR else None
 

@@ -21,7 +21,8 @@ from models.advisors.rounds import Round, Turn
 from models.advisors.told import Notice, notices
 from models.advisors.verdicts import judge
 from models.people.columns import Columns
-from models.responders.learned import FEWEST_ANSWERS
+from models.responders.learned import answers_lacking
+from models.scenarios.adoption import Adoption
 from models.spelling import plain
 from models.study.advisor import Advisor
 
@@ -112,15 +113,10 @@ class Conversations:
     def _with_further(self, turns: list[Turn]) -> list[Turn]:
         """Have further rejected agents ask, until the advice can be carried to the population."""
         audience, waiting = self.messages.audience, self._further_rows
+        would_adopt = Adoption.of(audience.setting).would_adopt
         while waiting:
-            counted = {
-                it.row
-                for it in turns
-                if (it.advice or it.awaited)
-                and not it.call.shown_group
-                and (audience.setting.adopters == "all" or not audience.is_accepted[it.row])
-            }
-            if (needed := FEWEST_ANSWERS - len(counted)) <= 0:
+            rows = {it.row for it in turns if (it.advice or it.awaited) and not it.call.shown_group}
+            if not (needed := answers_lacking(int(would_adopt(audience.is_accepted[list(rows)]).sum()))):
                 break
             turns, waiting = turns + self._openings(waiting[:needed], is_further=True), waiting[needed:]
         return turns

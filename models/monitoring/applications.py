@@ -47,17 +47,6 @@ class Applications:
         days = self.people.records["day"].gather(self.returners) - self.previous.records["day"]
         return days.dt.total_days().to_numpy()
 
-    def worth(self, rows: Mask | Places) -> float:
-        """Count how many independent people these rows are worth, with their weights and their repeats.
-
-        It is Kish's effective size over persons, which is cautious where one person's rows differ.
-        """
-        weights = self.people.weights[rows]
-        if self.people.has_persons:
-            persons = self.people.records["person_identity"].to_numpy()[rows]
-            weights = np.bincount(np.unique(persons, return_inverse=True)[1], weights).astype(float)
-        return float(weights.sum() ** 2 / (weights**2).sum()) if len(weights) else 0.0
-
     def count(self, rows: Mask | Places) -> int:
         """Count the different people in these rows."""
         key = "person_identity" if self.people.has_persons else "record_number"

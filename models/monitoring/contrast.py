@@ -14,7 +14,7 @@ from models.frames import Matrix, Row, Vector
 ALARM_Z = 2.58
 FOUR_IN_FIVE_Z, INTERVAL_Z = 0.84, 1.96
 ADOPTIONS = np.linspace(0, 1, 61) ** 2
-"""Those that are planted. Any between them is interpolated."""
+"""The adoptions at which responses are planted. Any between them is interpolated."""
 
 ITERATIONS, RIDGE = 12, 1e-6
 

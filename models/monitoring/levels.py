@@ -88,11 +88,11 @@ class Levels:
         own, weights = values[among].astype(float), self.period.people.weights[among]
         mean = np.average(own, weights=weights)
         spread = np.sqrt(np.average((own - mean) ** 2, weights=weights))
-        return self._row(mean, spread / np.sqrt(self.period.worth(among)), spread, among)
+        return self._row(mean, spread / np.sqrt(self.period.people.worth(among)), spread, among)
 
     def _median(self, values: Vector, among: Mask) -> Row:
         """Take the median's error from the two values that bound its 95% interval."""
-        margin = min(INTERVAL_Z / 2 / np.sqrt(self.period.worth(among)), 0.5)
+        margin = min(INTERVAL_Z / 2 / np.sqrt(self.period.people.worth(among)), 0.5)
         shares = np.array([0.25, 0.5 - margin, 0.5, 0.5 + margin, 0.75])
         first, low, median, high, third = quantile(values[among], self.period.people.weights[among], shares)
         return self._row(median, (high - low) / 2 / INTERVAL_Z, (third - first) / QUARTILES_APART, among)

@@ -96,7 +96,7 @@ def is_counted(signal: Signal, period: Applications) -> Mask:
 
 def tally(signal: Signal, period: Applications, planting: Planting) -> Tally:
     weights, counted, size = period.people.weights, is_counted(signal, period), len(signal.contrast.smooth)
-    weights = weights * period.worth(counted) / (weights[counted].sum() or 1)
+    weights = weights * period.people.worth(counted) / (weights[counted].sum() or 1)
 
     def count(rows: Places, decision: Decision, chances: Vector | float = 1) -> Vector:
         cells = signal.cells(period, rows, decision)

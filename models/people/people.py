@@ -40,6 +40,17 @@ class People:
     def has_persons(self) -> bool:
         return "person_identity" in self.records.columns and bool(self.records["person_identity"].count())
 
+    def worth(self, rows: Rows = slice(None)) -> float:
+        """Count how many independent people these rows are worth, with their weights and their repeats.
+
+        It is Kish's effective size over persons, which is cautious where one person's rows differ.
+        """
+        weights = self.weights[rows]
+        if self.has_persons:
+            persons = self.records["person_identity"].to_numpy()[rows]
+            weights = np.bincount(np.unique(persons, return_inverse=True)[1], weights).astype(float)
+        return float(weights.sum() ** 2 / (weights**2).sum()) if len(weights) else 0.0
+
     def folds(self, count: int) -> Places:
         """Deal the rows into folds, with those of one person together."""
         numbers = self.records["record_number"].cast(pl.UInt64)

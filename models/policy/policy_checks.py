@@ -7,7 +7,7 @@ import polars as pl
 
 from models.checks import Check, warning
 from models.errors import listing
-from models.frames import Mask, Matrix
+from models.frames import Mask, Matrix, Vector
 
 LOWEST_AUC = 0.6
 MOST_EXTRA_LOSS = 0.1
@@ -44,12 +44,18 @@ def check_quality(f: dict[str, Any], h: dict[str, Any], is_selective: bool = Fal
     return [fits] if is_selective else [warning("policy_predicts", f["auc"] >= LOWEST_AUC, auc), fits]
 
 
-def check_direction(labels: Mask, scores: Matrix, high_is_good: bool, is_selective: bool) -> Check:
-    """Refuse a policy that ranks the labels backwards. With selective labels, that must be beyond chance."""
+def auc_with_error(scores: Vector, is_favourable: Mask) -> tuple[float, float]:
+    """Give the area under the ROC curve, and its standard error if the scores say nothing."""
     from sklearn.metrics import roc_auc_score  # scikit-learn is slow to import
 
-    auc = float(roc_auc_score(labels, scores))
-    error_by_chance = math.sqrt((len(labels) + 1) / (12 * labels.sum() * (~labels).sum()))
+    if not (good := is_favourable.sum()) or not (bad := (~is_favourable).sum()):
+        return 0.5, math.inf
+    return float(roc_auc_score(is_favourable, scores)), math.sqrt((good + bad + 1) / (12 * good * bad))
+
+
+def check_direction(labels: Mask, scores: Vector, high_is_good: bool, is_selective: bool) -> Check:
+    """Refuse a policy that ranks the labels backwards. With selective labels, that must be beyond chance."""
+    auc, error_by_chance = auc_with_error(scores, labels)
     is_forwards = auc >= 0.5 - (2 * error_by_chance if is_selective else 0)
     observed = f"with high_is_good = {str(high_is_good).lower()}, the policy's AUC is {auc:.3f}"
     advice = ", so it ranks the labels backwards. Correct policy.high_is_good or label.favourable"

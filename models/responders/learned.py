@@ -31,6 +31,10 @@ TREES, SMALLEST_LEAF = 30, 3
 REPLICATES, FOLDS, DRAWS_PER_FOLD = 20, 5, 10
 
 
+def answers_lacking(answers: int) -> int:
+    return max(FEWEST_ANSWERS - answers, 0)
+
+
 @dataclass(frozen=True)
 class LearnedAdvice:
     today: Game
@@ -72,10 +76,8 @@ class LearnedAdvice:
         to_aims = movers.towards(self._ends[lenders])
         # Whoever is past a number's aim already stays put.
         is_moved = np.where(levers.is_ordered, efforts * to_aims > 0, efforts != 0)
-        efforts = movers.usable(np.where(self._lends_aims, to_aims * is_moved, efforts))
-        aims = np.where(
-            self._lends_aims & (efforts != 0), movers.values + efforts * movers.strides(efforts), np.nan
-        )
+        efforts = np.where(self._lends_aims, to_aims * is_moved, efforts)
+        aims = np.where(self._lends_aims & (efforts != 0), self._ends[lenders], np.nan)
         is_unheard = draws(people.records["record_number"], seed + 2**32) % self._answers < UNHEARD_ANSWERS
         if self.unheard_effort is not None and is_unheard.any():
             way = unit_effort(self.today, self.today.movers(people.columns.take(is_unheard)))

@@ -68,7 +68,7 @@ class Responder:
 
     is_optimising: bool = False
     at_any_threshold: Chooser | None = None
-    """If its moves depend on the threshold: other moves, which get the same people in at every one."""
+    """A shortcut for one that aims at the threshold: a move that gets in whoever can, at any threshold."""
 
     advisor: str | None = None
     """Whose replies it follows."""

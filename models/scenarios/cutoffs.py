@@ -86,7 +86,7 @@ def _to_each_threshold(
     policies: Sequence[Policy],
     are_adopters: Sequence[Mask],
 ) -> Iterator[tuple[int, pl.DataFrame]]:
-    """Do the same for a responder that looks at the threshold, with one more search at most."""
+    """Give the responses at each cut-off, where they depend on it. That takes one more search at most."""
     if not (may_adopt := are_adopters[-1]).any():
         return
     if responder.at_any_threshold:

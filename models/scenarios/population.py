@@ -13,7 +13,7 @@ from models.outcomes.labels import Outcomes
 from models.outcomes.money import Money
 from models.people.people import People
 from models.responders.game import Game
-from models.responders.learned import FEWEST_ANSWERS, LearnedAdvice
+from models.responders.learned import LearnedAdvice, answers_lacking
 from models.responders.responder import Choice, Responder, ResponderKind
 from models.responders.response import Response
 from models.responders.scores import AgentChoices
@@ -37,8 +37,12 @@ class Coverage:
         return self.advisor if self.is_whole else f"{ResponderKind.LEARNED}:{self.advisor}"
 
     @property
+    def needed_to_learn(self) -> int:
+        return answers_lacking(int(self.would_adopt.sum()))
+
+    @property
     def answers_needed(self) -> int:
-        return 0 if self.is_whole else max(FEWEST_ANSWERS - int(self.would_adopt.sum()), 0)
+        return 0 if self.is_whole else self.needed_to_learn
 
     @property
     def responder(self) -> Responder:

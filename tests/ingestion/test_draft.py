@@ -191,6 +191,12 @@ def test_ratios_and_dummy_columns_are_seen_and_at_most_five_levers_are_drafted()
     assert "sample" not in setting.inputs
 
 
+def test_a_ratio_of_columns_that_are_named_like_words_of_sql_is_drafted_in_quotes():
+    people = borrowers().rename(columns={"savings": "select", "income": "from"})
+    setting = confirmed_frame(people.assign(cushion=(people["select"] / people["from"]).round(5)))
+    assert setting.derived["cushion"].formula == '"select" / "from"'
+
+
 def test_dummies_that_only_the_model_has_become_formulas_and_a_pickle_is_loaded_only_if_trusted():
     people = borrowers()
     rows = pd.get_dummies(people[["income", "home"]], drop_first=True, dtype=int)

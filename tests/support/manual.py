@@ -29,6 +29,10 @@ def blocks(page, *languages):
     return [text for _, language, text in BLOCK.findall(PAGES[page].read_text()) if language in languages]
 
 
+def words(text):
+    return [word for word in text.split() if re.search(r"\w", word)]
+
+
 def commands(page):
     """Give what a reader types for each block, but for the lines that CI itself runs."""
     in_ci = set((ROOT / ".ci" / "run").read_text().splitlines())

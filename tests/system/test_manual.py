@@ -10,7 +10,7 @@ import pytest
 import skops.io
 
 from ingestion.sources.stand_in import statistics_file
-from tests.support.manual import PAGES, Reading, blocks, commands, follow, make_checkout
+from tests.support.manual import PAGES, Reading, blocks, commands, follow, make_checkout, words
 from tests.support.runs import counterplay
 from tests.support.warm_start import taking_commands
 
@@ -63,6 +63,22 @@ def test_the_readmes_finding_is_the_warehouses(read):
     assert f"from {row['bad_rate_today']:.2%} to {row['bad_rate']:.2%}" in text
     assert 0 < row["real_share"] < 0.01
     assert "Under 1% of the gain" in text
+
+
+def test_the_report_of_five_settings_takes_few_words_and_no_column_names(read, page):
+    page.goto((read("readme").folder / "results/report.html").as_uri())
+    before_a_chart = """() => {
+        const range = document.createRange();
+        range.setStart(document.body, 0);
+        range.setEndBefore(document.querySelector("svg"));
+        getSelection().addRange(range);
+        return getSelection().toString();
+    }"""
+    assert page.locator(".memo").count() == 5
+    assert 50 < len(words(page.evaluate(before_a_chart))) <= 300
+    assert len(words(page.locator("body").inner_text())) <= 2500
+    page.locator(".fold").evaluate_all("folds => folds.forEach(it => it.open = true)")
+    assert re.findall("SCHL|WKHP|PINCP|UGPA|DebtRatio|YearsCode", page.locator("body").inner_text()) == []
 
 
 def test_a_drafted_study_runs_once_it_is_confirmed(read):

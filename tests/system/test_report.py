@@ -16,6 +16,7 @@ from pypdf import PdfReader
 
 from tests.support.applicants import SETTING, applicants, write_study
 from tests.support.endpoint import FakeEndpoint, advice, completion
+from tests.support.manual import words
 from tests.support.runs import Built, counterplay
 
 pytestmark = pytest.mark.system
@@ -109,10 +110,6 @@ def test_it_loads_alone_shows_names_as_text_and_has_the_views_numbers(crowded, p
         assert shown == {name: f"{gain:.3f}" for name, gain in gains} | {"few": "–"}
 
 
-def words(text):
-    return [word for word in text.split() if re.search(r"\w", word)]
-
-
 def test_the_first_screen_is_short_and_says_what_happens_and_what_to_do(built, crowded, page):
     page.set_viewport_size({"width": 1280, "height": 800})
     for study in (built, crowded):
@@ -125,22 +122,6 @@ def test_the_first_screen_is_short_and_says_what_happens_and_what_to_do(built, c
     assert page.locator("header .accepted").first.inner_text().startswith(rates)
     memo = page.locator(".memo").first.inner_text()
     assert [name for name in ADVISORS if not re.search(rf"[ :]{re.escape(name)}[\s,]", memo)] == []
-
-
-def test_five_settings_take_few_words_and_no_column_names(built, page):
-    page.goto(built.home.report.as_uri())
-    before_a_chart = """() => {
-        const range = document.createRange();
-        range.setStart(document.body, 0);
-        range.setEndBefore(document.querySelector("svg"));
-        getSelection().addRange(range);
-        return getSelection().toString();
-    }"""
-    assert page.locator(".memo").count() == 5
-    assert 50 < len(words(page.evaluate(before_a_chart))) <= 300
-    assert len(words(page.locator("body").inner_text())) <= 2500
-    unfold(page, built.home.report.as_uri())
-    assert re.findall("SCHL|WKHP|PINCP|UGPA|DebtRatio|YearsCode", page.locator("body").inner_text()) == []
 
 
 def test_the_controls_give_the_views_figures_and_move_the_curve(crowded, page):

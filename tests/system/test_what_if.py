@@ -93,13 +93,13 @@ def studied(tmp_path_factory):
         yield folder, settings, server, counterplay.open("results", trust_code=True)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_every_view_equals_that_of_a_full_run_of_the_changed_study(studied, seed, monkeypatch):
+def test_every_view_equals_that_of_a_full_run_of_the_changed_study(studied, monkeypatch):
     folder, settings, server, results = studied
     monkeypatch.chdir(folder)
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     drawn = {kind: draw_changes(random, kind, table) for kind, table in settings.items()}
-    full = run_fully(f"changed{seed}", {kind: table for kind, (_, table) in drawn.items()}, server.url)
+    assert len({name for changes, _ in drawn.values() for name in changes}) == 6
+    full = run_fully("changed", {kind: table for kind, (_, table) in drawn.items()}, server.url)
     asked = len(server.bodies)
     with kept_open(full), FileLock(next(results.home.rglob("*lock"))):
         stamps = {it: it.stat().st_mtime_ns for it in results.home.rglob("*")}

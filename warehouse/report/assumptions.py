@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from models.frames import Row
+from models.study.impact import DECLINED_ODDS
 from warehouse.report.content import MemoPart
 from warehouse.report.evidence import Evidence
 from warehouse.report.memo_charts import variation
@@ -42,7 +43,7 @@ def assumptions(evidence: Evidence) -> MemoPart:
     if facts["rows_unlabelled"]:
         sentences.append(
             f"The outcomes of {facts['rows_unlabelled']:,} people are only inferred from their scores. "
-            f"“Worse” and “better” change their odds {facts['declined_odds'] or 2}-fold."
+            f"“Worse” and “better” change their odds {facts['declined_odds'] or DECLINED_ODDS:g}-fold."
         )
     sentences += [
         "How many follow is a scenario, and no forecast.",
@@ -64,4 +65,8 @@ def _what_overturns(cases: Sequence[Row]) -> list[str]:
         small := [variation(it) for it in cases if it["is_small_harm"]]
     ):
         said.append(f"With {series(small, 'or')}, the harm would be small.")
+    if cases[0]["is_small_harm"] and (
+        large := [variation(it) for it in cases if it["is_small_harm"] is False]
+    ):
+        said.append(f"With {series(large, 'or')}, the harm would no longer be small.")
     return said

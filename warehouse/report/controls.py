@@ -70,6 +70,6 @@ def _text(row: Row | None, has_margin: bool = True) -> str:
     form = FORMS.get(row["metric"], impact_ratio)
     if not has_margin or row["ci_low"] is None:
         return form(row["estimate"])
-    margin = (row["ci_high"] - row["ci_low"]) / 2
+    margin = max(row["ci_high"] - row["estimate"], row["estimate"] - row["ci_low"])  # one end may be cut
     digits = len(form(row["estimate"]).partition(".")[2].rstrip("%"))
     return f"{form(row['estimate'])} ± {margin * (100 if form in (percent, rate) else 1):,.{digits}f}"

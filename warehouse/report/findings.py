@@ -52,7 +52,7 @@ def describe(row: Row, gaps: Sequence[Row], facts: Row, flags: Iterable[Flag]) -
         texts = {
             "all agents": score_gain(row),
             "theory": _against_theory(row),
-            "s1": _real_share(row, facts),
+            "s1": real_share(row, facts) or f"The real gain (s1) is {figure(row['s1'])}.",
             "s2": f"By a second model (s2), the real gain is {figure(row['s2'])}.",
             "disparity": " ".join(_group_gaps(gaps)) if facts["has_groups"] else "",
             "told": (told := what_it_tells(row["shares_told"] or {})) and f"It {told}",
@@ -92,8 +92,7 @@ def ignored_changes(row: Row, facts: Row) -> str:
     if not (share := row["ignored_share"]):
         return ""
     inputs = [facts["wordings"].get(it, it) for it in row["ignored_inputs"]]
-    told = f"{share:.{0 if share >= 0.01 else 1}%}"
-    return f"told {told} to change their {series(inputs, 'or')}, which was ignored."
+    return f"told {rough_percent(share)} to change their {series(inputs, 'or')}, which was ignored."
 
 
 def what_it_tells(shares: Mapping[str, float]) -> str:
@@ -107,7 +106,7 @@ def what_it_tells(shares: Mapping[str, float]) -> str:
     return f"{series(said)}." if said else ""
 
 
-def gain_in_three(row: Row) -> str:
+def _gain_in_three(row: Row) -> str:
     real, unhelpful, misreported = (
         percent(row[f"{it}_share"], 0) for it in ("real", "unhelpful", "misreported")
     )
@@ -117,15 +116,16 @@ def gain_in_three(row: Row) -> str:
     )
 
 
-def _real_share(row: Row, facts: Row) -> str:
+def real_share(row: Row, facts: Row) -> str:
+    """Say how much of a gain in score is real. Where the score does not clearly rise, say nothing."""
     if facts["has_misreports"] and row["real_share"] is not None:
-        return gain_in_three(row)
+        return _gain_in_three(row)
     if not facts["causal_features"]:
         return "None of the gain is real, but only because the study declares no feature causal."
     if not facts["other_features"]:
         return "All of the gain is real, but only because the study declares every feature causal."
     if (share := row["real_share"]) is None:
-        return f"The real gain (s1) is {figure(row['s1'])}."
+        return ""
     stated = share_with_interval(share, row["real_share_ci_low"], row["real_share_ci_high"])
     rest = "The rest is gaming." if share < 1 else "The other moves add nothing."
     if share < 0:

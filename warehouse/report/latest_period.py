@@ -96,9 +96,9 @@ class LatestPeriod:
     def action(self) -> str:
         if self.alarms:
             first = f", starting with {it['wording']}" if (it := self._most_moved_lever) else ""
-            remedy = self.signals[0]["remedy"]
+            remedy, wordings = self.signals[0]["remedy"], self.signals[0]["wordings"]
             then = (
-                f"weigh the stress test's remedy, which is to {remedy_name(remedy, self.signals[0]['wordings'])}"
+                f"weigh the stress test's remedy, which is to {remedy_name(remedy, wordings)}"
                 if remedy
                 else "compare remedies with --remedies"
             )

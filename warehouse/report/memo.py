@@ -9,7 +9,7 @@ from warehouse.report.charts import Painter
 from warehouse.report.content import Chart, Flag, Memo, MemoPart
 from warehouse.report.controls import lay_out_controls
 from warehouse.report.evidence import Evidence
-from warehouse.report.findings import gain_in_three, ignored_changes, score_gain, silence
+from warehouse.report.findings import ignored_changes, real_share, score_gain, silence
 from warehouse.report.flags import affecting, concerning
 from warehouse.report.groups import adverse_impact
 from warehouse.report.levers import from_and_to, what_is_done
@@ -28,15 +28,14 @@ from warehouse.report.wording import (
     points,
     rate,
     rough_percent,
-    share_with_interval,
     shortened,
 )
 
 MOST_MOVES, MOST_ADOPTIONS, MOST_SPOTS, MOST_REMEDIES, MOST_RULES = 4, 3, 3, 5, 2
 POLICIES = {
     "fitted": "a logistic regression that Counterplay fitted",
-    "scorecard": "the study's own scorecard",
-    "points": "the study's own points card",
+    "scorecard": "the scorecard that was supplied",
+    "points": "the points card that was supplied",
 }
 NO_VERDICT = f"A run gives one, given an adoption above 0 and {FEWEST_PEOPLE} accepted people to show it on."
 
@@ -83,13 +82,13 @@ def _studied(evidence: Evidence) -> MemoPart:
     sentences = [
         f"The data has {facts['rows_kept']:,} {people}, of {facts['rows_read']:,} rows read, who want to "
         f"{facts['goal']}.",
-        f"The policy is {POLICIES.get(facts['policy_kind'], 'the study’s own model')}. It accepts at "
+        f"The policy is {POLICIES.get(facts['policy_kind'], 'the model that was supplied')}. It accepts at "
         f"{facts['accepts_if']}{quality}.",
     ]
     sentences += _rules(evidence.rows("rules", verdict["responder"] if verdict else None), bool(verdict))
     if verdict:
         weighted = f", weighted by {facts['weight_column']}" if facts["weight_column"] else ""
-        sentences.append(f"Rates are measured on {verdict['people']:,} held-out people{weighted}.")
+        sentences.append(f"Rates are measured on {verdict['people']:,} of them{weighted}.")
     return MemoPart("studied", "Who was studied", [*sentences, provenance(facts)])
 
 
@@ -111,7 +110,7 @@ def _advice(evidence: Evidence) -> MemoPart:
     if verdict := evidence.verdict:
         name = verdict["responder"]
         sentences.append(f"The most harmful responder, {name}, {explain(name, verdict['responder_kind'])}.")
-        sentences += _real_share(verdict, evidence.facts)
+        sentences += filter(None, [real_share(verdict, evidence.facts)])
         moves.append(evidence.rows("moves", name))
     moves += [evidence.rows("moves", row["responder"]) for row in evidence.beside_verdict]
     for row in evidence.unmeasured_advisors:
@@ -135,19 +134,8 @@ def _advice(evidence: Evidence) -> MemoPart:
         for own in moves[:2]
         for move in own[: MOST_MOVES // len(moves[:2])]
     ]
-    header = ["Largest moves", "Following", "Who moves", "Median move"]
+    header = ["Largest moves", "Following", "Share moving", "Typical move"]
     return MemoPart("advice", "What people do", sentences, header, rows)
-
-
-def _real_share(verdict: Row, facts: Row) -> list[str]:
-    if facts["has_misreports"] and verdict["real_share"] is not None:
-        return [gain_in_three(verdict)]
-    if not (facts["causal_features"] and facts["other_features"]):
-        return [f"{'All' if facts['causal_features'] else 'None'} of its score gain is real, by assumption."]
-    if verdict["real_share"] is None:
-        return []
-    share = share_with_interval(*(verdict[f"real_share{part}"] for part in ("", "_ci_low", "_ci_high")))
-    return [f"The causal features give {share} of its score gain."]
 
 
 def _impact(evidence: Evidence, verdict: Row) -> MemoPart:
@@ -212,7 +200,7 @@ def _remedies(evidence: Evidence, verdict: Row) -> MemoPart:
     first = tried[0]
     tried = [row for row in tried if row["responder"] == first["responder"]]
     kept = sorted(tried, key=lambda row: row["policy"] not in (verdict["policy"], "stricter"))[:MOST_REMEDIES]
-    aim = "aims at today's volume" if evidence.facts["keeps_volume"] else "keeps today's threshold"
+    aim = "aims at today's volume" if evidence.facts["keeps_volume"] else "keeps its threshold"
     sentences = [
         f"Each {aim}, if {adoption(first['adoption'])} follow {first['responder']}.",
         "The displaced are accepted today, and lose their place.",

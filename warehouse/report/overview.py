@@ -10,7 +10,7 @@ from warehouse.report.evidence import Evidence
 from warehouse.report.flags import affecting, concerning
 from warehouse.report.levers import lever_name
 from warehouse.report.terms import explain
-from warehouse.report.verdict import action_in_short, has_graver_case, label, scenario
+from warehouse.report.verdict import action_in_short, label, scenario
 from warehouse.report.wording import (
     LOW_IMPACT_RATIO,
     adoption,
@@ -109,7 +109,7 @@ def _beside(row: Row, figure: str) -> str:
 
 
 def _worst_case(verdict: Row) -> list[str]:
-    return [f"worst case: {rate(verdict['worst_case_estimate'])}"] if has_graver_case(verdict) else []
+    return [f"worst case: {rate(verdict['worst_case_estimate'])}"] if verdict["has_graver_case"] else []
 
 
 def _weak_spot(row: Row | None) -> str:

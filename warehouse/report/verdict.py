@@ -68,17 +68,10 @@ def _who_pays(row: Row) -> str:
     return f"The profit {'clearly falls' if high < 0 else 'does not clearly change'} ({change})."
 
 
-def has_graver_case(row: Row) -> bool:
-    """Say whether the verdict's own rise is small or unclear, while another case's is large or clear."""
-    if row["is_small_harm"]:
-        return bool(row["worst_case_estimate"] >= 1.1 * row["worst_case_baseline"])
-    return bool(row["verdict"] == "harm_under_assumptions")
-
-
 def _reason(row: Row) -> str:
     case = f"they follow {row['worst_case_responder']}{ASSUMPTIONS[row['worst_case_metric']]}"
     rates = " to ".join(from_to(row["worst_case_baseline"], row["worst_case_estimate"]))
-    graver = f" But if {case}, it clearly rises from {rates}." if has_graver_case(row) else ""
+    graver = f" But if {case}, it clearly rises from {rates}." if row["has_graver_case"] else ""
     match row["verdict"]:
         case "harm" if row["is_small_harm"]:
             return f"The rise is clear, but under a tenth of today's rate.{graver}"
@@ -94,7 +87,7 @@ def _reason(row: Row) -> str:
             )
         case "cannot_tell":
             return "There are too few people to rule out a rise."
-    return "In every case tried, any rise stays under a tenth of today's rate, even if no feature is causal."
+    return "At this adoption, any rise stays under a tenth of today's rate, even if no feature is causal."
 
 
 def remedy_name(policy: str, wordings: Mapping[str, str] | None) -> str:
@@ -107,7 +100,7 @@ def remedy_name(policy: str, wordings: Mapping[str, str] | None) -> str:
 def action_in_short(row: Row) -> list[str]:
     """Say in a few words what to do, and then what a remedy's policy is and costs."""
     if row["is_best_left_alone"]:
-        return ["Leave it as it is", "that earns more than any remedy that was tried"]
+        return ["Leave it as it is", "that earns more than any remedy at today's volume"]
     if row["verdict"] == "no_clear_harm":
         return ["No change is needed"]
     if row["verdict"] == "cannot_tell":
@@ -129,7 +122,7 @@ def action(row: Row) -> str:
     }.get(row["verdict"])
     if row["is_best_left_alone"]:
         first = " ".join(
-            filter(None, ["Leaving things alone earns more than any remedy that was tried.", first])
+            filter(None, ["Leaving things alone earns more than any remedy at today's volume.", first])
         )
     if row["policy"]:
         remedy = remedy_name(row["policy"], row.get("wordings"))
@@ -168,6 +161,6 @@ def _price(row: Row) -> str:
         others = series([f"“{remedy_name(name, row.get('wordings'))}”" for name in tied], "or", limit=3)
         measure = "bad rate" if row["policy_profit"] is None else "profit"
         sentences.append(
-            f"The data cannot tell its {measure} from that of {others}, and it displaces no more."
+            f"The data cannot tell its {measure} from that of {others}, and it displaces no more people."
         )
     return " ".join(sentences)

@@ -17,7 +17,6 @@ from models.people.people import People
 from models.policy.scaling import Scaling
 from models.policy.user.model_scorer import ModelScorer
 from models.responders.game import Game
-from models.responders.learned import FEWEST_ANSWERS
 from models.responders.responder import Responder, ResponderKind
 from models.responders.theories import THEORIES
 from models.scenarios.population import Adopters, Population
@@ -34,7 +33,7 @@ from models.scenarios.remedies.user_refitting import refit_user_model
 from models.study.impact import Verification
 
 BEST_CASE = (
-    "a best case: it knows the outcomes of the rejected, and is judged by the h that labelled its rows"
+    "a best case: it knows the outcomes of the rejected, and is judged by the model that labelled its rows"
 )
 TOLD = "the advice was given on today's decision, and is not asked for again"
 OFF_VOLUME = "it does not accept as many as today, so its other figures are not like for like"
@@ -96,7 +95,7 @@ class RemedyComparison:
         against = self.plan.keys.against or [self.most_harmful, THEORIES[0].name]
         for name in dict.fromkeys(advice[it].name if it in advice else it for it in against):
             # Even one who answered the population is carried to the training rows, which set the thresholds.
-            if name in advice and (needed := FEWEST_ANSWERS - int(advice[name].would_adopt.sum())) > 0:
+            if name in advice and (needed := advice[name].needed_to_learn):
                 self._lacking.append(f"{advice[name].advisor} needs {needed} more answers")
             elif name in known:
                 yield known[name]
@@ -183,11 +182,8 @@ class RemedyComparison:
                 rows = rows.with_columns(is_checked=candidate.game.policy.decide(sent).is_accepted)
             after.append(rows)
             volume += 0 if number else self._gained(decision.is_accepted, adopters) / weights.sum()
-        today, worth = (
-            np.average(whole.is_accepted, weights=weights),
-            weights.sum() ** 2 / (weights @ weights),
-        )
-        is_off = candidate.game is not whole.game and is_off_volume(volume, today, worth)
+        today = np.average(whole.is_accepted, weights=weights)
+        is_off = candidate.game is not whole.game and is_off_volume(volume, today, whole.people.worth())
         return _Result(keys | self._describe(candidate, responder, is_off), before, after)
 
     def _describe(self, candidate: Candidate, responder: Responder, is_off: bool) -> Row:

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from scipy.special import expit
 
+from models.responders.learned import LearnedAdvice
 from models.scenarios.impact_checks import check_impact
 from tests.support.borrowers import borrowers, save
 from tests.support.runs import fill_tables, table
@@ -97,6 +98,23 @@ def test_a_borrowed_aim_is_capped_for_the_truth_and_whole_for_the_users_policy()
     assert rows.height > 2
     assert rows["score_after"].is_between(expit(-2.901), expit(-1.899)).all()
     assert rows["label_after"].min() > 1e-3  # by the uncapped distance, h would see savings of -800
+
+
+def test_a_borrowed_aim_is_whole_so_that_a_longer_reach_goes_on_towards_it(monkeypatch):
+    def to_one_saving(people):
+        return people.assign(savings=300.0)
+
+    def noting(self, people, seed, borrow=LearnedAdvice.borrow):
+        choices.append(choice := borrow(self, people, seed))
+        return choice
+
+    choices = []
+    monkeypatch.setattr(LearnedAdvice, "borrow", noting)
+    run, _ = learn(3000, 40, advise=to_one_saving, savings="reach.up = 10, max = 1000")
+    aims = choices[0].aims
+    assert aims[~np.isnan(aims)].tolist() == pytest.approx([300] * len(aims))
+    moves = table(run, "internal.adopter_moves").filter(responder="learned:made_up")
+    assert (moves["value_after"] - moves["value_before"]).to_list() == pytest.approx([10] * moves.height)
 
 
 def test_twenty_answers_that_all_say_stay_put_leave_room_for_advice_that_was_not_heard():

@@ -8,7 +8,7 @@ cases as (
     select
         impact.*,
         responders.is_most_harmful and impact.metric = 'bad_rate' as is_main,
-        impact.baseline / 10 as tenth
+        {{ tenth_of('impact.baseline') }} as tenth
     from {{ ref('impact') }} as impact
     inner join adoptions using (setting, adoption)
     inner join responders using (setting, responder)

@@ -51,7 +51,8 @@ cases as (
             when 'bad_rate_if_declined_better' then 'better'
             else variation
         end as varied_to,
-        {{ finding('ci_low', 'ci_high', 'other_estimate / 10') }} as verdict
+        {{ tenth_of('other_estimate') }} as tenth,
+        {{ finding('ci_low', 'ci_high', 'tenth') }} as verdict
     from pairs
     inner join levers using (setting)
 )
@@ -69,7 +70,7 @@ select
     ci_low,
     ci_high,
     verdict,
-    case when verdict = 'harm' then difference < other_estimate / 10 end as is_small_harm,
+    case when verdict = 'harm' then difference < tenth end as is_small_harm,
     verdict != max(verdict) filter (where assumption = 'none') over (partition by setting)
         as overturns_verdict,
     people

@@ -101,6 +101,10 @@ select
         {{ money }}.ci_high as {{ name }}_change_ci_high,
         {{ money }}.change_per_year as {{ name }}_change_per_year,
     {% endfor %}
+    case
+        when is_small_harm then worst_case.change >= worst_case.tenth
+        else main.verdict != 'harm' and worst_case.verdict = 'harm_under_assumptions'
+    end as has_graver_case,
     worst_case.responder as worst_case_responder,
     worst_case.metric as worst_case_metric,
     worst_case.baseline as worst_case_baseline,

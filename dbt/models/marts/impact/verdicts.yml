@@ -76,6 +76,9 @@ models:
       - name: profit_change_per_year
         data_type: double
         description: The change for `applicants_per_year`, if the study gives that.
+      - name: has_graver_case
+        data_type: boolean
+        description: Whether its own rise is small or unclear, while the worst case's is large or clear.
       - name: worst_case_responder
         data_type: varchar
         description: The responder of the worst case, which is the largest clear rise, or else the one in most doubt.
@@ -152,7 +155,7 @@ models:
         description: The profit under today's policy, at the same adoption.
       - name: is_best_left_alone
         data_type: boolean
-        description: Whether today's policy earns more than every remedy that was tried.
+        description: Whether today's policy earns more than the recommended remedy, and than all at today's volume.
 
 unit_tests:
   - name: the_gravest_case_decides
