@@ -151,7 +151,8 @@ def main(name: str) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     prepare_process()
     actions: list[Callable[..., Any]] = [run, sweep, choose_columns, summarise, draw]
-    by_name = {it.__name__: it for it in (*actions, session.query, session.what_if)}
+    actions += [session.query, session.what_if]
+    by_name = {it.__name__: it for it in actions}
     try:
         while request := requests.get():
             sys.path += [entry for entry in request["path"] if entry and entry not in sys.path]

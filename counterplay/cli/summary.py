@@ -171,7 +171,7 @@ def _legend(results: list[Row], run: Run) -> list[str]:
 def _advice(examples: Rows, ignored: Rows, told: Rows, rounds: Rows) -> list[str]:
     lines = [
         f"{setting}, {responder}: moves {feature} for {share:.0%}, "
-        f"and the median move is from {before or 'a gap'} to {after}."
+        f"and a typical move is from {before or 'a gap'} to {after}."
         for setting, responder, feature, share, before, after in examples
     ]
     lines += [f"{setting}, {name}: {ignored_changes(*rest)}" for setting, name, *rest in ignored]

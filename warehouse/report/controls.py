@@ -3,7 +3,7 @@
 The page's script only picks from this, so no figure is worked out or worded in two places.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from models.frames import Row
@@ -19,7 +19,12 @@ TITLES = {
     "profit": "Profit",
     "lowest_impact_ratio": "Impact ratio",
 }
-FORMS = {"acceptance_rate": percent, "bad_rate": rate, "loss": amount, "profit": amount}
+FORMS: dict[str, Callable[[float], str]] = {
+    "acceptance_rate": percent,
+    "bad_rate": rate,
+    "loss": amount,
+    "profit": amount,
+}
 
 Point = dict[str, Row]
 """The rows of one responder, adoption and threshold, by metric."""

@@ -188,7 +188,7 @@ def _weak_spots(evidence: Evidence) -> MemoPart:
         ]
         for it in spots
     ]
-    header = ["Lever", "Get in", "Median move", "Their bad rate", *(["Profit"] if has_money else [])]
+    header = ["Lever", "Get in", "Typical move", "Their bad rate", *(["Profit"] if has_money else [])]
     return MemoPart("spots", "Weak spots", [f"{note} by moving one lever alone, {reach}."], header, rows)
 
 

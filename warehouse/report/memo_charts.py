@@ -50,11 +50,12 @@ class CurveFrame:
 
     def place(self, row: Row) -> str:
         """Give a row's x and y in pixels."""
-        x = _pixel(row["threshold"], *self.thresholds, X_PADDING, CURVE_WIDTH - X_PADDING)
-        return f"{x:.1f},{_pixel(row['estimate'], *self.estimates, CURVE_HEIGHT - Y_PADDING, Y_PADDING):.1f}"
+        x = _pixel(row["threshold"], self.thresholds, X_PADDING, CURVE_WIDTH - X_PADDING)
+        return f"{x:.1f},{_pixel(row['estimate'], self.estimates, CURVE_HEIGHT - Y_PADDING, Y_PADDING):.1f}"
 
 
-def _pixel(value: float, low: float, high: float, start: float, end: float) -> float:
+def _pixel(value: float, span: Sequence[float], start: float, end: float) -> float:
+    low, high = span
     return start + (end - start) * ((value - low) / (high - low) if high > low else 0.5)
 
 

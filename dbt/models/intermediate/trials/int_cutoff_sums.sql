@@ -4,8 +4,8 @@
     ('lost', 'size'), ('lost', 'lost'), ('kept', 'size'), ('kept', 'kept'),
 ] %}
 
--- A person's figure is where they stand, plus the adoption times what their move would change. So people are summed
--- once, and every adoption follows from those sums.
+-- A person's figure is where they stand, plus the adoption times what their move would change. So people are
+-- summed once, and every adoption follows from those sums.
 -- The formulas read best without their tables' names. -- noqa: disable=RF01,RF02,RF03
 with
 
@@ -100,9 +100,8 @@ adoptions as (
     union
     select
         setting,
-        tenths / 10 as adoption
+        unnest(range(11)) / 10 as adoption
     from {{ source('internal', 'adoptions') }}
-    cross join range(11) as steps (tenths)
 )
 
 select

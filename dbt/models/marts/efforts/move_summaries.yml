@@ -20,7 +20,7 @@ models:
         description: The share in which it goes up. NULL for categories.
       - name: typical_before
         data_type: double
-        description: Where the median move starts, or the commonest switch.
+        description: The median start among the middle tenth of moves by size, or the commonest switch's.
       - name: typical_after
         data_type: double
         description: Where that same move ends.
@@ -58,6 +58,28 @@ unit_tests:
         feature,share_moved,share_raised,text_before,text_after
         debt,0.75,0.25,7,4
         job,0.75,,farm,sales
+
+  - name: of_equal_moves_the_typical_one_has_the_median_start
+    model: move_summaries
+    given:
+      - {input: "source('tables', 'agents')", rows: []}
+      - input: ref('stg_features')
+        rows:
+          - {setting: s, feature: debt, is_categorical: false}
+      - input: ref('agent_moves')
+        format: csv
+        rows: |
+          setting,responder,feature,effort,value_before,value_after
+          s,some,debt,-1,7,1
+          s,some,debt,-1,40,34
+          s,some,debt,-1,90,84
+          s,some,debt,-1,3,0
+          s,some,debt,-1,2,0
+    expect:
+      format: csv
+      rows: |
+        responder,typical_before,typical_after
+        some,40,34
 
   - name: the_median_move_is_the_lower_of_two
     model: move_summaries

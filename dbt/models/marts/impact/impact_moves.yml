@@ -15,7 +15,7 @@ models:
       - {name: effort_cost, data_type: double, description: The mean cost of their effort on this feature.}
       - name: typical_before
         data_type: double
-        description: Where the median move starts, or the commonest switch.
+        description: Where a typical move starts, as in `move_summaries`.
       - {name: typical_after, data_type: double, description: Where that same move ends.}
       - {name: text_before, data_type: varchar, description: The first in words.}
       - {name: text_after, data_type: varchar, description: The second in words.}

@@ -35,7 +35,7 @@ models:
         description: The upper end of its 95% interval.
       - name: typical_before
         data_type: double
-        description: Where that median move starts, or the commonest switch.
+        description: Where a typical one starts, as in `move_summaries`.
       - {name: typical_after, data_type: double, description: Where that same move ends.}
       - {name: text_before, data_type: varchar, description: The first in words.}
       - {name: text_after, data_type: varchar, description: The second in words.}

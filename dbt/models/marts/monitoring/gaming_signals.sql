@@ -16,7 +16,8 @@ easiest as (
     order by setting, period, signal, detectable_adoption, responder
 ),
 
--- The shape of a step seldom tells responders apart. Of those that fit about as well, the least adoption is taken.
+-- The shape of a step seldom tells responders apart. Of those that fit about as well,
+-- the least adoption is taken.
 plausible as (
     select * from adoptions
     where explaining_adoption is not null
