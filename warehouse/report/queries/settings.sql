@@ -4,7 +4,7 @@ select setting, data_origin, paper_setting, goal, units, effort_limit, agents, a
     data_digests, left(coalesce(source_sha256, policy_digest), 12) as model_digest,
     strftime(started_at, '%Y-%m-%d') as run_date, study ->> 'seed' as seed,
     (keys -> 'money') ->> 'loss' as money_loss, (keys -> 'money') ->> 'gain' as money_gain,
-    rtrim(rtrim(keys ->> 'declined_odds', '0'), '.') as declined_odds,
+    (keys ->> 'declined_odds')::double as declined_odds,
     ((keys -> 'remedies') ->> 'same_volume') is distinct from 'false' as keeps_volume,
     causal_features, other_features, has_groups, has_misreports, reaches, conversions, wordings
 from settings
