@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
@@ -26,7 +27,8 @@ SECONDS_TO_STOP = 20
 
 
 def serve(options: Options, port: int) -> int:
-    options = read_plan(options).options  # it names the study file, so that losing that is an error
+    read_plan(options)  # a mistake is refused before Dagster starts
+    options = replace(options, study=options.study_file)  # named, so that losing the file is an error
     _check_port(port)
     options.home.create()
     print("Starting Dagster ...", file=sys.stderr)
