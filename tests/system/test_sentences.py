@@ -204,7 +204,7 @@ def test_what_is_said_of_groups_and_moves_is_true_of_them(cases):
             assert feature != "cards" or move == "too few to show" or (feature, move) in made
 
 
-ABOUT_THE_STUDY = {"effort_limit", "threshold", "qualified_from", "favourable_share"}
+ABOUT_THE_STUDY = {"declined_odds", "effort_limit", "threshold", "qualified_from", "favourable_share"}
 
 
 def test_no_query_gives_a_figure_on_under_ten_people(home):
