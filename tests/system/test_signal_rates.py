@@ -84,7 +84,7 @@ def measure():
             pl.col("day").str.to_date().dt.replace(year=2025),
             sample_weight=rows.get("weight", 0 * rows["debt"] + 1).to_numpy(),
             identity="record_number",
-            record_id="record_number",
+            record_id=pl.col("record_number").cast(pl.String),
             is_favourable=True,
         )
         values = {name: rows[name].to_numpy() for name in ("income", "debt")}
