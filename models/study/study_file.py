@@ -235,6 +235,10 @@ def _inherited(builtin: Toml, table: Toml, is_renamed: bool) -> Toml:
             del kept[rule]
     if isinstance(table.get("group"), dict) and "above" in table["group"] and "group" in kept:
         kept["group"] = {key: value for key, value in kept["group"].items() if key != "audit_values"}
+    for name, keys in table["features"].items() if isinstance(table.get("features"), dict) else ():
+        if isinstance(keys, dict) and "reach" in keys and name in kept.get("features", ()):
+            rest = {k: it for k, it in kept["features"][name].items() if k not in ("conversion", "direction")}
+            kept["features"] = kept["features"] | {name: rest}  # a reach takes the place of those two
     return kept
 
 

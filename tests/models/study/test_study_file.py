@@ -167,3 +167,14 @@ def test_only_a_built_in_settings_public_columns_may_leave_the_machine_unasked(t
 def test_only_the_built_in_settings_make_impossible_moves():
     settings = load_study(given={"settings": {"loan": {}, "mine": {"like": "loan"}}}).settings
     assert {name: it.feasible for name, it in settings.items()} == {"loan": False, "mine": True}
+
+
+def test_a_reach_replaces_a_built_in_features_conversion_and_no_other(tmp_path):
+    features = (
+        study(tmp_path, '[settings.loan]\nfeatures.DebtRatio.reach.down = "20%"').settings["loan"].features
+    )
+    built_in = load_study().settings["loan"].features
+    assert (features["DebtRatio"].reach.down, features["DebtRatio"].conversion) == ("20%", None)
+    assert features["DebtRatio"].causal
+    assert built_in["DebtRatio"].conversion == 0.5
+    assert features["MonthlyIncome"] == built_in["MonthlyIncome"]
