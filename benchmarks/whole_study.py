@@ -3,7 +3,8 @@
     python benchmarks/whole_study.py DATA_FOLDER
 
 A first run has a new home and an empty cache, so dbt parses its project too. It and the plain script take
-turns, three times, at the default seed. Each change is to loan, the largest setting.
+turns, three times, at the default seed. Each change is to loan, the largest setting. A reach makes the
+optimising theories search, so the changes are timed without one and then with one.
 """
 
 import sys
@@ -23,8 +24,8 @@ public_assistance = {{}}
 [settings.loan]
 adoption = [0.1, {adoption}, 1]
 policy.threshold = {threshold}
-features.DebtRatio.reach.down = "{reach}%"
 """
+REACH = 'features.DebtRatio.reach.down = "{}%"'
 
 
 def main(data: Path, folder: Path) -> None:
@@ -43,13 +44,15 @@ def main(data: Path, folder: Path) -> None:
     )
 
     def seconds_with(keys: dict[str, float]) -> float:
-        (folder / "counterplay.toml").write_text(STUDY.format(**keys))
+        reach = REACH.format(keys["reach"]) if "reach" in keys else ""
+        (folder / "counterplay.toml").write_text(STUDY.format(**keys) + reach)
         return measure(*run, folder=folder, COUNTERPLAY_CACHE=cache).seconds
 
-    seconds_with(keys := {"adoption": 0.3, "threshold": 0.5, "reach": 20})
-    for key, value in {"adoption": 0.4, "threshold": 0.6, "reach": 30}.items():
-        keys[key] = value
-        show_ratio(f"another {key}, to the plain script", seconds_with(keys), plain, 0.8)
+    for kind, further in {"no reach": {}, "a reach": {"reach": 20}}.items():
+        seconds_with(keys := {"adoption": 0.3, "threshold": 0.5, **further})
+        for key in keys:
+            keys[key] = {"adoption": 0.4, "threshold": 0.6, "reach": 30}[key]
+            show_ratio(f"{kind}, another {key}, to the plain script", seconds_with(keys), plain, 0.8)
 
     duckdb = typical_seconds(sys.executable, "-c", "import duckdb", folder=folder)
     for arguments in (["--help"], ["sql", "from score_increase", "--home", "home0"]):
