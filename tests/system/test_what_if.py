@@ -47,13 +47,13 @@ def setting_of(kind):
     return table | ({"remedies": {"rounds": 0, "against": "theory"}} if kind == "fitted" else {})
 
 
-def run_fully(home, settings, url):
+def run_fully(home, settings, url, shares_models=True):
     advisor = {"model": "m", "base_url": url}
     agents = 150  # all who are held out, so that a rule which drops rows brings in nobody who was not asked
     Path("counterplay.toml").write_text(
         tomlkit.dumps({"agents": agents, "settings": settings, "advisors": {"m": advisor}})
     )
-    with opened(home=home, options={"trust_code": True}) as run:
+    with opened(home=home, options={"trust_code": True}, shares_models=shares_models) as run:
         run_steps(run)
         assert build_views(run.home, run.store).failures == []
         publish(run)
@@ -89,7 +89,7 @@ def draw_changes(random, kind, table):
 def studied(tmp_path_factory):
     with chdir(folder := tmp_path_factory.mktemp("what_if")), FakeEndpoint() as server:
         settings = {kind: setting_of(kind) for kind in KINDS}
-        run_fully("results", settings, server.url)
+        run_fully("results", settings, server.url, shares_models=False)  # so that no other test writes to it
         yield folder, settings, server, counterplay.open("results", trust_code=True)
 
 
@@ -103,6 +103,7 @@ def test_every_view_equals_that_of_a_full_run_of_the_changed_study(studied, monk
     asked = len(server.bodies)
     with kept_open(full), FileLock(next(results.home.rglob("*lock"))):
         stamps = {it: it.stat().st_mtime_ns for it in results.home.rglob("*")}
+        assert any(it.parent.name == "trained" for it in stamps)
         for kind, (changes, _) in drawn.items():
             trial = results.what_if(kind, **changes)
             for view in VIEWS:
