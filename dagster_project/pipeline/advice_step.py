@@ -83,7 +83,7 @@ class Advisors:
     def have_answered(self) -> bool:
         """Whether there is nothing left to ask or to collect."""
         is_waiting = self._journal.models_with_open_batches()
-        return not is_waiting and not any(answers.awaited for answers in self._all_answers())
+        return not is_waiting and not any(answers.conversations.awaited for answers in self._all_answers())
 
     @property
     def need_embedded_model(self) -> bool:
@@ -133,8 +133,9 @@ class Advisors:
 
     def _require_every_reply(self) -> None:
         lacking = [
-            f"{len(it.awaited):,} of {it.conversations.responder} in {it.conversations.setting}"
-            for it in self._all_answers()
+            f"{len(it.awaited):,} of {it.responder} in {it.setting}"
+            for own in self.conversations
+            for it in own
             if it.awaited
         ]
         if lacking:

@@ -43,7 +43,7 @@ Put your own where `{study}` says, or name the built-in settings' folder with `-
 def write_bundle(folder: Path, plan: Plan, conversations: list[list[Conversations]]) -> None:
     """Write a bundle of a run that has all its replies. The folder appears whole, or not at all."""
     everything = [each for own in conversations for each in own]
-    if lacking := sorted({each.responder for each in everything if any(it.awaited for it in each.turns)}):
+    if lacking := sorted({each.responder for each in everything if each.awaited}):
         raise RunError(f"No bundle was written, since replies of {listing(lacking)} are missing.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent) as temporary:

@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 from ingestion.draft.profiles import Profile
 from models.frames import Vector
+from models.policy.policy import roundings
 from models.policy.policy_checks import auc_with_error
 
 LEAST_CORRELATION = 0.9
@@ -67,5 +68,6 @@ def find_unseen(scores: Vector, labels: Vector, others: Sequence[Profile]) -> tu
 
 def _shortest_between(low: float, high: float) -> float:
     """Find the number with fewest digits that is above `low`, and not above `high`."""
-    shortened = (math.floor(high * 10.0**digits) / 10.0**digits for digits in range(-2, 13))
-    return round(next((it for it in shortened if it > low), float(high)), 12)
+    return next(
+        (it for it in roundings(high, fewest_decimals=-2) if low < it <= high), round(float(high), 12)
+    )

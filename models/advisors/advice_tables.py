@@ -45,11 +45,6 @@ class Answers:
     pending: set[str]
     served_models: set[str]
 
-    @property
-    def awaited(self) -> set[str]:
-        """The keys of the replies that are missing."""
-        return {it.awaited.key for it in self.conversations.turns if it.awaited}
-
     @cached_property
     def fingerprint(self) -> str:
         asked = self.conversations
@@ -62,7 +57,7 @@ class Answers:
                 for call in each.calls
             ],
             [[reply and vars(reply) for reply in (it.reply, it.readers_reply)] for it in asked.turns],
-            not self.awaited or [withheld, vars(self.failures), sorted(self.pending & self.awaited)],
+            not asked.awaited or [withheld, vars(self.failures), sorted(self.pending & asked.awaited)],
         )
 
     def tables(self) -> Frames:
@@ -137,7 +132,7 @@ class Answers:
         if missing == {"pending"} and not self.failures.stopped:
             return "pending", "the rest wait in a batch. Run again to collect it"
         for each in self.conversations.consultations:
-            if each.withheld and self.awaited & each.requests.keys():
+            if each.withheld and self.conversations.awaited & each.requests.keys():
                 return "withheld", each.withheld
         errors = Counter(call["reason"] for call in calls if call["status"] == "failed")
         errors = errors or Counter(self.failures.errors.values())

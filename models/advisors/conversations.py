@@ -62,6 +62,11 @@ class Conversations:
         return [turn for each in self.rounds for turn in each.turns]
 
     @cached_property
+    def awaited(self) -> set[str]:
+        """The keys of the replies that are missing."""
+        return {it.awaited.key for it in self.turns if it.awaited}
+
+    @cached_property
     def consultations(self) -> list[Consultation]:
         """The advisor's calls and then, for free text, its reader's."""
         advisor, reader, turns = self.advisor, self.messages.reader, self.turns
@@ -76,7 +81,7 @@ class Conversations:
 
     def afresh(self) -> Self:
         """Plan again, if any reply was missing."""
-        return replace(self) if any(it.awaited for it in self.turns) else self
+        return replace(self) if self.awaited else self
 
     def _openings(self, rows: Sequence[int], is_further: bool = False) -> list[Turn]:
         advisor, messages, audience = self.advisor, self.messages, self.messages.audience

@@ -93,11 +93,14 @@ class Policy:
 
     def between(self, rejected: float, accepted: float) -> Self:
         """Set a threshold that parts two scores: the present one, or else one with few digits."""
-        own = self.scorer.to_own(accepted)
-        rounded = [
-            way(own * 10**digits) / 10**digits for digits in range(13) for way in (math.floor, math.ceil)
-        ]
+        rounded = roundings(self.scorer.to_own(accepted))
         choices = self.threshold, *self.scorer.restate(np.array(rounded)).tolist()
         return replace(
             self, threshold=next((it for it in choices if rejected < it - TIE <= accepted), accepted)
         )
+
+
+def roundings(number: float, fewest_decimals: int = 0) -> list[float]:
+    """Round a number down and up, to ever more decimals."""
+    scales = [10.0**decimals for decimals in range(fewest_decimals, 13)]
+    return [round(way(number * scale) / scale, 12) for scale in scales for way in (math.floor, math.ceil)]

@@ -10,6 +10,8 @@ from models.study.section import FileValue, FileValues, Section, Text
 
 BOOLEAN_LEVELS = ["no", "yes"]
 MOST_CATEGORIES = 200
+REPLACED_BY_REACH = {"conversion": None, "direction": "any"}
+"""The keys that a reach takes the place of, with their defaults."""
 
 
 class Input(Section):
@@ -160,7 +162,7 @@ class Feature(Input):
             raise ValueError("a categorical feature has no order, so it takes no levels, bounds or direction")
         if not self.categorical and (self.to or self.switch_effort != 1 or self.indicators):
             raise ValueError("`to` and `switch_effort` are for a feature with categorical = true")
-        if self.reach and (self.conversion or self.direction != "any"):
+        if self.reach and any(getattr(self, key) != default for key, default in REPLACED_BY_REACH.items()):
             raise ValueError("`reach` takes the place of `conversion` and `direction`, so give it alone")
         if self.reach and self.categorical:
             raise ValueError("a category has no `reach`. List what it can become in `to`")

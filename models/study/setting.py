@@ -18,7 +18,7 @@ from models.study.impact import (
     Verifications,
 )
 from models.study.input_tables import STATED, InputTables
-from models.study.inputs import Feature, Reach
+from models.study.inputs import REPLACED_BY_REACH, Feature, Reach
 from models.study.money import MoneyKeys
 from models.study.period import PeriodKeys
 from models.study.policy import PolicyKeys, Rules
@@ -259,7 +259,7 @@ class Setting(InputTables):
         def lever(name: str, keys: Feature) -> Feature:
             changes: dict[str, Any] = {"conversion": conversions.get(name, keys.conversion)}
             if name in reaches:
-                changes = {"reach": reaches[name], "conversion": None, "direction": "any"}
+                changes = {"reach": reaches[name], **REPLACED_BY_REACH}
             return keys.model_copy(update=changes | ({} if causal is None else {"causal": name in causal}))
 
         features = {name: lever(name, keys) for name, keys in self.features.items()}

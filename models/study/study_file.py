@@ -28,7 +28,7 @@ from models.study.advisor import (
 )
 from models.study.impact import Adoptions, Remedies, RemediesOrNone
 from models.study.input_tables import InputTables
-from models.study.inputs import fixed_as_table
+from models.study.inputs import REPLACED_BY_REACH, fixed_as_table
 from models.study.responder import Rule
 from models.study.section import Section, Text
 from models.study.setting import Setting
@@ -237,8 +237,7 @@ def _inherited(builtin: Toml, table: Toml, is_renamed: bool) -> Toml:
         kept["group"] = {key: value for key, value in kept["group"].items() if key != "audit_values"}
     for name, keys in table["features"].items() if isinstance(table.get("features"), dict) else ():
         if isinstance(keys, dict) and "reach" in keys and name in kept.get("features", ()):
-            rest = {k: it for k, it in kept["features"][name].items() if k not in ("conversion", "direction")}
-            kept["features"] = kept["features"] | {name: rest}  # a reach takes the place of those two
+            kept["features"] = kept["features"] | {name: kept["features"][name] | REPLACED_BY_REACH}
     return kept
 
 
