@@ -170,11 +170,13 @@ def _legend(results: list[Row], run: Run) -> list[str]:
 
 def _advice(examples: Rows, ignored: Rows, told: Rows, rounds: Rows) -> list[str]:
     lines = [
-        f"{setting}, {responder}: moves {feature} for {share:.0%}, "
+        f"{setting}, {responder}: moves {feature} for {rough_percent(share)}, "
         f"and a typical move is from {before or 'a gap'} to {after}."
         for setting, responder, feature, share, before, after in examples
     ]
-    lines += [f"{setting}, {name}: {ignored_changes(*rest)}" for setting, name, *rest in ignored]
+    lines += [
+        f"{setting}, {name}: {ignored_changes(share, inputs, {})}" for setting, name, share, inputs in ignored
+    ]
     lines += [
         f"{setting}, {name}: {said}" for setting, name, shares in told if (said := what_it_tells(shares))
     ]

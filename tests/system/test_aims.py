@@ -69,3 +69,16 @@ def test_aims_and_their_efforts_agree_in_every_view():
         assert_frame_equal(one, other, abs_tol=1e-9)
         compared += [view] * bool(one.height)
     assert {"agent_moves", "theory_verdicts", "decision_outcomes", "group_disparities"} < set(compared)
+
+
+def test_the_summary_and_the_report_say_that_an_aim_for_the_group_was_ignored():
+    Path("counterplay.toml").write_text(random_setting(0) + '[advisors.panel]\nfile = "aims.csv"')
+    people = pd.read_csv("0.csv")[:120]
+    aimed_sex = people.sex.where(people.index % 4 > 0, people.sex.map({"man": "woman", "woman": "man"}))
+    aims = {"agent_id": people.id, "income": people.income + 1, "sex": aimed_sex}
+    pd.DataFrame(aims).to_csv("aims.csv", index=False)
+    done = counterplay("run", "--offline")
+    assert done.returncode == 0, done.stderr
+    assert "s0, panel: told 25% to change their sex, which was ignored." in done.stdout
+    assert "s0, panel: moves income for 99%, and a typical" in done.stdout  # the richest is at the bound
+    assert "told 25% to change their" in Path("results/report.html").read_text()

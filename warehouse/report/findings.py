@@ -48,7 +48,7 @@ def describe(row: Row, gaps: Sequence[Row], facts: Row, flags: Iterable[Flag]) -
     if row["estimate"] is None:
         texts = {"all agents": silence(row)}
     else:
-        ignored = ignored_changes(row, facts)
+        ignored = ignored_changes(row["ignored_share"], row["ignored_inputs"], facts["wordings"])
         texts = {
             "all agents": score_gain(row),
             "theory": _against_theory(row),
@@ -88,11 +88,11 @@ def _against_theory(row: Row) -> str:
     return verdict + costs + AT_EQUAL_COST.get(row["verdict_at_equal_cost"], "") + nearest
 
 
-def ignored_changes(row: Row, facts: Row) -> str:
-    if not (share := row["ignored_share"]):
+def ignored_changes(share: float | None, inputs: Sequence[str], wordings: Mapping[str, str]) -> str:
+    if not share:
         return ""
-    inputs = [facts["wordings"].get(it, it) for it in row["ignored_inputs"]]
-    return f"told {rough_percent(share)} to change their {series(inputs, 'or')}, which was ignored."
+    named = series([wordings.get(it, it) for it in inputs], "or")
+    return f"told {rough_percent(share)} to change their {named}, which was ignored."
 
 
 def what_it_tells(shares: Mapping[str, float]) -> str:

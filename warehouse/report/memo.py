@@ -120,7 +120,9 @@ def _advice(evidence: Evidence) -> MemoPart:
         )
         moves.append(evidence.rows("advised_moves", name))
     for row in evidence.rows("findings"):
-        if ignored := ignored_changes(row, evidence.facts):
+        if ignored := ignored_changes(
+            row["ignored_share"], row["ignored_inputs"], evidence.facts["wordings"]
+        ):
             sentences.append(f"{row['responder']} {ignored}")
         if lies := (row["shares_told"] or {}).get("misreport"):
             sentences.append(f"{row['responder']} told {rough_percent(lies)} to state something untrue.")
