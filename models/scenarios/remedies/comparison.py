@@ -156,7 +156,8 @@ class RemedyComparison:
         people = self.whole.people
         weights = people.records.select("record_number", weight=people.weights / people.weights.mean())
         moves = self.single_moves.filter(pl.col("feature").is_in(levers)).join(weights, "record_number")
-        admitted = moves.group_by("feature").agg(pl.col("weight").sum().round(6))
+        uncaught = pl.col("weight") * (1 - pl.col("caught_share").fill_null(0))
+        admitted = moves.group_by("feature").agg(uncaught.sum().round(6))
         return admitted.sort("weight", "feature", descending=[True, False])["feature"][:1].to_list()
 
     def _try(self, candidate: Candidate, responder: Responder) -> _Result:

@@ -50,6 +50,21 @@ def logits(run, remedy, round=0):
     )
 
 
+@pytest.mark.parametrize(("caught", "verified"), [(0, "income"), (0.95, "savings")])
+def test_the_misreport_to_verify_is_the_one_that_gets_most_people_in_uncaught(caught, verified):
+    run = tried(f"""
+        misreports.income = {{ reach.up = 999, caught = {caught} }}
+        misreports.savings = {{ reach.up = 5 }}
+        remedies = {{ rounds = 0, against = "theory" }}
+        [settings.s.policy]
+        intercept = -8
+        coefficients = {{ income = 0.1, savings = 0.1 }}
+        threshold = 0.5
+        high_is_good = true
+    """)
+    assert f"verified:stated:{verified}" in table(run, "internal.remedy_policies")["remedy"]
+
+
 def test_when_all_game_retraining_only_lowers_the_intercept_and_is_stable_at_once():
     run = tried(
         'adopters = "all"\nbalanced = true\nremedies = { adoption = 1, rounds = 3, against = "theory" }'
