@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
 import polars as pl
 
 from models.checks import Check, warning
 from models.frames import Vector
+from models.people.people import weights_of
 
 FEWEST_ON_EACH_SIDE = 30
 MOST_UNLABELLED = 0.25
@@ -21,7 +23,7 @@ CHECKS = {
 
 def check_impact(population: pl.DataFrame, learned_misses: Mapping[str, Vector]) -> Iterator[Check]:
     """Check the population, and each learned responder by its miss in each rejected agent's acceptance."""
-    accepted, unlabelled = int(population["is_accepted"].sum()), population["is_favourable"].null_count()
+    accepted = int(population["is_accepted"].sum())
     sides = (
         f"of {population.height:,} people, {accepted:,} are accepted; each side needs {FEWEST_ON_EACH_SIDE}"
     )
@@ -29,8 +31,9 @@ def check_impact(population: pl.DataFrame, learned_misses: Mapping[str, Vector])
         "population_sides", min(accepted, population.height - accepted) >= FEWEST_ON_EACH_SIDE, sides
     )
 
-    is_known = unlabelled <= MOST_UNLABELLED * population.height
-    observed = f"{unlabelled / population.height:.0%} of the population has no label"
+    unlabelled = float(np.average(population["is_favourable"].is_null(), weights=weights_of(population)))
+    is_known = unlabelled <= MOST_UNLABELLED
+    observed = f"{unlabelled:.0%} of the population has no label"
     consequence = "" if is_known else ", so their outcomes are inferred from the policy's score"
     yield warning("outcomes_known", is_known, observed + consequence)
 

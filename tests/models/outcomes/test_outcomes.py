@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from dagster_project.pipeline import steps
 from dagster_project.pipeline.typed_tables import SettingTables
 from models.outcomes.labels import move_labels
+from models.scenarios.impact_checks import check_impact
 from tests.support.borrowers import borrowers, lender, save
 
 
@@ -28,6 +29,13 @@ def test_with_balanced_training_the_unlabelled_get_a_true_chance():
     unlabelled = tables["population"].filter(~pl.col("is_labelled"))
     assert unlabelled["label_before"].mean() == pytest.approx(people.repaid.mean(), abs=0.05)
     assert not tables["impact_checks"].filter(check_name="outcomes_known")["passed"].item()
+
+
+def test_the_share_without_a_label_goes_by_weight():
+    people = pl.DataFrame({"is_favourable": [True] * 80 + [None] * 20, "sample_weight": [1] * 80 + [10] * 20})
+    _, known = check_impact(people.with_columns(is_accepted=True), {})
+    assert not known.passed
+    assert known.observed.startswith("71% of the population")  # 200 of 280
 
 
 def test_a_cards_weak_spots_are_its_nearest_better_bins_and_categories():
