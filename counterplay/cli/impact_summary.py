@@ -37,9 +37,8 @@ order by advisor, setting
 REMEDIES = """
 select setting, data_origin, responder, adoption, policy, round, accepts_if, caveat, fidelity_error,
     map(list(metric), list(remedies)) as by_metric
-from remedies
+from remedies where is_final
 group by setting, data_origin, responder, adoption, policy, round, accepts_if, caveat, fidelity_error
-qualify round is null or round = max(round) over (partition by setting, responder)
 order by setting, responder, policy != 'current', by_metric['profit'].estimate desc,
     by_metric['bad_rate'].estimate, policy
 """

@@ -31,6 +31,11 @@
     ) * sum(people) / nullif((sum(people) - 1) * sum({{ below }}) ** 2, 0) as {{ name }}_variance
 {%- endmacro %}
 
+{# The variance of a `ratio` of two independent rates, by the delta method. #}
+{% macro variance_of_ratio(ratio, above_variance, below, below_variance) -%}
+    ({{ above_variance }} + {{ ratio }} ** 2 * {{ below_variance }}) / nullif({{ below }}, 0) ** 2
+{%- endmacro %}
+
 {# As `settled`. A sum over a whole population is added up in more orders, so it keeps fewer decimals. #}
 {% macro steady(figure) -%}
     round({{ figure }}, 9) + 0
@@ -111,7 +116,8 @@
     case when {{ low }} > 0 then 'harm' when {{ high }} <= {{ tenth }} then 'no_clear_harm' else 'cannot_tell' end
 {%- endmacro %}
 
-{# The population stability index, as an aggregate over the deciles of the earlier scores. #}
+{# The population stability index, as an aggregate over the deciles of the earlier scores. None counts as empty. #}
 {% macro psi(before, after) -%}
-    {{ steady('sum((' ~ after ~ ' - ' ~ before ~ ') * ln(' ~ after ~ ' / ' ~ before ~ '))') }}
+    {%- set floor = 'greatest(%s, 0.0001)' -%}
+    {{ steady('sum(({1} - {0}) * ln({1} / {0}))'.format(floor | format(before), floor | format(after))) }}
 {%- endmacro %}

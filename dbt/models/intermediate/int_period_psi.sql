@@ -12,8 +12,8 @@ deciles as (
     select
         setting,
         period,
-        greatest(sum(baseline_share), 0.0001) as share_before,
-        greatest(sum(share), 0.0001) as share_after
+        sum(baseline_share) as share_before,
+        sum(share) as share_after
     from bins
     group by setting, period, decile
 )

@@ -6,7 +6,6 @@ select responder, adoption, policy, accepts_if,
     max(estimate) filter (where metric = 'displaced_share') as displaced_share,
     max(estimate) filter (where metric = 'lowest_impact_ratio') as lowest_impact_ratio
 from remedies
-where setting = $setting and policy != 'current'
+where setting = $setting and is_final and policy != 'current'
 group by responder, adoption, policy, round, accepts_if
-qualify round is null or round = max(round) over (partition by responder)
 order by responder, profit desc, bad_rate, policy

@@ -29,10 +29,11 @@ tried as (
         remedies.round
     from {{ ref('remedies') }} as remedies
     semi join most_harmful using (setting, responder)
+    where remedies.is_final
     group by all
 ),
 
--- A remedy must lower the bad rate, or raise the profit. Retraining is judged by its last round.
+-- A remedy must lower the bad rate, or raise the profit.
 candidates as (
     select
         tried.*,
@@ -45,8 +46,7 @@ candidates as (
     inner join policies using (setting, responder, policy)
     where tried.round is not distinct from policies.round
     qualify
-        (tried.round is null or tried.round = max(tried.round) over (partition by tried.setting))
-        and tried.policy != 'current'
+        tried.policy != 'current'
         and (
             tried.profit
             > max(tried.profit) filter (where tried.policy = 'current') over (partition by tried.setting)

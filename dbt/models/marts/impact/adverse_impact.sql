@@ -64,12 +64,13 @@ ratios as (
     select
         *,
         acceptance_rate / nullif(highest_rate, 0) as impact_ratio,
-        (acceptance_rate_variance + impact_ratio ** 2 * highest_variance)
-        / nullif(highest_rate, 0) ** 2 * (group_name != highest_group)::integer as impact_ratio_variance,
+        {{ variance_of_ratio(
+            'impact_ratio', 'acceptance_rate_variance', 'highest_rate', 'highest_variance'
+        ) }} * (group_name != highest_group)::integer as impact_ratio_variance,
         (1 - acceptance_rate) / nullif(1 - highest_rate, 0) as rejection_ratio,
-        (acceptance_rate_variance + rejection_ratio ** 2 * highest_variance)
-        / nullif(1 - highest_rate, 0) ** 2 * (group_name != highest_group)::integer
-            as rejection_ratio_variance
+        {{ variance_of_ratio(
+            'rejection_ratio', 'acceptance_rate_variance', '1 - highest_rate', 'highest_variance'
+        ) }} * (group_name != highest_group)::integer as rejection_ratio_variance
     from rates
     inner join trials using (trial_number)
     left join highest using (trial_number, attribute)

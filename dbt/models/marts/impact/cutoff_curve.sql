@@ -46,10 +46,10 @@ extremes as (
         adoption,
         cutoff_number,
         min(rate) / nullif(max(rate), 0) as lowest_impact_ratio,
-        (
-            arg_min(rate_variance, (rate, group_name))
-            + lowest_impact_ratio ** 2 * arg_max(rate_variance, (rate, group_name))
-        ) / nullif(max(rate), 0) ** 2 as lowest_impact_ratio_variance
+        arg_min(rate_variance, (rate, group_name)) as lowest_variance,
+        arg_max(rate_variance, (rate, group_name)) as highest_variance,
+        {{ variance_of_ratio('lowest_impact_ratio', 'lowest_variance', 'max(rate)', 'highest_variance') }}
+            as lowest_impact_ratio_variance
     from by_group
     group by setting, responder, adoption, cutoff_number
     having count(*) > 1

@@ -99,9 +99,8 @@ shares as (
             least(adoptions.adoption * coalesce(flows.adoption_factor, 0), 1) * flows.movers
             * ((flows.destination = sizes.decile)::integer - (flows.origin = sizes.decile)::integer)
         ) as inflow,
-        greatest(any_value(sizes.size / sizes.people), 0.0001) as share_before,
-        greatest((any_value(sizes.size) + coalesce(inflow, 0)) / any_value(sizes.people), 0.0001)
-            as share_after
+        any_value(sizes.size / sizes.people) as share_before,
+        (any_value(sizes.size) + coalesce(inflow, 0)) / any_value(sizes.people) as share_after
     from responders
     inner join adoptions using (setting)
     inner join sizes using (setting)

@@ -64,6 +64,7 @@ select
     pairs.adoption,
     remedy as policy,
     nullif(round, 0) as round,
+    round = max(round) over (partition by setting, responder, remedy) as is_final,
     metric,
     pairs.estimate,
     pairs.estimate_ci_low,

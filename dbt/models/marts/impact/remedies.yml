@@ -15,6 +15,9 @@ models:
           `current`, `stricter`, `causal_only`, `retrained`, `verified:FEATURE`, `ignored:FEATURE` or a
           challenger.
       - {name: round, data_type: integer, description: '{{ doc("round") }}'}
+      - name: is_final
+        data_type: boolean
+        description: False for the earlier rounds of retraining, which is judged by its last.
       - name: metric
         data_type: varchar
         description: >
