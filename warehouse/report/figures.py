@@ -185,7 +185,7 @@ KINDS = (
         "weak_spots",
         _weak_spots,
         "Which inputs let people in?",
-        "The twelve weakest at most, each moved within its bounds and the effort limit, with 95% intervals.",
+        "The twelve weakest at most, each moved within its reach or the effort limit, with 95% intervals.",
         ("all", "impact"),
         is_by_agent=False,
     ),
@@ -234,7 +234,7 @@ KINDS = (
         _efforts,
         "Where does the effort go?",
         "Each responder's efforts, scaled to its tallest bar. The dashed line is theory's mean. "
-        "Below 0, the feature is lowered. One unit of effort moves a feature by its conversion in the study.",
+        "Below 0, the feature is lowered. One unit of effort is its conversion, or its whole reach.",
     ),
     FigureKind(
         "distributions",
