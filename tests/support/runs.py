@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 from dagster_project.pipeline.options import Options
 from dagster_project.pipeline.run import open_run
 from dagster_project.pipeline.steps import SCORES, STEPS, upstream
@@ -28,6 +30,13 @@ SHARED_MODELS = "TESTS_SHARED_MODELS"
 def counterplay(*arguments, cwd=None, env=None):
     command = [PROGRAM, *map(str, arguments)]
     return run_warm(command, Path(cwd or ".").absolute(), os.environ | (env or {}))
+
+
+def children_with(word, pid=None):
+    """The child processes with this word in their command. One that ends meanwhile has no command."""
+    children = psutil.Process(pid).children()
+    listed = (it for it in psutil.process_iter(["cmdline"]) if it in children)
+    return {it for it in listed if word in str(it.info["cmdline"])}
 
 
 def query(database, sql, *parameters):

@@ -13,7 +13,7 @@ from distributed import Client
 
 from dagster_project.defs.sweep_job import sweep_job
 from dagster_project.pipeline.options import Options
-from tests.support.runs import PROGRAM, Built, counterplay, query
+from tests.support.runs import PROGRAM, Built, children_with, counterplay, query
 from tests.support.servers import dead_address
 from tests.support.ui import wait_for
 from warehouse.home import Home, SweepHome
@@ -86,10 +86,7 @@ def test_a_killed_sweep_leaves_no_worker_and_resumes_though_a_worker_dies(built,
     assert [p for p in psutil.wait_procs(workers, timeout=20)[1] if p.status() != psutil.STATUS_ZOMBIE] == []
 
     with subprocess.Popen([PROGRAM, *COMMAND], stdout=subprocess.PIPE, text=True) as second:
-        children = psutil.Process(second.pid).children
-        wait_for(lambda: [p for p in children() if "--multiprocessing-fork" in p.cmdline()], pause=0.1)[
-            0
-        ].kill()
+        wait_for(lambda: children_with("--multiprocessing-fork", second.pid), pause=0.1).pop().kill()
         assert int(re.search(r"(\d+) done before, 8 failed", second.communicate()[0])[1]) > 0
     assert query(WAREHOUSE, "from sweep_results").equals(results(swept))
 

@@ -7,7 +7,6 @@ from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
-import psutil
 import pytest
 import tomlkit
 from filelock import FileLock
@@ -18,7 +17,7 @@ import counterplay
 from dagster_project.pipeline.publication import publish
 from tests.support.endpoint import FakeEndpoint
 from tests.support.loans import loans, write_loans
-from tests.support.runs import kept_open, opened, query, run_steps
+from tests.support.runs import children_with, kept_open, opened, query, run_steps
 from warehouse.dbt_project import SOURCE
 from warehouse.dbt_runner import build_views
 
@@ -187,7 +186,7 @@ def test_frames_and_models_from_python_are_kept_for_a_what_if_whose_process_ends
     bank = {"data": people, "goal": "get a loan", "label": {"column": "repaid", "favourable": 1}}
     bank |= {"features": {"used": {}}, "fixed": ["term"]}
     bank |= {"policy": {"model": model, "threshold": 0.5, "high_is_good": True}}
-    others = set(psutil.Process().children())
+    others = children_with("counterplay.worker")
     results = counterplay.run({"agents": 20, "settings": {"bank": bank}}, no_llm=True, offline=True)
     model.coef_ *= 0  # what was published is what counts
     trial = results.what_if("bank", adoption=np.float64(1), money={"exposure": 1, "loss": 1, "gain": 1})
@@ -204,4 +203,4 @@ def test_frames_and_models_from_python_are_kept_for_a_what_if_whose_process_ends
 
     del results, trial
     gc.collect()
-    assert {it for it in psutil.Process().children() if "counterplay.worker" in str(it.cmdline())} <= others
+    assert children_with("counterplay.worker") <= others

@@ -166,8 +166,10 @@ def test_retries_are_bounded(endpoint, monkeypatch):
 
 
 def test_a_time_out_is_tried_three_times(endpoint):
-    endpoint.behave = lambda body: time.sleep(1) or endpoint.helpful(body)
-    _, failures = ask(endpoint.url, timeout=0.1)
+    given_up = threading.Event()
+    endpoint.behave = lambda body: given_up.wait(60) and endpoint.helpful(body)
+    _, failures = ask(endpoint.url, timeout=1)  # long enough for a busy machine to send the request
+    given_up.set()
     [reason] = failures.errors.values()
     assert len(endpoint.bodies) == 3
     assert "`timeout`" in reason
