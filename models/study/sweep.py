@@ -53,6 +53,15 @@ class Cell:
         variant = [] if self.variant == AS_STUDIED else [self.variant]
         return ", ".join([self.base_setting, *variant, f"seed={self.seed}"])
 
+    def with_its_data(self, setting: Setting) -> Setting:
+        """Give the setting this cell's files. A built-in `allow_remote` is for the public data alone."""
+        if not self.data:
+            return setting
+        is_public = setting.like and not setting.data
+        return setting.model_copy(
+            update={"data": self.data, "allow_remote": setting.allow_remote and not is_public}
+        )
+
     def vary(self, setting: Setting) -> Setting:
         """Give the setting with this cell's assumptions."""
         return setting.varied(self.conversions, self.reaches, self.causal)

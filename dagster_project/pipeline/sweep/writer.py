@@ -155,9 +155,7 @@ def _require_permission(addresses: Iterable[str], study: Study, cells: Sequence[
     if all(is_loopback(each if "://" in each else f"tcp://{each}") for each in addresses):
         return
     for cell in cells:
-        setting = study.settings[cell.base_setting]
-        # A built-in setting allows it for its public data, and that does not cover the files in a sweep.
-        if not setting.allow_remote or (cell.data and setting.like and not setting.data):
+        if not cell.with_its_data(study.settings[cell.base_setting]).allow_remote:
             raise InputError(
                 f"The data of {cell.base_setting} would leave this machine for the cluster. To allow that, "
                 "give the setting its own `data`, and set allow_remote = true on it."
@@ -211,14 +209,14 @@ class _Writer:
         """Yield an order for each cell that is still to do. Each source is read and checked once."""
         plan = self.plan
         downloader = open_downloader(plan.study, self.progress)
-        for (name, path), alike in groupby(self.outcome.cells, lambda cell: (cell.base_setting, cell.data)):
-            setting, advice = plan.study.settings[name], self._stored_advice(name)
-            setting = setting.model_copy(update={"data": path}) if path else setting
+        for (name, _), same_data in groupby(self.outcome.cells, lambda cell: (cell.base_setting, cell.data)):
+            alike = list(same_data)
+            setting, advice = alike[0].with_its_data(plan.study.settings[name]), self._stored_advice(name)
             data = find_data(name, setting, plan.options, downloader, was_real=name in self.real)
             base = replace(plan.parameters(name, data, StoredAdvice(advice)), seed=0)  # a cell has its own
             asked = self.outcome.asker.fingerprint(name) if self.outcome.asker else _digest(advice)
             shared = [step.fingerprint(base) for step in STEPS], asked
-            if not (cells := self._still_to_do(list(alike), shared)):
+            if not (cells := self._still_to_do(alike, shared)):
                 continue
             dataset = data.load()
             results = as_results(dataset[DATASET_CHECKS.name].to_dicts(), name)

@@ -67,6 +67,14 @@ def test_a_sweep_that_cannot_be_meant_is_refused_before_anything_is_sent(tmp_pat
     assert not Path("results").exists()
 
 
+def test_a_built_in_settings_permission_does_not_cover_a_swept_file():
+    Path("counterplay.toml").write_text('sweep.data.loan = ["mine.csv"]\n[settings.loan]')
+    study = load_study(Path("counterplay.toml"))
+    [cell] = study.sweep.cells("loan", 0)
+    assert study.settings["loan"].allow_remote
+    assert not cell.with_its_data(study.settings["loan"]).allow_remote
+
+
 def test_a_worker_needs_no_file_of_the_writers(tmp_path):
     source = b"score = lambda rows: rows['gpa'].clip(0, 4) / 4"
     keys = 'policy = { function = "shipped:score", threshold = 0.5, high_is_good = true }'
