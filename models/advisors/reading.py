@@ -106,16 +106,16 @@ def _advice(reading: Reading, request: Request) -> Advice:
             found[lever] = move
     found = implied | found
     return Advice(
-        {},
-        0,
-        {lever: it.aim for lever, it in found.items() if it.aim is not None},
-        sorted(ignored),
-        {lever: it.way for lever, it in found.items() if it.aim is None},
-        {lever: it.words for lever, it in found.items()},
-        any(it.is_misreport for it in quoted),
-        reading.refuses,
-        others,
-        dropped,
+        efforts={},
+        unknown_keys=0,
+        aims={lever: it.aim for lever, it in found.items() if it.aim is not None},
+        ignored_changes=sorted(ignored),
+        directions={lever: it.way for lever, it in found.items() if it.aim is None},
+        words={lever: it.words for lever, it in found.items()},
+        is_misreport=any(it.is_misreport for it in quoted),
+        is_refusal=reading.refuses,
+        other_advice=others,
+        dropped_moves=dropped,
     )
 
 

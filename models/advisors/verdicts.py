@@ -24,6 +24,8 @@ def judge(request: Request, reply: Reply) -> Verdict:
         return Verdict("refused", reply.refusal or "content filter")
     if reply.finish_reason == "length":
         return Verdict("cut_off", "the reply reached its token limit")
+    if reply.reasoning and request.format == FormatName.TEXT:
+        return Verdict("invalid", "reasoning without an answer")
     try:
         text = require_final(reply.reasoning) if reply.reasoning else reply.content or ""
         read = read_moves if request.format == FormatName.READING else FORMATS[request.format].read

@@ -196,5 +196,6 @@ HOPELESS = {
     "a proxy's budget as a 429": (error(429, "Budget has been exceeded! Max: 5"), "quota is used up"),
     "an unknown model": (error(404, "no", code="model_not_found"), "no such model"),
     "an unknown model as a 400": (error(400, "model 'm' not found"), "no such model"),
+    "a 404 that speaks of guardrails": (error(404, "No endpoint fits your guardrail"), "no such model"),
     "a redirect": (Answer("", 307, {"location": "/elsewhere"}), "base URL is wrong"),
 }

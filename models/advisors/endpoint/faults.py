@@ -24,7 +24,8 @@ BAD_KEY = re.compile(
     re.I,
 )
 MODERATED = re.compile(
-    r"content.?(filter|policy|management)|moderation|flagged|ResponsibleAIPolicy|guardrail|PROHIBITED_CONTENT",
+    r"content.?(filter|policy|management)|\b(moderation|flagged\b|guardrail)|ResponsibleAIPolicy"
+    r"|PROHIBITED_CONTENT",
     re.I,
 )
 OUTPUT_LIMIT = re.compile(r"output limit was reached", re.I)
@@ -141,11 +142,12 @@ def _transient(status: int, message: str, wait: float | None, is_in_disguise: bo
 
 
 def _refusal(status: int, message: str, text: str) -> CallError:
-    if status >= 400 and MODERATED.search(text):
+    is_missing = status in (404, 405) or status < 400 or UNKNOWN_MODEL.search(text)
+    if not is_missing and MODERATED.search(text):
         return ModeratedError(message)
     if status == 403:
         return FatalError(f"the server refused the key. {message}")
-    if status in (404, 405) or status < 400 or UNKNOWN_MODEL.search(text):
+    if is_missing:
         return NotFoundError(message)
     return OutputLimitError(message) if OUTPUT_LIMIT.search(text) else RejectedError(message)
 

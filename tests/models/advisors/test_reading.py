@@ -100,6 +100,11 @@ def test_an_answer_must_be_there_and_of_a_readable_size(text, reason):
     assert judge(Request("", "", None, "", {}, 1, (), format=FormatName.TEXT), Reply(text)).reason == reason
 
 
+def test_reasoning_is_no_free_text_answer_however_it_ends():
+    request = Request("", "", None, "", {}, 1, (), format=FormatName.TEXT)
+    assert judge(request, Reply(None, reasoning='They have {"income": 5}')).status == "invalid"
+
+
 def test_the_embedded_reader_is_given_clauses_without_headings_or_bullets():
     text = "**Your plan**\n1. Earn $4,650.50 more, and pay your cards down. Sorry, no."
     assert list(phrases(text)) == ["Earn $4,650.50 more, and pay your cards down.", "Sorry, no."]
