@@ -18,6 +18,8 @@ from models.spelling import canonical, is_summary
 from models.study.policy import PolicyKeys
 
 READING_BY_TYPE = {"number": "numbers", "gaps_as_nan": "missing"}
+MANY_VALUES = 12
+"""A count with fewer may well stay in one bin."""
 
 
 class CardInput:
@@ -74,6 +76,12 @@ class CardInput:
         has_codes = self._uses_special or (self._may_use_special and likely_gap_codes(numbers))
         if has_codes and not self._gap_codes:
             yield f"the card gives points to special codes of {self.name!r}, which lists none in `missing`"
+        ranges = [it.holds(numbers).any() for it, _ in self._bins if it.low < it.high]
+        if len(ranges) > 1 and sum(ranges) == 1 and len(np.unique(numbers)) > MANY_VALUES:
+            yield (
+                f"{self.name!r} runs from {numbers.min():g} to {numbers.max():g}, and only one of the card's "
+                "ranges has any of that, so the two may be in different units (a cell of 30% is 0.3)"
+            )
         # A tool prints every edge with as many decimals. They can mislead only on numbers that are as fine.
         is_printed = len(set(self._decimals)) == 1 and self._decimals[0] > 1
         is_fine = is_printed and (numbers.round(self._decimals[0] - 1) != numbers).any()
@@ -150,7 +158,8 @@ class CardInput:
         elif re.search(r"\d", part):
             raise InputError(
                 f"{row.place}: {row.bin!r} is no bin of numbers. Write one such as [0, 30), < 30, 30 to 59, "
-                "60+, 7 or missing, with a point for decimals and no mark for thousands."
+                "60+, 7 or missing, with a point for decimals and no mark for thousands. If the data's cells "
+                "have a percent sign, write 0.3 for 30%."
             )
         else:
             raise InputError(

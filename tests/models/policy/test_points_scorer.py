@@ -125,6 +125,16 @@ def test_a_bin_that_loses_its_people_to_other_is_a_warning():
     assert "'rented' of 'home' is not in the data" in check["observed"]
 
 
+@pytest.mark.parametrize(("edge", "is_sound"), [(50, False), (0.5, True)])
+def test_bins_in_another_unit_than_the_cells_are_a_warning(edge, is_sound):
+    people = borrowers()
+    save(people.assign(income=people.income.astype(str) + "%"))
+    Path("card.csv").write_text(f"input,bin,points\nincome,<{edge},560\nincome,{edge}+,580\n")
+    check = lender(POLICY, FEATURES, last=steps.POLICIES).check("policy_knows_cells")
+    assert check["passed"] == is_sound
+    assert ("different units" in check["observed"]) != is_sound
+
+
 def test_a_gap_code_that_nobody_has_is_no_overlap():
     people = save(borrowers())
     Path("card.csv").write_text("input,bin,points\nincome,<50,560\nincome,50+,580\nincome,-8,1\n")
