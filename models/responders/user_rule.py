@@ -63,7 +63,8 @@ class UserRule:
             choice = read(changed, f"{self.rule.function}, in its call of score()")
             return Response(game, game.movers(people.columns), choice).decision.scores
 
-        wants_scores = len(inspect.signature(self._function).parameters) > 1
+        second = list(inspect.signature(self._function).parameters.values())[1:2]
+        wants_scores = any(it.name == "score" or it.default is it.empty for it in second)
         try:
             answer = self._function(_as_frame(people), *([score] if wants_scores else []))
         except InputError:

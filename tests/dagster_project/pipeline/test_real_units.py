@@ -180,6 +180,14 @@ def test_a_users_rule_responds_as_a_kind_of_its_own():
     assert set(scores["responder_kind"]) == {"function"}
 
 
+def test_a_rules_own_option_keeps_its_default():
+    save(borrowers())
+    Path("mine.py").write_text("def rule(people, rise=0): return people.assign(income=people.income + rise)")
+    study('[responders.mine]\nfunction = "mine:rule"')
+    scores = rows_of(fill_tables(options={"trust_code": True}, no_llm=True), "scored_responses", "mine")
+    assert scores["score_after"].to_list() == pytest.approx(scores["score_before"].to_list())
+
+
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
