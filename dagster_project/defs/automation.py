@@ -13,7 +13,6 @@ from dagster_project.defs.ui_session import UiSession
 from dagster_project.pipeline.options import Options
 from models.digests import digest
 from models.errors import InputError
-from models.study.advisor import BUILTIN_PROMPTS
 from models.study.study_file import Schedule
 
 SECONDS_BETWEEN_LOOKS = 15
@@ -91,6 +90,5 @@ def _watched_files(options: Options) -> list[Path]:
                 roots += [*policy.files, *(Path(policy.folder).glob("*.py") if policy.folder else ())]
             roots += [Path(setting.agent_ids)] if setting.agent_ids else []
         roots += [file for rule in study.responders.values() for file in Path(rule.folder).glob("*.py")]
-        named = [name for advisor in study.advisors.values() for name in (advisor.file, advisor.prompt)]
-        roots += [Path(name) for name in named if name and name not in BUILTIN_PROMPTS]
+        roots += [Path(name) for advisor in study.advisors.values() for name in advisor.files.values()]
     return [path for root in roots for path in (root, *root.rglob("[!.]*")) if not path.is_dir()]

@@ -34,7 +34,9 @@ def test_the_schedule_is_daily_unless_the_study_says_and_outlives_a_typo(tmp_pat
 
 
 def test_the_sensor_fires_once_for_each_change_and_waits_for_a_file_to_settle(tmp_path, monkeypatch):
-    study = write_study(tmp_path, "[settings.loan]")
+    (question := tmp_path / "ask.jinja").write_text("What now?")
+    advisor = '[advisors.local]\nprompt = "question"\nquestion = "ask.jinja"'
+    study = write_study(tmp_path, f"[settings.loan]\n{advisor}")
     context, sensor = dg.build_sensor_context(), refresh_on_change(UiSession(OPTIONS))
 
     def fires():
@@ -47,6 +49,8 @@ def test_the_sensor_fires_once_for_each_change_and_waits_for_a_file_to_settle(tm
     assert [fires(), fires()] == [True, False]
     (tmp_path / "data" / "loan").mkdir(parents=True)
     (tmp_path / "data" / "loan" / "new.csv").touch()
+    assert fires()
+    question.write_text("And what now?")
     assert fires()
     study.write_text("not TOML")
     assert [fires(), fires()] == [True, False]
