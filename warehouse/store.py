@@ -5,7 +5,7 @@ It is opened on first use. dbt runs in the same process, and shares it.
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -13,6 +13,7 @@ import duckdb
 import polars as pl
 
 from models.digests import digest
+from models.errors import RunError
 from models.frames import Frames
 from warehouse.connections import FORMAT_VERSION, Connection, connect, log_of, state
 from warehouse.reader import Reader
@@ -39,6 +40,8 @@ ROWS_DIGEST = "count(*) || ':' || sum(hash(hash(each_row)))"
 
 AGENTS_AT_ONCE = 25_000
 ROWS_KEPT = 4_000_000
+LOCKED = "Could not set lock on file"
+"""DuckDB has no exception of its own for that."""
 
 
 class Writer(Protocol):
@@ -62,9 +65,14 @@ class Store:
         self._kept: dict[tuple[str, str], pl.DataFrame] = {}
         self._is_current: dict[tuple[str, str, str], bool] = {}
         if path:
-            with suppress(duckdb.Error):
+            try:
                 if self.state("layout") == digest(DDL) and self._is_intact():
                     return
+            except duckdb.Error as error:
+                if LOCKED in str(error):
+                    raise RunError(
+                        f"{path}: another program has it open. Close that, and run again."
+                    ) from error
             self.close()
             for stale in (path, log_of(path)):
                 stale.unlink(missing_ok=True)

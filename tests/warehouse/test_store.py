@@ -1,4 +1,6 @@
+import sys
 from pathlib import Path
+from subprocess import PIPE, Popen
 from types import SimpleNamespace
 
 import duckdb
@@ -110,6 +112,18 @@ def test_a_damaged_working_file_is_rebuilt_from_what_is_published(home, store, d
 def test_a_sound_working_file_is_kept(home, store):
     store.write(FIRST, "unpublished", "p", sources("c"))
     store.close()
+    assert Store(home.working).is_current(FIRST, "unpublished", "p")
+
+
+def test_a_working_file_that_another_program_has_open_is_left_whole(home, store):
+    store.write(FIRST, "unpublished", "p", sources("c"))
+    store.close()
+    hold = f"import duckdb; held = duckdb.connect({str(home.working)!r}, True); print(flush=True); input()"
+    with Popen([sys.executable, "-c", hold], stdin=PIPE, stdout=PIPE) as other:
+        other.stdout.readline()
+        with pytest.raises(RunError, match="another program has it open"):
+            Store(home.working)
+        other.communicate(b"\n")
     assert Store(home.working).is_current(FIRST, "unpublished", "p")
 
 
