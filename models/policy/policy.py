@@ -19,6 +19,11 @@ SLIGHT = 1e-6
 """Of two applications that fail a rule, the higher score stands higher, but by too little to pay for."""
 
 
+def none_of(fails: Mapping[str, Mask], people: int) -> Mask:
+    """Say who fails none of the rules."""
+    return np.asarray(~np.any([np.zeros(people, dtype=bool), *fails.values()], axis=0))
+
+
 @dataclass(frozen=True)
 class Decision:
     scores: Vector
@@ -33,7 +38,7 @@ class Decision:
 
     @property
     def meets_rules(self) -> Mask:
-        return np.asarray(~np.any([np.zeros(len(self.scores), dtype=bool), *self.fails.values()], axis=0))
+        return none_of(self.fails, len(self.scores))
 
     @property
     def standings(self) -> Vector:
@@ -60,7 +65,7 @@ class Policy:
 
     def decide(self, application: Columns) -> Decision:
         scores, fails = self.scorer(self.seen(application)), self.fails(application)
-        return Decision(scores, self.accepts(scores) & ~np.any([*fails.values()], axis=0), fails)
+        return Decision(scores, self.accepts(scores) & none_of(fails, len(scores)), fails)
 
     def fails(self, application: Columns) -> dict[str, Mask]:
         return {name: ~rule.holds(application) for name, rule in self.rules.items()}

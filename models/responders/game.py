@@ -11,7 +11,7 @@ from models.frames import Mask, Matrix, Places, Vector
 from models.people.columns import Columns
 from models.people.moves import Levers, Movers, apply
 from models.policy.network import log_odds
-from models.policy.policy import Decision, Policy
+from models.policy.policy import Decision, Policy, none_of
 from models.policy.scorer import LinearScorer
 
 SMALL_STEP = 1e-3
@@ -115,8 +115,7 @@ class Game:
         return self.policy.decide(apply(movers, self.is_counted))
 
     def meets_rules(self, movers: Movers) -> Mask:
-        fails = self.policy.fails(apply(movers, self.is_counted))
-        return np.asarray(~np.any([np.zeros(len(movers), dtype=bool), *fails.values()], axis=0))
+        return none_of(self.policy.fails(apply(movers, self.is_counted)), len(movers))
 
     def score(self, movers: Movers, efforts: Matrix | None = None) -> Vector:
         """Score people where they stand, or after an effort."""
