@@ -3,7 +3,7 @@
 Each distinct spelling is read once, however many rows have it.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -33,6 +33,8 @@ class Column:
     """The file's used columns. They show its conventions where this one cannot."""
 
     padded: pl.Series | None = None
+    elsewhere: Sequence[pl.Series] = field(default=(), repr=False)
+    """The same column's cells in the setting's other files."""
 
     @property
     def written(self) -> pl.Series:
@@ -58,10 +60,7 @@ class Column:
             values = native.set(~native.is_finite().fill_null(True), None).zip_with(typed, values)
         is_gap = self.gaps(*GAPS_UNLESS_NAMED, *GAPS_AMONG_NUMBERS)
         self.refuse(values.is_null() & ~is_gap, f"which is not a number{self._why_not_a_number()}")
-        units = read.filter(read[mark].is_not_null())["unit"].unique(maintain_order=True)
-        if units.drop_nulls().len() > 1 or (units.len() > 1 and "%" in units):
-            is_odd = self._spread(self._chosen_spellings, read["unit"].ne_missing(units[0]), pl.Boolean)
-            self.refuse(is_odd & ~is_gap, "which is in another unit than the rows before it")
+        require_one_unit([self])
         return values.set(is_gap, None)
 
     def lookup(self, meanings: Mapping[str, object], dtype: type[pl.DataType]) -> pl.Series:
@@ -106,8 +105,20 @@ class Column:
 
     @cached_property
     def is_boolean(self) -> bool:
-        """Whether it says yes or no in words."""
-        return len(self.values) < 30 and is_boolean(self.values) and any(map(str.isalpha, self.values))
+        """Whether it says yes or no in words, and no other file gives a third answer."""
+        if not (len(self.values) < 30 and is_boolean(self.values) and any(map(str.isalpha, self.values))):
+            return False
+        return is_boolean(self.with_cells(pl.concat([self.cells, *self.elsewhere])).values)
+
+    @cached_property
+    def units(self) -> pl.Series:
+        """The signs on its numbers, with null for a number that has none."""
+        read = self._readings
+        return read.filter(read[self._decimal_mark()].is_not_null())["unit"].unique(maintain_order=True)
+
+    def refuse_units_but(self, unit: str | None, why: str) -> None:
+        is_odd = self._spread(self._chosen_spellings, self._readings["unit"].ne_missing(unit), pl.Boolean)
+        self.refuse(is_odd & ~self.gaps(*GAPS_UNLESS_NAMED, *GAPS_AMONG_NUMBERS), why)
 
     @cached_property
     def looks_numeric(self) -> bool:
@@ -181,6 +192,16 @@ class Column:
         return (
             ". Correct it. A setting's data may list it in format.missing, or its row in format.ignore_rows"
         )
+
+
+def require_one_unit(files: Sequence[Column]) -> None:
+    """Refuse two currencies in one column of these files, or percentages beside plain numbers."""
+    units = pl.concat(it.units for it in files).unique(maintain_order=True)
+    if units.drop_nulls().len() > 1 or (units.len() > 1 and "%" in units):
+        first = next(it for it in files if it.units.len())
+        for column in files:
+            rows = "before it" if column is first else f"of {first.table.place}"
+            column.refuse_units_but(units[0], f"which is in another unit than the rows {rows}")
 
 
 def columns_of(table: RawTable, style: Format, ignored: pl.Series | None = None) -> dict[str, Column]:

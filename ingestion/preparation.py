@@ -1,13 +1,13 @@
 """Turns raw tables into a setting's dataset: filters rows, reads values, and drops rows with gaps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import polars as pl
 
 from ingestion import census
-from ingestion.cells import Column, columns_of
+from ingestion.cells import Column, columns_of, require_one_unit
 from ingestion.file_cells import file_columns
 from ingestion.indicators import read_indicators
 from ingestion.labels import check_outcomes, is_flag, read_groups, read_holdout, read_labels, read_other_group
@@ -74,7 +74,7 @@ def prepare(
 
     With the `known` rows of `data_columns`, each column is of the kind that it was there.
     """
-    files = [_columns(table, setting) for table in tables]
+    files = _side_by_side([_columns(table, setting) for table in tables], known or {})
     if setting.census:
         census.check_states(setting.census, files)
         census.adjust_incomes(setting.census, files)
@@ -104,6 +104,8 @@ def prepare(
         )
         for number, columns in enumerate(files)
     )
+    for name in (name for name in kinds if kinds[name] == "number" and len(files) > 1):
+        require_one_unit(sources[name])
 
     kept, place = rows.filter(pl.col("reason").is_null()), tables[0].place
     inputs = {name: kept[f"input_{number}"] for number, name in enumerate(specs)}
@@ -157,14 +159,14 @@ def prepare(
 def _ignored(table: RawTable, setting: Setting) -> dict[str, pl.Series]:
     """Find the rows that are no person's, by reason."""
     rows = {
-        "it is listed in format.ignore_rows": setting.format.ignore_rows,
+        "it is listed in format.ignore_rows": setting.format.ignored_in(table.place),
         "it holds totals": table.total_rows,
     }
     return {reason: table.is_among(numbers) for reason, numbers in rows.items() if numbers}
 
 
 def is_ignored(table: RawTable, setting: Setting) -> pl.Series:
-    return table.is_among([*setting.format.ignore_rows, *table.total_rows])
+    return table.is_among([*setting.format.ignored_in(table.place), *table.total_rows])
 
 
 def _columns(table: RawTable, setting: Setting) -> FileColumns:
@@ -182,6 +184,20 @@ def _columns(table: RawTable, setting: Setting) -> FileColumns:
     if setting.census:
         census.check_codes(columns)
     return columns
+
+
+def _side_by_side(files: Sequence[FileColumns], known: Mapping[str, Row]) -> list[FileColumns]:
+    """Show each column its cells in the other files, and the categories that it is known to have."""
+    seen = {
+        row["source_column"]: [pl.Series(row["spellings"], dtype=pl.String)]
+        for row in known.values()
+        if row["is_categorical"] and row["spellings"]
+    }
+
+    def elsewhere(name: str, own: FileColumns) -> list[pl.Series]:
+        return [it[name].cells for it in files if it is not own and name in it] + seen.get(name, [])
+
+    return [{name: replace(it, elsewhere=elsewhere(name, own)) for name, it in own.items()} for own in files]
 
 
 def _read_rows(

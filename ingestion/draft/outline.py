@@ -32,7 +32,7 @@ class Outline:
     data: str
     table: RawTable
     profiles: Sequence[Profile]
-    footer: list[int]
+    footer: list[int] | dict[str, list[int]]
     label: Profile
     group: Profile | None
     id: Profile | None

@@ -77,12 +77,13 @@ def _outline(data: Path, folder: Path, choices: Choices) -> Outline:
     is_cut = bool(group and len(group.values) > MOST_GROUPS)
     unsure = {"label": not roles.is_plain_outcome(label), "group": is_cut or not choices.group}
     name = re.sub(r"\W+", "_", data.absolute().name.split(".")[0]).strip("_").lower() or "applicants"
+    notes = footer if {*footer} - {*table.total_rows} else []
     outline = Outline(
         name=f"my_{name}" if name in builtin_settings() else name,
         data=_relative(data, folder),
         table=people,
         profiles=profiles,
-        footer=footer if {*footer} - {*table.total_rows} else [],
+        footer={files[0].name: notes} if notes and len(files) > 1 else notes,
         label=label,
         group=group,
         id=next((it for it in ids if it.words & ID_WORDS and len(files) == 1), None),

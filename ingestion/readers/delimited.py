@@ -30,6 +30,9 @@ PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1")
 RAGGED = "\x01"
 """Stands in each cell of a row that has the wrong number of fields."""
 
+FAULTS_TO_READ_PAST = 100
+"""A few such rows may be notes, and are refused by the number that `ignore_rows` takes. More stop at once."""
+
 RAGGED_ADVICE = "Look for a stray delimiter or quote. If it is a note, list it in format.ignore_rows."
 NO_DATA = re.compile(r"[\s,;|\"\x1a]*|\s*```\s*")
 """A line that has too few fields and nothing in them."""
@@ -51,14 +54,16 @@ def read_delimited(file: IO[bytes], place: str, query: Query) -> RawTable:
     found = query.match(layout.header)
     (stream := as_utf8(file, encoding)).read(layout.offset)
     numbers = {*found.values(), *edges(layout.header), len(layout.header) - 1}
-    rows = _read_rows(stream, layout, numbers, query)
+    ignored = query.format.ignored_in(place)
+    rows, widths = _read_rows(stream, layout, numbers, query.rows, len(ignored) + query.ragged_rows)
     cells = {number: _as_text(rows[str(number)]) for number in numbers}
     del rows
     pa.default_memory_pool().release_unused()
     table = assemble(place, layout.header, found, cells, is_semicolon_separated=layout.delimiter == ";")
-    for column in list(table.columns.values())[:1] if query.format.ignore_rows else ():
-        if unlisted := sorted(set((column == RAGGED).arg_true() + 1) - set(query.format.ignore_rows)):
-            raise InputError(f"data row {unlisted[0]} has the wrong number of fields. {RAGGED_ADVICE}")
+    for column in list(table.columns.values())[:1] if widths else ():
+        ragged = zip((column == RAGGED).arg_true() + 1, widths, strict=True)  # numbered without empty rows
+        if len(unlisted := [it for it in ragged if it[0] not in ignored]) > query.ragged_rows:
+            raise _ragged(*unlisted[0], layout)
     return replace(table, encoding=encoding)
 
 
@@ -102,10 +107,19 @@ def _layout(text: str, start: int, delimiter: str, query: Query) -> _Layout:
     return _Layout(delimiter, header, start + ends[number])
 
 
-def _read_rows(stream: Any, layout: _Layout, numbers: set[int], query: Query) -> pa.Table:
+def _ragged(row: int, width: int, layout: _Layout) -> InputError:
+    return InputError(
+        f"data row {row} has {width} fields and the header {len(layout.header)}. {RAGGED_ADVICE}"
+    )
+
+
+def _read_rows(
+    stream: Any, layout: _Layout, numbers: set[int], enough: int | None, expected_faults: int
+) -> tuple[pa.Table, list[int]]:
+    """Read these columns, and give the number of fields in each row that has the wrong number."""
     names = [str(number) for number in range(len(layout.header))]
     faults: dict[int, int] = {}  # the number of fields, by data row
-    most_faults = len(query.format.ignore_rows) + query.ragged_rows
+    most_faults = expected_faults + FAULTS_TO_READ_PAST
     skipped: list[arrow_csv.InvalidRow] = []
 
     def judge(row: arrow_csv.InvalidRow) -> str:
@@ -133,14 +147,11 @@ def _read_rows(stream: Any, layout: _Layout, numbers: set[int], query: Query) ->
         for batch in reader:
             batches.append(batch)
             limits.require(count := count + batch.num_rows, limits.MOST_ROWS, "rows")
-            if query.rows and count >= query.rows:
+            if enough and count >= enough:
                 break
     except pa.ArrowInvalid as error:
         if len(faults) > most_faults:
-            row = min(faults.keys() - query.format.ignore_rows)
-            raise InputError(
-                f"data row {row} has {faults[row]} fields and the header {len(names)}. {RAGGED_ADVICE}"
-            ) from error
+            raise _ragged(*list(faults.items())[expected_faults], layout) from error
         if "straddl" in str(error):
             limits.require(limits.LONGEST_ROW_BYTES + 1, limits.LONGEST_ROW_BYTES, "bytes in a row")
         raise
@@ -149,7 +160,7 @@ def _read_rows(stream: Any, layout: _Layout, numbers: set[int], query: Query) ->
         ragged = pa.table({name: [RAGGED.encode()] for name in table.column_names})
         table = pa.concat_tables([table.slice(0, row - 1), ragged, table.slice(min(row - 1, len(table)))])
     _refuse_open_quote(table[names[-1]], layout)
-    return table
+    return table, list(faults.values())
 
 
 def _refuse_open_quote(last_column: pa.ChunkedArray, layout: _Layout) -> None:

@@ -177,9 +177,11 @@ def _is_second_header(rows: Sequence[Sequence[str]]) -> bool:
 def _total_rows(frame: pl.DataFrame) -> list[int]:
     """Find subtotals anywhere, and the rows at the end that each open with their own word for a summary."""
     heads = frame.select(pl.coalesce(pl.nth(range(min(frame.width, 3))).replace("", None))).to_series()
-    is_short = frame.select(pl.any_horizontal(pl.all().eq("").fill_null(True))).to_series()
     named = heads.filter(heads.str.contains("(?i)total")).unique()
     is_named = heads.is_in([it for it in named if is_total(it)]).fill_null(False)
+    is_empty = pl.all().eq("").fill_null(True)
+    is_mostly_filled = is_empty.filter(~is_named).mean().fill_null(0) <= 0.5  # unlike a column of comments
+    is_short = frame.select(pl.any_horizontal(is_empty & is_mostly_filled)).to_series()
     subtotals = is_named.arg_true().to_list() if is_short.filter(is_named).all() else []
     last = frame.height
     while last > 1 and is_summary(head := heads[last - 1] or "") and (heads == head).sum() == 1:

@@ -54,7 +54,9 @@ class Source:
             return [stand_in.generate(self.files[0])]
         query = Query(wanted_columns(setting), setting.format)
         members = zip_longest(self.files, (download.member for download in self.downloads))
-        return [table for path, member in members for table in read_tables(path, query, member)]
+        tables = [table for path, member in members for table in read_tables(path, query, member)]
+        setting.format.require_whose_rows([table.place for table in tables])
+        return tables
 
 
 def find_source(name: str, setting: Setting, data: Path, downloader: Downloader, offline: bool) -> Source:
@@ -63,6 +65,7 @@ def find_source(name: str, setting: Setting, data: Path, downloader: Downloader,
             raise InputError(
                 f"{setting.data}: there is no such file, or folder with files. See settings.{name}.data."
             )
+        setting.format.require_whose_rows(files)  # a monitored setting reads them one at a time
         return Source("file", files)
     if files := _files_in(data / name) or _files_in(data / (setting.like or name)):
         return Source("file", files)

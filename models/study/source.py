@@ -1,11 +1,13 @@
 """Where a setting's rows come from, how its files are written, and which rows count."""
 
 import codecs
+from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from models.errors import suggestion
+from models.errors import InputError, suggestion
 from models.study.section import FileValue, FileValues, Section, Text, as_list
 
 FIRST_CENSUS_YEAR = 2008
@@ -15,6 +17,8 @@ _STATES = """AL01 AK02 AZ04 AR05 CA06 CO08 CT09 DE10 DC11 FL12 GA13 HI15 ID16 IL
 STATE_CODES = {entry[:2]: int(entry[2:]) for entry in _STATES.split()}
 """Each postal code's FIPS number, which is what a Census file holds."""
 
+RowNumbers = Annotated[list[int], BeforeValidator(as_list)]
+
 
 class Format(Section):
     """What a file cannot always say about itself."""
@@ -23,7 +27,8 @@ class Format(Section):
     encoding: Text | None = None
     sheets: FileValues = []
     missing: FileValues | None = None
-    ignore_rows: Annotated[list[int], BeforeValidator(as_list)] = []
+    ignore_rows: RowNumbers | dict[Text, RowNumbers] = []
+    """With several tables, by the name of a file, a sheet or a folder."""
 
     @field_validator("encoding")
     @classmethod
@@ -33,6 +38,21 @@ class Format(Section):
         except LookupError:
             raise ValueError('should name an encoding, such as "windows-1251" or "shift_jis"') from None
         return encoding and codecs.lookup(encoding).name
+
+    def ignored_in(self, place: str) -> list[int]:
+        """List the rows to leave out of the table at this place."""
+        if isinstance(self.ignore_rows, list):
+            return self.ignore_rows
+        return [row for name in PurePath(place).parts for row in self.ignore_rows.get(name, ())]
+
+    def require_whose_rows(self, places: Sequence[object]) -> None:
+        """Refuse row numbers that do not say which of these tables they are about."""
+        if len(places) > 1 and self.ignore_rows and isinstance(self.ignore_rows, list):
+            raise InputError(
+                f"format.ignore_rows would leave those rows out of {len(places)} tables. Name the file, the "
+                f'sheet or the folder that they are in: {{ "{PurePath(str(places[0])).name}" = '
+                f"{self.ignore_rows} }}."
+            )
 
 
 class Keep(Section):

@@ -2,12 +2,14 @@
 
 import json
 import random
+import re
 
 import pytest
 from polars.testing import assert_frame_equal
 
 from ingestion.dataset import load_dataset
 from ingestion.expectations import CHECKS
+from ingestion.preparation import prepare
 from ingestion.sources.data_source import Source
 from models.study.study_file import load_study
 from tests.support.applicants import SETTING, applicants, write_csv
@@ -195,6 +197,40 @@ def test_a_row_of_totals_and_listed_rows_are_left_out_with_their_reason(tmp_path
         (802, "it holds totals"),
     ]
     assert_same_records(loaded, admissions(tmp_path, rows, with_keys(""))[1])
+
+
+def two_files(tmp_path, rows, study=SETTING):
+    files = write_csv(tmp_path / "a.csv", rows[:300]), write_csv(tmp_path / "b.csv", rows[300:])
+    return load_dataset(Source("file", files), admissions(tmp_path, applicants(), study)[0])
+
+
+def test_a_listed_row_is_left_out_of_its_own_file_alone(tmp_path):
+    loaded = two_files(tmp_path, applicants(), with_keys('format.ignore_rows = { "b.csv" = [2] }'))
+    assert loaded.tables["omissions"].select("file", "data_row").rows() == [(str(tmp_path / "b.csv"), 2)]
+    [refusal] = two_files(tmp_path, applicants(), with_keys("format.ignore_rows = [2]")).checks
+    assert re.search(r'out of 2 tables.*\{ "a.csv" = \[2\] \}', refusal.observed)
+
+
+@pytest.mark.parametrize(("first", "second"), [("{}%", "{}"), ("{}", "{}%"), ("${}", "€{}")])
+def test_files_in_different_units_are_refused(tmp_path, first, second):
+    rows = [
+        row | {"age": (first if n < 300 else second).format(row["age"])} for n, row in enumerate(applicants())
+    ]
+    [refusal] = two_files(tmp_path, rows).checks
+    assert re.search(r"b.csv: data row 1: 'age' .* another unit than the rows of .*a.csv", refusal.observed)
+
+
+@pytest.mark.parametrize("column", ["region", "campus"])
+def test_a_third_answer_in_one_file_splits_no_category(tmp_path, column):
+    rows = [row | {column: "YNU"[n % (3 if n < 300 else 2)]} for n, row in enumerate(applicants())]
+    study = SETTING.replace('"north"', '"Y"') if column == "campus" else SETTING
+    setting, whole = admissions(tmp_path, rows, study)
+    files = write_csv(tmp_path / "a.csv", rows[:300]), write_csv(tmp_path / "b.csv", rows[300:])
+    assert_same_records(load_dataset(Source("file", files), setting), whole)
+
+    known = {row["feature"]: row for row in whole.tables["data_columns"].rows(named=True)}
+    period = prepare(Source("file", files[1:]).read(setting), setting, known=known)
+    assert {*period.levels["group" if column == "campus" else column]} == {"Y", "N"}
 
 
 def test_yes_and_no_are_read_in_any_spelling(tmp_path):

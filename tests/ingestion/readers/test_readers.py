@@ -118,6 +118,8 @@ def test_the_same_table_in_any_wrapping(tmp_path, name, content):
         ("cut.jsonl", b'{"a": 1}\n{"a": ', "data row 2 is not JSON"),
         ("list.jsonl", b'[{"a": 1}]', "data row 1 is not a JSON object"),
         ("long.csv", CSV + b"1,000,x,\n", "data row 3 has 4 fields and the header 3"),
+        ("note.csv", CSV + b",,\nnote\n", "data row 3 has 1 fields"),
+        ("notes.csv", CSV + b"note\n" * 200, "data row 3 has 1 fields"),
         ("short.csv", CSV + b"3,z\n", "data row 3 has 2 fields"),
         ("open_quote.csv", CSV.replace(b"x,", b'x,"oops'), "data row 1 opens a quote"),
         ("twice.csv", b"a,b,a\n1,2,3\n", "2 columns are named 'a'"),
@@ -254,6 +256,7 @@ def test_stata_labels_name_categories_and_leave_amounts_alone(tmp_path):
         ("1,5,x\nNorth Total,5,\n2,6,y\nSouth Total,6,\nGrand Total,11,", [2, 4, 5]),
         ("Ann,5,x\nMax,6,y", []),
         ("total,5,x\npartial,6,\ntotal,7,y", []),
+        ("Disability total,5,\npartial,6,\nDisability total,7,\nnone,8,", []),
     ],
 )
 def test_totals_are_told_from_people(tmp_path, lines, rows):
