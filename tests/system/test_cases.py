@@ -127,6 +127,9 @@ def test_a_headline_can_be_traced_to_its_people_when_some_are_caught():
     levers = LEVERS.replace("max = 1e7", "max = 1e7, caught = 0.4")
     score = write_loans(people.reset_index(), levers=levers, top="agents = 300")
     run("--remedies")
+    report = Path("results/report.html").read_text()
+    assert "the misreports that are caught: 40% of stated " in report
+    assert "the share of the accepted whose “repaid” is not “1”." in report
 
     moves = query(WAREHOUSE, "from population_moves where responder = 'theory:min_cost'")
     own = query(WAREHOUSE, "from agent_moves where responder = 'theory:min_cost' and effort != 0")

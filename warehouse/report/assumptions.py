@@ -8,7 +8,7 @@ from warehouse.report.content import MemoPart
 from warehouse.report.evidence import Evidence
 from warehouse.report.memo_charts import variation
 from warehouse.report.verdict import LABELS
-from warehouse.report.wording import series, shortened
+from warehouse.report.wording import rough_percent, series, shortened
 
 MOST_NAMES = 4
 
@@ -31,6 +31,12 @@ def assumptions(evidence: Evidence) -> MemoPart:
     ]
     if reaches := [shortened(it) for it in facts["reaches"]]:
         sentences.append(f"People may use every reach at once: {series(reaches, limit=MOST_NAMES)}.")
+    if caught := [
+        f"{rough_percent(it)} of {shortened(name)}" for name, it in (facts["caught"] or {}).items()
+    ]:
+        sentences.append(
+            f"Each share allows for the misreports that are caught: {series(caught, limit=MOST_NAMES)}."
+        )
     if facts["conversions"]:
         units = "its own units" if facts["units"] == "raw" else "standard deviations"
         sentences.append(

@@ -234,14 +234,15 @@ KINDS = (
         _efforts,
         "Where does the effort go?",
         "Each responder's efforts, scaled to its tallest bar. The dashed line is theory's mean. "
-        "Below 0, the feature is lowered. One unit of effort is its conversion, or its whole reach.",
+        "The bar that touches 0 has those who stay put, and below it the feature is lowered. "
+        "One unit of effort is its conversion, or its whole reach.",
     ),
     FigureKind(
         "distributions",
         _distributions,
         "How do the distributions move?",
-        "The outline is before responding, and the filled shape is the same agents after. "
-        "The dashed line is the threshold.",
+        "The outline is before responding, and the filled shape is the same agents after. The dashed line "
+        "is the threshold. Where a misreport may be caught, a score is the mean of both cases.",
         ("all", "s2"),
     ),
     FigureKind(

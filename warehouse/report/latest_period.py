@@ -181,10 +181,8 @@ def _blind_spot(signal: Row) -> str:
     if not easiest:
         return f"With so few, it could well be missed even if all of {_who(signal)} gamed the policy."
     least = rough_percent(signal["least_detectable_adoption"])
-    sentence = f"It could well miss under {least} of {_who(signal)} following {easiest}"
+    sentence = f"It could well miss gaming if fewer than {least} of {_who(signal)} follow {easiest}"
     if responder not in (None, easiest):
         share = signal["detectable_adoption"]
-        sentence += (
-            f", and {f'under {rough_percent(share)}' if share else 'even all of them'} following {responder}"
-        )
+        sentence += f", or {f'fewer than {rough_percent(share)}' if share else 'even all'} follow {responder}"
     return f"{sentence}."

@@ -28,6 +28,7 @@ from warehouse.report.wording import (
     points,
     rate,
     rough_percent,
+    series,
     shortened,
 )
 
@@ -163,9 +164,18 @@ def _impact(evidence: Evidence, verdict: Row) -> MemoPart:
             ]
         )
     header = ["Follow", "Accepted", "Bad rate", "Change", *assumptions, *map(capital, money)]
-    note = "The bad rate is the share of unfavourable outcomes among the accepted. Its change is in points."
+    who = _with_bad_outcome(evidence.facts)
+    note = f"The bad rate is the share of the accepted {who}. Its change is in points."
     notes = [note, "Money is for each 1,000 applicants."] if money else [note]
     return MemoPart("impact", f"Impact, by how many follow {verdict['responder']}", notes, header, rows)
+
+
+def _with_bad_outcome(facts: Row) -> str:
+    if facts["paper_setting"] or not facts["label_column"]:  # a built-in column's name would tell nothing
+        return "with an unfavourable outcome"
+    good = series([f"“{shortened(it)}”" for it in facts["favourable"] or ()], "or", limit=2)
+    good = good or f"above {facts['label_above']:,.10g}"
+    return f"whose “{shortened(facts['label_column'])}” is not {good}"
 
 
 def _weak_spots(evidence: Evidence) -> MemoPart:
@@ -185,7 +195,7 @@ def _weak_spots(evidence: Evidence) -> MemoPart:
             capital(what_is_done(it)),
             rough_percent(it["share_admitted"]),
             from_and_to(it),
-            percent(it["bad_rate"], 0),
+            percent(it["bad_rate"], 0) + ("" if it["bad_rate"] is None else f" of {it['admitted']:,.0f}"),
             *([amount(it["profit"], is_change=True)] if has_money else []),
         ]
         for it in spots

@@ -27,7 +27,11 @@ ASSUMPTIONS = {
     "bad_rate_if_none_causal": " and no feature is causal",
     "bad_rate_if_declined_worse": " and the declined are worse than their scores suggest",
 }
-REMEDIES = {"stricter": "move the bar", "causal_only": "use causal inputs only", "retrained": "retrain"}
+REMEDIES = {
+    "stricter": "move the bar",
+    "causal_only": "drop the inputs open to gaming",
+    "retrained": "retrain",
+}
 VERBS = {"verified": "verify", "ignored": "ignore"}
 NOTABLE_VOLUME = 0.01
 

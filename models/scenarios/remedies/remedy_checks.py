@@ -46,4 +46,4 @@ def is_off_volume(share: float, today: float, people: float) -> bool:
 
 def check_volumes(off: Sequence[str]) -> Check:
     observed = f"not like for like, being off today's volume: {', '.join(off)}"
-    return warning("same_volume", not off, observed if off else "each accepts as many as today")
+    return warning("same_volume", not off, observed if off else "each is within chance of today's volume")

@@ -4,9 +4,11 @@ select setting, data_origin, paper_setting, goal, units, effort_limit, agents, a
     data_digests, left(coalesce(source_sha256, policy_digest), 12) as model_digest,
     strftime(started_at, '%Y-%m-%d') as run_date, study ->> 'seed' as seed,
     (keys -> 'money') ->> 'loss' as money_loss, (keys -> 'money') ->> 'gain' as money_gain,
+    (keys -> 'label') ->> 'column' as label_column, ((keys -> 'label') ->> 'above')::double as label_above,
+    ((keys -> 'label') -> 'favourable')::varchar[] as favourable,
     (keys ->> 'declined_odds')::double as declined_odds,
     ((keys -> 'remedies') ->> 'same_volume') is distinct from 'false' as keeps_volume,
-    causal_features, other_features, has_groups, has_misreports, reaches, conversions, wordings
+    causal_features, other_features, has_groups, has_misreports, reaches, caught, conversions, wordings
 from settings
 join (
     select setting, max(agents) as agents, map(list(responder), list(agents)) as agents_of
@@ -26,6 +28,10 @@ join (
         coalesce(list(wording order by feature) filter (where not is_causal), []) as other_features,
         bool_or(role = 'misreport') as has_misreports, count(conversion) as conversions,
         coalesce(list(wording || ' ' || reach order by feature) filter (where reach is not null), []) as reaches,
+        map_from_entries(
+            list((wording, (lever_keys ->> 'caught')::double) order by feature)
+            filter (where (lever_keys ->> 'caught')::double > 0)
+        ) as caught,
         map(list(feature), list(wording)) as wordings,
         bool_or(role = 'group' and source_column != '') as has_groups
     from staging.stg_features group by setting
