@@ -79,17 +79,17 @@ unit_tests:
       - input: ref('remedies')
         format: csv
         rows: |
-          setting,responder,policy,metric,estimate
-          s,r,lowest,bad_rate,0.10
-          s,r,lowest,displaced_share,0.05
-          s,r,gentle,bad_rate,0.11
-          s,r,gentle,displaced_share,0.01
-          s,r,beaten,bad_rate,0.2
-          s,r,beaten,displaced_share,0
-          s,r,off,bad_rate,0.01
-          s,r,off,displaced_share,0
-          s,r,current,bad_rate,0.3
-          s,r,current,displaced_share,0
+          setting,responder,policy,metric,estimate,is_final
+          s,r,lowest,bad_rate,0.10,true
+          s,r,lowest,displaced_share,0.05,true
+          s,r,gentle,bad_rate,0.11,true
+          s,r,gentle,displaced_share,0.01,true
+          s,r,beaten,bad_rate,0.2,true
+          s,r,beaten,displaced_share,0,true
+          s,r,off,bad_rate,0.01,true
+          s,r,off,displaced_share,0,true
+          s,r,current,bad_rate,0.3,true
+          s,r,current,displaced_share,0,true
       - input: ref('remedy_comparisons')
         format: csv
         rows: |
