@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -107,6 +108,8 @@ class Handover:
             }
         if isinstance(value, os.PathLike):
             return os.fspath(value)
+        if isinstance(value, date):
+            return f"{value:%Y-%m-%d}"
         value = value.tolist() if hasattr(value, "tolist") else value
         if isinstance(value, list | tuple | range):
             return [self._plain(it, (*place, str(number))) for number, it in enumerate(value)]

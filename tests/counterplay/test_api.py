@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -49,6 +50,9 @@ def test_errors_are_the_command_lines(results):
         counterplay.run({"agent": 5}, offline=True)
     with pytest.raises(counterplay.InputError, match=r"settings\.s\.data: a study cannot hold a set"):
         counterplay.run({"settings": {"s": {"data": {1}}}}, offline=True)
+    watched = {"period": {"column": "day", "since": date(2026, 1, 1), "every": "week"}}
+    with pytest.raises(counterplay.InputError, match=r"period\.every"):  # and not the date
+        counterplay.run({"settings": {"loan": watched}}, offline=True)
     with pytest.raises(TypeError, match="no option 'ofline'"):
         counterplay.run(ofline=True)
 
