@@ -38,6 +38,10 @@ class BoundFormula:
             )
         for stray in (it for it in tree.find_all(exp.Literal) if it.is_string):
             raise InputError(f"{place}: the text {stray.name!r} is not compared with a column by = or in.")
+        for number in list(tree.find_all(exp.Literal)):  # polars would work some of them out in 32 bits
+            place_in_parent = (number.parent if isinstance(number.parent, exp.Neg) else number).arg_key
+            if place_in_parent != "decimals" and not number.find_ancestor(exp.In):
+                number.replace(exp.cast(number, "double"))
         self._sql = tree.sql("duckdb", comments=False)
 
     def __call__(self, now: Columns, old: Columns) -> Vector:
