@@ -34,7 +34,9 @@ class Grain:
         """Find the last step on the way from each start to its end."""
         if self.stops:
             below, above = self._stops_around(end, counts_own=True)
-            return np.asarray(np.where(end > start, np.maximum(below, start), np.minimum(above, start)))
+            last = np.where(end > start, np.maximum(below, start), np.minimum(above, start))
+            # Someone who starts beyond the outermost stop may not get as far as that.
+            return np.where(np.abs(last - start) <= np.abs(end - start) + 2 * ROUNDING, last, start)
         if self.is_stepped:
             steps: Vector = np.trunc(end - start + np.sign(end - start) * ROUNDING)
             return start + steps
