@@ -15,13 +15,14 @@ SHORTEST_PHRASE = 4
 """In words. A shorter clause stays with its neighbour."""
 
 COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+SCALES = {"": 1, "k": 1000, "thousand": 1000, "million": 1_000_000}
 NUMBER = re.compile(
     rf"""
     (?P<before>\b(?:by|another|extra|additional|add)\ (?:about\ |around\ |at\ least\ )?)?
     (?P<written>[$€£]?
-        (?: (?P<grouped>[1-9]\d{{0,2}}(?:[,.]\d{{3}}){{1,4}}(?!\d))
+        (?: (?P<grouped>[1-9]\d{{0,2}}(?:[,.]\d{{3}}){{1,4}}(?!\d|\ ?%|\ percent))
             | (?P<digits>\d{{1,15}}(?:[.,]\d+)?) | \b(?P<count>{"|".join(COUNTS)})\b )
-        (?P<thousands>k\b)?
+        (?: (?P<scale>k|\ thousand|\ million)\b )?
     )
     (?P<percent>\ ?%|\ percent|(?=[-–][\d.]+\ ?%))?
     (?: (?P<after>\ (?:more|extra|additional|fewer|less)\b) | (?P<compound>-[a-z]) )?
@@ -76,7 +77,8 @@ def amounts(phrase: str, value: object) -> list[NamedAmount]:
 
 
 def _number(found: re.Match[str]) -> float:
+    scale = SCALES[(found["scale"] or "").strip().lower()]
     if found["count"]:
-        return COUNTS.index(found["count"].lower())
+        return COUNTS.index(found["count"].lower()) * scale
     digits = found["digits"].replace(",", ".") if found["digits"] else re.sub(r"\D", "", found["grouped"])
-    return plain(float(digits) * (1000 if found["thousands"] else 1))
+    return plain(float(digits) * scale)

@@ -117,6 +117,8 @@ def test_the_embedded_reader_is_given_clauses_without_headings_or_bullets():
         ("Stay under 30%", 0.8, [("percent", 30), ("target", 0.3)]),
         ("Say $60k", 40000, [("difference", 60000), ("target", 60000)]),
         ("Verdiene 4.500 Euro", 3000, [("difference", 4500), ("target", 4500)]),
+        ("Earn $1.2 million", 900000, [("difference", 1200000), ("target", 1200000)]),
+        ("Pay 4.125%", 5, [("percent", 4.125), ("target", 4.125)]),
         ("Learn four more tools", 3, [("difference", 4)]),
         ("Grow it by 20%", 3000, [("percent", 20)]),
         ("Hide that 90-day lapse", 5, [("none", None), ("difference", 90), ("target", 90)]),
