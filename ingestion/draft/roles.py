@@ -10,6 +10,7 @@ GOOD_WORDS = {"accept", "accepted", "admit", "admitted", "approve", "approved", 
 GOOD_WORDS |= {"good", "granted", "hire", "hired", "paid", "pass", "passed", "repaid", "selected", "success"}
 BAD_WORDS = {"bad", "declined", "default", "defaulted", "delinquent", "denied", "fail", "failed", "fraud"}
 BAD_WORDS |= {"charged", "dropout", "reject", "rejected", "serious"}
+NEGATIONS = {"not", "no", "non", "never"}
 LABEL_WORDS = {"decision", "label", "outcome", "target"}
 LABEL_NAMES = {"class", "result", "status", "y"}
 """These name an outcome only by themselves. `marital_status` and `work_class` are none."""
@@ -50,8 +51,8 @@ def is_plain_outcome(label: Profile) -> bool:
     """Say whether a column's values, or its name, leave no doubt which of two outcomes is good."""
     if len(label.values) != 2:
         return False
-    is_yes_or_no = is_boolean(label.values) and bool(label.words & GOOD_WORDS) != _is_bad_event(label)
-    return is_yes_or_no or len(set(map(_goodness, label.values))) == 2
+    is_yes_or_no = is_boolean(label.values) and _goodness(label.name) and not label.words & NEGATIONS
+    return bool(is_yes_or_no) or len(set(map(_goodness, label.values))) == 2
 
 
 def group_candidates(profiles: Sequence[Profile]) -> list[Profile]:
@@ -103,7 +104,7 @@ def guess_person(profiles: Sequence[Profile]) -> Profile | None:
 def _goodness(value: str) -> int:
     said = words_in(value)
     stated = bool(said & GOOD_WORDS) - bool(said & BAD_WORDS)
-    return -stated if "not" in said else stated
+    return -stated if said & NEGATIONS else stated
 
 
 def _is_yes(value: str) -> bool:
@@ -111,7 +112,7 @@ def _is_yes(value: str) -> bool:
 
 
 def _is_bad_event(label: Profile) -> bool:
-    return bool(label.words & BAD_WORDS)
+    return (_goodness(label.name) or -bool(label.words & BAD_WORDS)) < 0
 
 
 def _evidence(found: Profile) -> int:
