@@ -33,8 +33,8 @@ class Column:
     """The file's used columns. They show its conventions where this one cannot."""
 
     padded: pl.Series | None = None
-    elsewhere: Sequence[pl.Series] = field(default=(), repr=False)
-    """The same column's cells in the setting's other files."""
+    elsewhere: Sequence["Column"] = field(default=(), repr=False)
+    """The same column in the setting's other files."""
 
     @property
     def written(self) -> pl.Series:
@@ -105,15 +105,16 @@ class Column:
 
     @cached_property
     def is_boolean(self) -> bool:
-        """Whether it says yes or no in words, and no other file gives a third answer."""
-        if not (len(self.values) < 30 and is_boolean(self.values) and any(map(str.isalpha, self.values))):
+        """Whether it says yes or no, in words in some file, and with a third answer in none."""
+        if len(self.values) >= 30 or not is_boolean(self.values):
             return False
-        return is_boolean(self.with_cells(pl.concat([self.cells, *self.elsewhere])).values)
+        values = self.with_cells(pl.concat(it.spellings for it in (self, *self.elsewhere))).values
+        return is_boolean(values) and any(map(str.isalpha, values))
 
     @cached_property
     def units(self) -> pl.Series:
         """The signs on its numbers, with null for a number that has none."""
-        read = self._readings
+        read = self._readings.filter(~self._is_gap(self._chosen_spellings))
         return read.filter(read[self._decimal_mark()].is_not_null())["unit"].unique(maintain_order=True)
 
     def refuse_units_but(self, unit: str | None, why: str) -> None:

@@ -187,17 +187,14 @@ def _columns(table: RawTable, setting: Setting) -> FileColumns:
 
 
 def _side_by_side(files: Sequence[FileColumns], known: Mapping[str, Row]) -> list[FileColumns]:
-    """Show each column its cells in the other files, and the categories that it is known to have."""
-    seen = {
-        row["source_column"]: [pl.Series(row["spellings"], dtype=pl.String)]
-        for row in known.values()
-        if row["is_categorical"] and row["spellings"]
-    }
+    """Show each column its namesakes in the other files, and the categories that it is known to have."""
+    categories = {it["source_column"]: it["spellings"] for it in known.values() if it["is_categorical"]}
 
-    def elsewhere(name: str, own: FileColumns) -> list[pl.Series]:
-        return [it[name].cells for it in files if it is not own and name in it] + seen.get(name, [])
+    def shown(name: str, column: Column) -> Column:
+        seen = column.with_cells(pl.Series(categories.get(name) or [], dtype=pl.String))
+        return replace(column, elsewhere=[seen, *(it[name] for it in files if name in it)])
 
-    return [{name: replace(it, elsewhere=elsewhere(name, own)) for name, it in own.items()} for own in files]
+    return [{name: shown(name, it) for name, it in columns.items()} for columns in files]
 
 
 def _read_rows(

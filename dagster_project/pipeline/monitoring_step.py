@@ -139,7 +139,7 @@ class _Monitor:
     @cached_property
     def _reading(self) -> str:
         """A digest of all that reading a span depends on, beside its rows."""
-        kinds = self.tables[t.DATA_COLUMNS].select("feature", "is_categorical", pl.col("levels").is_null())
+        kinds = self.tables[t.DATA_COLUMNS].select("feature", "is_categorical", "spellings")
         return digest(self.data.files.setting.as_loaded, self.data.files.outcomes, kinds.rows())
 
     @cached_property

@@ -60,7 +60,7 @@ def _outline(data: Path, folder: Path, choices: Choices) -> Outline:
     """Draft all that the file shows by itself."""
     if not (files := named_files(data)):
         raise InputError(f"{data}: there is no such file, or folder with files.")
-    table = read_tables(files[0], Query(None, rows=ROWS_TO_PROFILE, ragged_rows=LONGEST_FOOTER))[0]
+    table, *others = read_tables(files[0], Query(None, rows=ROWS_TO_PROFILE, ragged_rows=LONGEST_FOOTER))
     _require_header(table)
     footer = _footer(table)
     is_person = ~table.is_among([*footer, *table.total_rows])
@@ -83,7 +83,9 @@ def _outline(data: Path, folder: Path, choices: Choices) -> Outline:
         data=_relative(data, folder),
         table=people,
         profiles=profiles,
-        footer={files[0].name: notes} if notes and len(files) > 1 else notes,
+        footer={str(Path(table.place).relative_to(data)): notes}
+        if notes and (files[1:] or others)
+        else notes,
         label=label,
         group=group,
         id=next((it for it in ids if it.words & ID_WORDS and len(files) == 1), None),

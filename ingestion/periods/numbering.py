@@ -13,7 +13,7 @@ import polars as pl
 from models.frames import Row, Vector, stack
 from models.people.columns import Columns
 from models.people.people import People
-from models.spelling import canonical
+from models.spelling import TRUTH, canonical, is_boolean
 
 FIRST_NUMBER = 2**30
 """Their record numbers start here, so that none is taken for an agent's."""
@@ -54,11 +54,16 @@ def number_rows(
 
 
 def _number_texts(cells: pl.Series, feature: Row, takes_new: bool) -> tuple[pl.Series, Row]:
-    levels, texts = {canonical(it): it for it in feature["levels"]}, cells.drop_nulls().unique().sort()
+    is_yes_or_no = is_boolean(feature["levels"]) and any(map(str.isalpha, feature["levels"]))
+
+    def key(text: str) -> object:
+        return TRUTH.get(canonical(text), canonical(text)) if is_yes_or_no else canonical(text)
+
+    levels, texts = {key(it): it for it in feature["levels"]}, cells.drop_nulls().unique().sort()
     for text in texts if takes_new else ():
-        levels.setdefault(canonical(text), text)
-    places = {key: place for place, key in enumerate(levels)}
-    numbers = pl.Series([places.get(canonical(it)) for it in texts], dtype=pl.Float64)
+        levels.setdefault(key(text), text)
+    places = {level: place for place, level in enumerate(levels)}
+    numbers = pl.Series([places.get(key(it)) for it in texts], dtype=pl.Float64)
     found = cells.replace_strict(texts, numbers, default=None, return_dtype=pl.Float64)
     return found, feature | {"levels": [*levels.values()]}
 

@@ -180,9 +180,12 @@ def _total_rows(frame: pl.DataFrame) -> list[int]:
     named = heads.filter(heads.str.contains("(?i)total")).unique()
     is_named = heads.is_in([it for it in named if is_total(it)]).fill_null(False)
     is_empty = pl.all().eq("").fill_null(True)
-    is_mostly_filled = is_empty.filter(~is_named).mean().fill_null(0) <= 0.5  # unlike a column of comments
-    is_short = frame.select(pl.any_horizontal(is_empty & is_mostly_filled)).to_series()
-    subtotals = is_named.arg_true().to_list() if is_short.filter(is_named).all() else []
+    is_short = frame.select(pl.any_horizontal(is_empty)).to_series()
+    # A word that heads several rows may be a category, and an empty comment does not tell against that.
+    lacks_usual = frame.select(pl.any_horizontal(is_empty & (is_empty.filter(~is_named).mean() <= 0.5)))
+    own = heads.filter(is_named)
+    is_telling = own.is_unique() | own.str.contains("(?i)^sub") | lacks_usual.to_series().filter(is_named)
+    subtotals = is_named.arg_true().to_list() if (is_short.filter(is_named) & is_telling).all() else []
     last = frame.height
     while last > 1 and is_summary(head := heads[last - 1] or "") and (heads == head).sum() == 1:
         last -= 1

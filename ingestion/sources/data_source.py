@@ -55,7 +55,7 @@ class Source:
         query = Query(wanted_columns(setting), setting.format)
         members = zip_longest(self.files, (download.member for download in self.downloads))
         tables = [table for path, member in members for table in read_tables(path, query, member)]
-        setting.format.require_whose_rows([table.place for table in tables])
+        setting.format.require_whose_rows([table.place for table in tables], are_all=not setting.period)
         return tables
 
 
@@ -65,7 +65,8 @@ def find_source(name: str, setting: Setting, data: Path, downloader: Downloader,
             raise InputError(
                 f"{setting.data}: there is no such file, or folder with files. See settings.{name}.data."
             )
-        setting.format.require_whose_rows(files)  # a monitored setting reads them one at a time
+        if setting.period:  # then they are read one at a time
+            setting.format.require_whose_rows(list(map(str, files)), are_all=False)
         return Source("file", files)
     if files := _files_in(data / name) or _files_in(data / (setting.like or name)):
         return Source("file", files)

@@ -43,16 +43,31 @@ class Format(Section):
         """List the rows to leave out of the table at this place."""
         if isinstance(self.ignore_rows, list):
             return self.ignore_rows
-        return [row for name in PurePath(place).parts for row in self.ignore_rows.get(name, ())]
+        return [row for name, rows in self.ignore_rows.items() if _named(name, place) for row in rows]
 
-    def require_whose_rows(self, places: Sequence[object]) -> None:
+    def require_whose_rows(self, places: Sequence[str], are_all: bool) -> None:
         """Refuse row numbers that do not say which of these tables they are about."""
-        if len(places) > 1 and self.ignore_rows and isinstance(self.ignore_rows, list):
-            raise InputError(
-                f"format.ignore_rows would leave those rows out of {len(places)} tables. Name the file, the "
-                f'sheet or the folder that they are in: {{ "{PurePath(str(places[0])).name}" = '
-                f"{self.ignore_rows} }}."
-            )
+        if isinstance(self.ignore_rows, list):
+            if len(places) > 1 and self.ignore_rows:
+                raise InputError(
+                    f"format.ignore_rows would leave those rows out of {len(places)} tables. Name their "
+                    f'file, sheet or folder: {{ "{PurePath(places[0]).name}" = {self.ignore_rows} }}.'
+                )
+            return
+        for name in self.ignore_rows:
+            if len(found := {it for place in places if (it := _named(name, place))}) > 1:
+                raise InputError(
+                    f"format.ignore_rows: {name!r} could be {len(found)} places. Add its folder."
+                )
+            if are_all and not found:
+                hint = suggestion(name, [PurePath(it).name for it in places])
+                raise InputError(f"format.ignore_rows: {name!r} names no file, sheet or folder. {hint}")
+
+
+def _named(name: str, place: str) -> PurePath | None:
+    """Find the table at this place, or the nearest file or folder around it, whose path ends in this name."""
+    parts, table = PurePath(name).parts, PurePath(place)
+    return next((it for it in (table, *table.parents) if it.parts[-len(parts) :] == parts), None)
 
 
 class Keep(Section):

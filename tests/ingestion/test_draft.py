@@ -42,6 +42,37 @@ def test_a_draft_does_not_run_until_it_is_confirmed():
         load_study(STUDY)
 
 
+@pytest.mark.parametrize(
+    ("name", "favourable", "is_sure"),
+    [
+        ("repaid", "1", True),
+        ("default", "0", True),
+        ("not.fully.paid", "0", False),
+        ("no_default", "1", False),
+    ],
+)
+def test_a_negated_name_turns_the_label_round_and_is_asked_about(name, favourable, is_sure):
+    setting, _ = confirmed([{"debt": n % 17, name: n % 2} for n in range(200)])
+    assert setting.label.favourable == [favourable]
+    comment = STUDY.read_text().partition("\nlabel =")[0].splitlines()[-1]
+    assert ("CONFIRM" not in comment) == is_sure
+
+
+def test_a_footer_is_left_out_of_its_own_file_among_namesakes():
+    for year, footer in ((2025, "Source: the loan book\n"), (2026, "")):
+        lines = "".join(f"{n + year * 99},{n % 7},{n % 2}\n" for n in range(60 if footer else 70))
+        Path(f"book/{year}").mkdir(parents=True)
+        Path(f"book/{year}/loans.csv").write_text(f"id,debt,repaid\n{lines}{footer}")
+    drafted(Path("book"))
+    STUDY.write_text(STUDY.read_text().replace("draft = true\n", ""))
+    source = Source("file", tuple(Path("book").rglob("*.csv")))
+    assert load_dataset(source, load_study(STUDY).settings["book"]).tables["records"].height == 130
+    for key, message in (("loans.csv", "could be 2"), ("2024/loans.csv", "names no")):
+        setting = load_study(STUDY).settings["book"]
+        keys = setting.format.model_copy(update={"ignore_rows": {"2025": [61], key: [1]}})
+        assert message in load_dataset(source, setting.model_copy(update={"format": keys})).checks[0].observed
+
+
 def test_each_column_gets_a_sensible_role():
     rows = [{"": n, "name": f"Person {n}", "year": 2026} | row for n, row in enumerate(applicants())]
     setting, loaded = confirmed(rows)

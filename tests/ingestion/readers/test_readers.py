@@ -254,6 +254,8 @@ def test_stata_labels_name_categories_and_leave_amounts_alone(tmp_path):
     ("lines", "rows"),
     [
         ("1,5,x\nNorth Total,5,\n2,6,y\nSouth Total,6,\nGrand Total,11,", [2, 4, 5]),
+        ("1,5,\nNorth Total,5,\n2,6,\n3,6,y\nSouth Total,12,", [2, 5]),
+        ("1,5,\nSubtotal,5,\n2,6,\n3,6,y\nSubtotal,12,", [2, 5]),
         ("Ann,5,x\nMax,6,y", []),
         ("total,5,x\npartial,6,\ntotal,7,y", []),
         ("Disability total,5,\npartial,6,\nDisability total,7,\nnone,8,", []),
