@@ -30,6 +30,10 @@ class Grain:
     def has_steps(self) -> bool:
         return self.is_stepped or bool(self.stops)
 
+    @property
+    def widest_step(self) -> float:
+        return float(max(np.diff(self.stops or [0, 1]), default=0))
+
     def reached(self, start: Vector, end: Vector) -> Vector:
         """Find the last step on the way from each start to its end."""
         if self.stops:

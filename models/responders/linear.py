@@ -146,7 +146,7 @@ def _settle(
     ways, strides = np.sign(slopes), np.where(strides > 0, strides, 1)
     room = np.abs(movers.usable(ways * FAR))
     steps = {
-        number: max(np.diff(lever.grain.stops or [0, 1]), default=0) / lever.stride
+        number: lever.grain.widest_step / lever.stride
         for number, lever in enumerate(game.levers)
         if lever.grain.has_steps and game.is_movable[number] and room[:, number].any()
     }
