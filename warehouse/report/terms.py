@@ -14,7 +14,7 @@ KINDS = {
 }
 EMBEDDED_READER = (
     "A small model turned its free text into moves, and misses much. On model-labelled answers its "
-    "precision and recall were 90% and 72% for levers, 65% and 39% for aims, and 82% and 22% "
+    "precision and recall were 90% and 72% for levers, 68% and 42% for aims, and 82% and 22% "
     "for misreports."
 )
 """As `benchmarks/reader.py` measures it."""
