@@ -12,7 +12,7 @@ import polars as pl
 from ingestion import numbers
 from ingestion.readers.table import RawTable
 from models.errors import InputError, listing
-from models.spelling import TRUTH, canonical, is_boolean
+from models.spelling import TRUTH, canonical, is_boolean, is_boolean_in_words
 from models.study.source import Format
 
 GAPS = ("", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?", ".", "-", "--", "–", "—")
@@ -108,8 +108,8 @@ class Column:
         """Whether it says yes or no, in words in some file, and with a third answer in none."""
         if len(self.values) >= 30 or not is_boolean(self.values):
             return False
-        values = self.with_cells(pl.concat(it.spellings for it in (self, *self.elsewhere))).values
-        return is_boolean(values) and any(map(str.isalpha, values))
+        everywhere = self.with_cells(pl.concat(it.spellings for it in (self, *self.elsewhere)))
+        return is_boolean_in_words(everywhere.values)
 
     @cached_property
     def units(self) -> pl.Series:

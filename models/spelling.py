@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal, InvalidOperation
 
 TRUTH = dict.fromkeys(("yes", "y", "true", "t", "1"), True) | dict.fromkeys(
@@ -47,6 +47,11 @@ def is_boolean(values: Iterable[str]) -> bool:
     return (
         bool(found) and found <= TRUTH.keys() and ("f" not in found or bool(found & {"t", "true", "false"}))
     )
+
+
+def is_boolean_in_words(values: Collection[str]) -> bool:
+    """Say whether these are all ways to write yes or no, and not just 0 and 1."""
+    return is_boolean(values) and any(map(str.isalpha, values))
 
 
 def plain(number: float) -> float:

@@ -13,7 +13,7 @@ import polars as pl
 from models.frames import Row, Vector, stack
 from models.people.columns import Columns
 from models.people.people import People
-from models.spelling import TRUTH, canonical, is_boolean
+from models.spelling import TRUTH, canonical, is_boolean_in_words
 
 FIRST_NUMBER = 2**30
 """Their record numbers start here, so that none is taken for an agent's."""
@@ -54,7 +54,7 @@ def number_rows(
 
 
 def _number_texts(cells: pl.Series, feature: Row, takes_new: bool) -> tuple[pl.Series, Row]:
-    is_yes_or_no = is_boolean(feature["levels"]) and any(map(str.isalpha, feature["levels"]))
+    is_yes_or_no = is_boolean_in_words(feature["levels"])
 
     def key(text: str) -> object:
         return TRUTH.get(canonical(text), canonical(text)) if is_yes_or_no else canonical(text)
