@@ -18,6 +18,7 @@ PADDING = " \t\r\n\0\xa0\u2007\u200b\u202f\u3000\ufeff"
 ONE_COLUMN = "Only one column was found. The delimiter must be a comma, a semicolon, a tab or a bar."
 NUMBER = re.compile(r"\s*-?\d[\d.,]*\s*")
 NOT_NAMES = {"na", "n/a", "nan", "null", "none", "missing", "unknown"}
+IS_EMPTY = pl.all().eq("").fill_null(True)
 SURE_SUMMARY = re.compile(r"total|sum|average", re.IGNORECASE)
 """`Max` may be a name, so such a word heads a summary only in a row that has an empty cell."""
 
@@ -177,17 +178,23 @@ def _is_second_header(rows: Sequence[Sequence[str]]) -> bool:
 def _total_rows(frame: pl.DataFrame) -> list[int]:
     """Find subtotals anywhere, and the rows at the end that each open with their own word for a summary."""
     heads = frame.select(pl.coalesce(pl.nth(range(min(frame.width, 3))).replace("", None))).to_series()
-    named = heads.filter(heads.str.contains("(?i)total")).unique()
-    is_named = heads.is_in([it for it in named if is_total(it)]).fill_null(False)
-    is_empty = pl.all().eq("").fill_null(True)
-    is_short = frame.select(pl.any_horizontal(is_empty)).to_series()
-    # A word that heads several rows may be a category, and an empty comment does not tell against that.
-    lacks_usual = frame.select(pl.any_horizontal(is_empty & (is_empty.filter(~is_named).mean() <= 0.5)))
-    own = heads.filter(is_named)
-    is_telling = own.is_unique() | own.str.contains("(?i)^sub") | lacks_usual.to_series().filter(is_named)
-    subtotals = is_named.arg_true().to_list() if (is_short.filter(is_named) & is_telling).all() else []
+    is_short = frame.select(pl.any_horizontal(IS_EMPTY)).to_series()
+    subtotals = _subtotals(frame, heads, is_short)
     last = frame.height
     while last > 1 and is_summary(head := heads[last - 1] or "") and (heads == head).sum() == 1:
         last -= 1
     is_sure = is_short[last:].any() or any(map(SURE_SUMMARY.search, heads[last:]))
     return sorted({row + 1 for row in (*subtotals, *(range(last, frame.height) if is_sure else ()))})
+
+
+def _subtotals(frame: pl.DataFrame, heads: pl.Series, is_short: pl.Series) -> list[int]:
+    """Find the rows, from 0, that are headed as totals, if each of them looks like one."""
+    named = heads.filter(heads.str.contains("(?i)total")).unique()
+    is_named = heads.is_in([it for it in named if is_total(it)]).fill_null(False)
+    if not is_named.any() or not is_short.filter(is_named).all():
+        return []
+    # A word that heads several rows may be a category, and an empty comment does not tell against that.
+    lacks_usual = frame.select(pl.any_horizontal(IS_EMPTY & (IS_EMPTY.filter(~is_named).mean() <= 0.5)))
+    own = heads.filter(is_named)
+    is_telling = own.is_unique() | own.str.contains("(?i)^sub") | lacks_usual.to_series().filter(is_named)
+    return is_named.arg_true().to_list() if is_telling.all() else []
