@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import polars as pl
 
 from ingestion import census
 from ingestion.cells import Column, columns_of, require_one_unit
+from ingestion.column_kinds import ColumnKind, find_kind, known_kind
 from ingestion.file_cells import file_columns
 from ingestion.indicators import read_indicators
 from ingestion.labels import check_outcomes, is_flag, read_groups, read_holdout, read_labels, read_other_group
@@ -16,11 +16,10 @@ from ingestion.sampling import check_sides, read_persons, read_weights
 from models.errors import InputError, listing
 from models.frames import Row
 from models.spelling import canonical
-from models.study.inputs import BOOLEAN_LEVELS, MOST_CATEGORIES, Feature, Input
+from models.study.inputs import BOOLEAN_LEVELS, MOST_CATEGORIES, Feature
 from models.study.setting import GROUP, Setting
 
 FileColumns = dict[str, Column]
-ColumnKind = Literal["number", "ordered", "category", "indicators"]
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ def prepare(
         for name, spec in specs.items()
     }
     kinds = {
-        name: _known_kind(spec, known[name]) if known else _kind(spec, sources[name])
+        name: known_kind(spec, known[name]) if known else find_kind(spec, sources[name])
         for name, spec in specs.items()
     }
     levels = {name: specs[name].levels or BOOLEAN_LEVELS for name in kinds if kinds[name] == "ordered"}
@@ -279,42 +278,6 @@ def _filters(columns: FileColumns, setting: Setting, is_preselected: bool) -> di
             is_above = columns[name].numbers() > rule.above
             passing[f"{name} is not above {rule.above:.15g}"] = is_above.fill_null(rule.or_missing)
     return passing
-
-
-def _known_kind(spec: Input, column: Row) -> ColumnKind:
-    if column["is_categorical"]:
-        return "indicators" if spec.indicator_columns else "category"
-    return "ordered" if column["levels"] else "number"
-
-
-def _kind(spec: Input, columns: Sequence[Column]) -> ColumnKind:
-    stated = spec.categorical
-    if stated:
-        return "indicators" if spec.indicator_columns else "category"
-    if spec.levels or (spec.bounds == (None, None) and any(column.is_boolean for column in columns)):
-        return "ordered"
-    if stated is None and spec.bounds == (None, None):
-        return _kind_of_fixed(columns)
-    for column in columns:
-        if column.values and not column.looks_numeric and not column.is_boolean:
-            column.refuse(
-                ~column.gaps(),
-                "which is text. Give its `levels`, lowest first, set categorical = true, or make it fixed",
-            )
-    return "number"
-
-
-def _kind_of_fixed(columns: Sequence[Column]) -> ColumnKind:
-    if not any(column.looks_numeric for column in columns):
-        return "category"
-    for column in columns:
-        try:
-            column.numbers()
-        except InputError as error:
-            raise InputError(f"{error} If it holds categories, set categorical = true on it.") from error
-        is_code = column.cells.str.contains(r"^0\d+$")
-        column.refuse(is_code, "which looks like a code. Set categorical = true or false on it")
-    return "number"
 
 
 def _commonest_first(cells: pl.Series) -> list[str]:
