@@ -31,9 +31,8 @@ def assumptions(evidence: Evidence) -> MemoPart:
     ]
     if reaches := [shortened(it) for it in facts["reaches"]]:
         sentences.append(f"People may use every reach at once: {series(reaches, limit=MOST_NAMES)}.")
-    if caught := [
-        f"{rough_percent(it)} of {shortened(name)}" for name, it in (facts["caught"] or {}).items()
-    ]:
+    if facts["caught"]:
+        caught = [f"{rough_percent(it['share'])} of {shortened(it['wording'])}" for it in facts["caught"]]
         sentences.append(
             f"Each share allows for the misreports that are caught: {series(caught, limit=MOST_NAMES)}."
         )

@@ -28,10 +28,8 @@ join (
         coalesce(list(wording order by feature) filter (where not is_causal), []) as other_features,
         bool_or(role = 'misreport') as has_misreports, count(conversion) as conversions,
         coalesce(list(wording || ' ' || reach order by feature) filter (where reach is not null), []) as reaches,
-        map_from_entries(
-            list((wording, (lever_keys ->> 'caught')::double) order by feature)
-            filter (where (lever_keys ->> 'caught')::double > 0)
-        ) as caught,
+        list({'wording': wording, 'share': (lever_keys ->> 'caught')::double} order by feature)
+            filter (where (lever_keys ->> 'caught')::double > 0) as caught,
         map(list(feature), list(wording)) as wordings,
         bool_or(role = 'group' and source_column != '') as has_groups
     from staging.stg_features group by setting
