@@ -14,10 +14,6 @@ from models.policy.network import logistic
 from models.responders.cuts import Cuts
 from models.responders.incumbents import Incumbents
 
-ROUNDS, WORTH_A_ROUND = 4, 1e-3
-"""An agent plays on only while their merit rises by this much."""
-
-AGENTS_AT_ONCE = 500
 CUTS_A_FEATURE, CUTS_AN_AGENT = 16, 160
 COMBINATION_CELLS, FEWEST_COMBINATIONS = 4096, 128
 """With few levers, there is time to try more combinations."""
@@ -29,20 +25,13 @@ PRICES = np.geomspace(1e-3, 1e3, 40)
 
 
 def search_cuts(best: Incumbents, cuts: Cuts) -> None:
-    for start in range(0, len(best.movers), AGENTS_AT_ONCE):
-        agents = np.arange(len(best.movers))[start : start + AGENTS_AT_ONCE]
-        _play_round(best, cuts, agents, np.zeros_like(best.efforts[agents]))
-        agents = agents[best.efforts[agents].any(axis=1)]
-        for _ in range(ROUNDS - 1):
-            before = best.merits[agents]
-            _play_round(best, cuts, agents, best.game.allowed(best.movers.take(agents), best.efforts[agents]))
-            agents = agents[best.merits[agents] > before + WORTH_A_ROUND]
+    best.play_rounds(
+        np.arange(len(best.movers)), lambda agents, centres, _: _play_round(best, cuts, agents, centres)
+    )
 
 
 def _play_round(best: Incumbents, cuts: Cuts, agents: Places, centres: Matrix) -> None:
     """Try combinations of cuts, chosen by what each gains an agent who has made the effort in `centres`."""
-    if not len(agents):
-        return
     game, movers, longest = best.game, best.movers.take(agents), best.goal.longest(best.merits[agents])
     efforts, is_open = _options(best, cuts, movers, centres, longest)
 

@@ -1,5 +1,7 @@
 """Keeps each agent's best response so far, while a search tries others on the policy."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from models.frames import Matrix, Places, Vector
@@ -7,7 +9,10 @@ from models.people.moves import Movers
 from models.responders.game import Game
 from models.responders.goals import Goal
 
-ROWS_AT_ONCE = 200_000
+ROWS_AT_ONCE, AGENTS_AT_ONCE = 200_000, 500
+ROUNDS, WORTH_A_ROUND = 4, 1e-3
+"""An agent plays on only while their merit rises by this much."""
+
 LEAST_GAIN = 1e-12
 """Of two efforts of one length the earlier stays, and rounding does not choose between them."""
 
@@ -25,6 +30,24 @@ class Incumbents:
         return np.where(
             np.isfinite(self.merits)[:, None], self.game.allowed(self.movers, self.efforts), np.nan
         )
+
+    def play_rounds(
+        self, people: Places, play: Callable[[Places, Matrix, int], None], rounds: int = ROUNDS
+    ) -> None:
+        """Search from no effort, and then again from each agent's best for as long as that pays.
+
+        `play` takes the agents, the efforts to search from and the round's number.
+        """
+        for start in range(0, len(people), AGENTS_AT_ONCE):
+            agents = people[start : start + AGENTS_AT_ONCE]
+            play(agents, np.zeros_like(self.efforts[agents]), 0)
+            agents = agents[self.efforts[agents].any(axis=1)]
+            for number in range(1, rounds):
+                if not len(agents):
+                    break
+                before = self.merits[agents]
+                play(agents, self.game.allowed(self.movers.take(agents), self.efforts[agents]), number)
+                agents = agents[self.merits[agents] > before + WORTH_A_ROUND]
 
     def try_scaled(self, efforts: Matrix, factors: Matrix) -> None:
         """Try each agent's effort, scaled by each row of `factors`."""

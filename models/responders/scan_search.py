@@ -13,8 +13,8 @@ import numpy as np
 from models.frames import Mask, Matrix, Places, Vector, normalise
 from models.responders import linear
 from models.responders.crossings import Crossings
-from models.responders.cut_search import AGENTS_AT_ONCE, WORTH_A_ROUND, try_combinations
-from models.responders.incumbents import Incumbents
+from models.responders.cut_search import try_combinations
+from models.responders.incumbents import ROUNDS, Incumbents
 from models.responders.ray_search import likely_ways, nudge
 
 NEARNESSES = (1, 4, 30, 300, 300, 300)
@@ -22,7 +22,7 @@ NEARNESSES = (1, 4, 30, 300, 300, 300)
 
 STRETCHES = np.r_[0.97, 1, 1 + np.geomspace(1e-7, 0.2, 7)][:, None]
 
-ROUNDS, OPTIONS = 4, 8
+OPTIONS = 8
 RAYS_A_LEVER, SHARES = 3, np.linspace(0, 1, 11)[1:] ** 1.3
 SHORTENINGS = 0.25 / 2 ** np.arange(8)
 NOTICEABLE, SETTLED = 1e-9, 0.01
@@ -49,18 +49,11 @@ def follow_tangents(best: Incumbents) -> Mask:
 
 def search_by_scans(best: Incumbents, people: Places) -> None:
     ways, crossings = likely_ways(best.game, best.movers), Crossings(best.game)
-    for start in range(0, len(people), AGENTS_AT_ONCE):
-        agents = people[start : start + AGENTS_AT_ONCE]
-        _play_round(best, crossings, agents, np.zeros_like(best.efforts[agents]), ways[agents], 0)
-        agents = agents[best.efforts[agents].any(axis=1)]
-        for number in range(1, 1 if best.game.is_rough else ROUNDS):
-            if len(agents):
-                before, centres = (
-                    best.merits[agents],
-                    best.game.allowed(best.movers.take(agents), best.efforts[agents]),
-                )
-                _play_round(best, crossings, agents, centres, ways[agents], number)
-                agents = agents[best.merits[agents] > before + WORTH_A_ROUND]
+
+    def play(agents: Places, centres: Matrix, number: int) -> None:
+        _play_round(best, crossings, agents, centres, ways[agents], number)
+
+    best.play_rounds(people, play, 1 if best.game.is_rough else ROUNDS)
     nudge(best, SHORTENINGS[1:5])
 
 
