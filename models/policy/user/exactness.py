@@ -1,7 +1,6 @@
 """Proves that a user's policy is scored as it scores itself, on the file's cells and in its scores."""
 
 import json
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -83,27 +82,23 @@ def check_exact(scorer: Scorer, people: People, filled: Columns, cells: pl.DataF
 
 def check_own_threshold(scorer: ModelScorer, values: Columns) -> list[Check]:
     """Warn if the model decides at a threshold of its own, such as a tuned one, and the study has another."""
-    with suppress(Exception):  # not every model decides
-        rows = scorer.rows(values)
-        decided, scores = np.asarray(scorer.model.predict(rows)), scorer.ask(rows)
-        if (
-            scorer.is_probability
-            and len(classes := scorer.model.classes_) == 2
-            and not (scorer.keys.classes or scorer.keys.base_margin)
-        ):
-            is_second = decided == classes[1]
-            low, high = scores[~is_second].max(), scores[is_second].min()
-            if low <= high and not low - SAME <= 0.5 <= high + SAME:
-                observed = f"the model's own decisions change between {low:.4g} and {high:.4g}"
-                is_ours = bool(low - SAME <= scorer.keys.threshold <= high + SAME)
-                return [
-                    warning(
-                        "own_threshold",
-                        is_ours,
-                        f"{observed}; policy.threshold is {scorer.keys.threshold:g}",
-                    )
-                ]
-    return []
+    classes, keys = getattr(scorer.model, "classes_", ()), scorer.keys
+    if not scorer.is_probability or len(classes) != 2 or keys.classes or keys.base_margin:
+        return []
+    rows = scorer.rows(values)
+    try:
+        is_second = np.ravel(scorer.model.predict(scorer.as_framed(rows))) == classes[1]
+    except Exception:  # it is the user's code, and not every model decides
+        return []
+    if len(is_second) != len(rows) or is_second.all() or not is_second.any():
+        return []
+    scores = scorer.ask(rows)
+    low, high = scores[~is_second].max(), scores[is_second].min()
+    if low > high or low - SAME <= 0.5 <= high + SAME:
+        return []
+    observed = f"the model's own decisions change between {low:.4g} and {high:.4g}"
+    is_ours = bool(low - SAME <= keys.threshold <= high + SAME)
+    return [warning("own_threshold", is_ours, f"{observed}; policy.threshold is {keys.threshold:g}")]
 
 
 def _against_cells(scorer: ModelScorer, people: People, values: Columns, cells: pl.DataFrame) -> Check:

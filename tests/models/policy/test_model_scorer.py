@@ -160,6 +160,23 @@ def test_a_threshold_that_the_model_has_itself_is_compared(threshold, passed):
     assert lender(MODEL.replace("0.5", str(threshold))).check("own_threshold")["passed"] == passed
 
 
+class DecidesOnPolars:
+    classes_, feature_names_in_ = (0, 1), ("income",)
+
+    def predict_proba(self, rows):
+        chances = rows.get_column("income").to_numpy().clip(1, 99) / 100
+        return np.column_stack([1 - chances, chances])
+
+    def predict(self, rows):
+        return (self.predict_proba(rows)[:, 1] >= 0.6).astype(int)
+
+
+def test_a_model_decides_on_the_kind_of_frame_that_it_scores():
+    save(borrowers())
+    joblib.dump({"model": DecidesOnPolars(), "frame_types": {}, "is_polars": True}, "model.joblib")
+    assert not lender(MODEL.replace("skops", "joblib")).check("own_threshold")["passed"]
+
+
 @pytest.mark.parametrize("model", [SVC(), RandomForestRegressor(2)])
 def test_a_model_without_probabilities_is_told_to_calibrate(model):
     fit(model, borrowers()[["income"]])
