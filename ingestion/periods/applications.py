@@ -66,14 +66,16 @@ def _lay_out(dataset: Dataset) -> pl.DataFrame:
 
 def _require_ranges(dataset: Dataset, setting: Setting) -> None:
     for name, values in dataset.inputs.items():
-        low, high = setting.columns[name].bounds
-        if values.dtype.is_numeric():
-            outside = dataset.rows.select("file", "data_row", value=values).filter(
-                values != values.clip(low, high)
-            )
-            for file, row, value in outside.head(1).rows():
+        if not values.dtype.is_numeric():
+            continue
+        faults = {"is beyond its `min` or `max`": values != values.clip(*setting.columns[name].bounds)}
+        if name in setting.features and setting.features[name].integer:
+            faults["is not whole, as `integer` says"] = values % 1 != 0
+        cells = dataset.rows.select("file", "data_row", value=values)
+        for fault, is_at_fault in faults.items():
+            for file, row, value in cells.filter(is_at_fault).head(1).rows():
                 raise InputError(
-                    f"{file}: data row {row}: {name!r} is {value:,.10g}, which is beyond its `min` or `max`. "
+                    f"{file}: data row {row}: {name!r} is {value:,.10g}, which {fault}. "
                     "If that marks a gap, list it under the input's `missing`."
                 )
 

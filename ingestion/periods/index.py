@@ -46,11 +46,14 @@ class DatedFiles:
         if source.origin != "file":
             raise InputError("period: it needs your own files. Name them with `data`.")
         files, parts, outcomes = [Source("file", (path,)) for path in source.files], [], set[str]()
+        places: list[str] = []
         for number, file in enumerate(files):
             key = digest(setting.as_loaded, file.places)
             found = memo.get(key, partial(_describe, file, setting))
             parts.append(found["spans"].with_columns(file=number))
             outcomes.update(found["outcomes"].to_series())
+            places.extend(found["tables"]["place"])
+        setting.format.require_whose_rows(places)
         memo.forget_unused()
         spans = {
             name: Span(
@@ -92,7 +95,8 @@ def read_dated(file: Source, setting: Setting) -> list[tuple[RawTable, pl.DataFr
 
 def _describe(file: Source, setting: Setting) -> Frames:
     label, spans, outcomes = setting.label.column, [], set[str]()
-    for table, dated in read_dated(file, setting):
+    tables = read_dated(file, setting)
+    for table, dated in tables:
         cells = {name: table.padded.get(name, it).fill_null("") for name, it in sorted(table.columns.items())}
         hashes = {
             "digest": _hash_rows([*cells.values()]),
@@ -107,7 +111,11 @@ def _describe(file: Source, setting: Setting) -> Frames:
         if setting.label.above is None:
             earlier = table.only(dated["span"].is_in(BEFORE_SINCE).fill_null(False))
             outcomes.update(columns_of(earlier, setting.format)[label].values)
-    return {"spans": stack(spans), "outcomes": pl.DataFrame({"label": [*outcomes]}, {"label": pl.String})}
+    return {
+        "spans": stack(spans),
+        "outcomes": pl.DataFrame({"label": [*outcomes]}, {"label": pl.String}),
+        "tables": pl.DataFrame({"place": [table.place for table, _ in tables]}),
+    }
 
 
 def _hash_rows(columns: list[pl.Series]) -> pl.Series:

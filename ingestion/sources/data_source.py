@@ -55,7 +55,8 @@ class Source:
         query = Query(wanted_columns(setting), setting.format)
         members = zip_longest(self.files, (download.member for download in self.downloads))
         tables = [table for path, member in members for table in read_tables(path, query, member)]
-        setting.format.require_whose_rows([table.place for table in tables], are_all=not setting.period)
+        if not setting.period:  # such files are read apart, so their index does this
+            setting.format.require_whose_rows([table.place for table in tables])
         return tables
 
 
@@ -65,8 +66,6 @@ def find_source(name: str, setting: Setting, data: Path, downloader: Downloader,
             raise InputError(
                 f"{setting.data}: there is no such file, or folder with files. See settings.{name}.data."
             )
-        if setting.period:  # then they are read one at a time
-            setting.format.require_whose_rows(list(map(str, files)), are_all=False)
         return Source("file", files)
     if files := _files_in(data / name) or _files_in(data / (setting.like or name)):
         return Source("file", files)

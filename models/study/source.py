@@ -45,7 +45,7 @@ class Format(Section):
             return self.ignore_rows
         return [row for name, rows in self.ignore_rows.items() if _named(name, place) for row in rows]
 
-    def require_whose_rows(self, places: Sequence[str], are_all: bool) -> None:
+    def require_whose_rows(self, places: Sequence[str]) -> None:
         """Refuse row numbers that do not say which of these tables they are about."""
         if isinstance(self.ignore_rows, list):
             if len(places) > 1 and self.ignore_rows:
@@ -59,7 +59,7 @@ class Format(Section):
                 raise InputError(
                     f"format.ignore_rows: {name!r} could be {len(found)} places. Add its folder."
                 )
-            if are_all and not found:
+            if not found:
                 hint = suggestion(name, [PurePath(it).name for it in places])
                 raise InputError(f"format.ignore_rows: {name!r} names no file, sheet or folder. {hint}")
 

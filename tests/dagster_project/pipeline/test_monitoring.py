@@ -180,6 +180,23 @@ def test_a_bad_file_is_named_with_its_cause(rows, keys, message):
         fill_tables()
 
 
+def test_a_period_must_be_whole_where_the_study_says_so():
+    write_study(keys="features.income = { integer = true }")
+    save("january", JANUARY.assign(income=JANUARY["income"].mask(JANUARY.index == 3, 52.5)))
+    with pytest.raises(InputError, match=r"january\.csv: data row 4: 'income' is 52\.5, which is not whole"):
+        fill_tables()
+
+
+def test_rows_to_ignore_must_name_one_of_the_files():
+    save("january", JANUARY)
+    write_study(keys='format.ignore_rows = { "january.csv" = [1, 2] }')
+    assert table(fill_tables(), "period_spans").filter(period="2026-01")["applications"].item() == 98
+    for rows, message in (('{ "januray.csv" = [1] }', "names no file.*january"), ("[1]", "out of 2 tables")):
+        write_study(keys=f"format.ignore_rows = {rows}")
+        with pytest.raises(InputError, match=message):
+            fill_tables()
+
+
 @pytest.mark.parametrize(("since", "message"), [("2020", "no row is dated before"), ("2027", "the baseline")])
 def test_a_study_without_a_baseline_is_refused(since, message):
     write_study(period=months.PERIOD.replace("2026", since))
