@@ -63,8 +63,9 @@ class _Finder:
         efforts = np.random.RandomState(0).normal(0, 0.7, people.values.shape)
         self._witnesses = people.after(game.allowed(people, efforts))
         self._is_whole = np.array([it.grain.is_stepped for it in game.levers])
-        has_stops, strides = zip(*((bool(it.grain.stops), it.stride) for it in game.levers), strict=True)
-        self._widths = np.select([has_stops, self._is_whole], [np.inf, 1], WIDTH * np.array(strides))
+        self._has_stops = np.array([bool(it.grain.stops) for it in game.levers])
+        strides = np.array([it.stride for it in game.levers])
+        self._widths = np.select([self._has_stops, self._is_whole], [np.inf, 1], WIDTH * strides)
         self.numbers, self.points, self.log_odds = np.empty(0, int), np.empty(0), np.empty((0, count))
         grids = {number: self._grid(movers, number) for number in np.flatnonzero(game.is_movable).tolist()}
         self._add(
@@ -86,14 +87,22 @@ class _Finder:
         witnesses = np.abs(self.log_odds[starts + 1] - self.log_odds[starts]).argmax(axis=1)
         odds = np.stack([self.log_odds[starts, witnesses], self.log_odds[starts + 1, witnesses]])
         least, is_jump = SMOOTH_SHARE * np.abs(odds[1] - odds[0]), np.ones(len(starts), dtype=bool)
+
+        def split(rows: Places, points: Matrix) -> None:
+            found = self._probe(witnesses[rows], numbers[rows], points)
+            side = 1 * (np.abs(found - odds[0, rows]) >= np.abs(odds[1, rows] - found))
+            ends[side, rows], odds[side, rows] = points, found
+
         while len(rows := np.flatnonzero(is_jump & (ends[1] - ends[0] > self._widths[numbers]))):
             middle = ends[:, rows].mean(axis=0)
             middle = np.where(self._is_whole[numbers[rows]], np.floor(middle), middle)
-            found = self._probe(witnesses[rows], numbers[rows], middle)
-            side = 1 * (np.abs(found - odds[0, rows]) >= np.abs(odds[1, rows] - found))
             has_room = (ends[0, rows] < middle) & (middle < ends[1, rows])  # a float has only so many digits
-            ends[side, rows], odds[side, rows] = middle, found
+            split(rows, middle)
             is_jump[rows] = has_room & (np.abs(odds[1, rows] - odds[0, rows]) > least[rows])
+        # A card cuts at a round number, which a move may end on. So it matters which side that is on.
+        edges, is_open = _roundest(*ends), is_jump & ~self._has_stops[numbers]
+        if len(rows := np.flatnonzero(is_open & (ends[0] < edges) & (edges < ends[1]))):
+            split(rows, edges[rows])
         self._add(np.tile(numbers[is_jump], 2), ends[:, is_jump].ravel())
         return bool((np.bincount(numbers, weights=np.where(is_jump, -1, 1)) > 0).any())
 
@@ -120,3 +129,9 @@ class _Finder:
 
     def _probe(self, witnesses: Places, numbers: Places, points: Matrix) -> Matrix:
         return self._game.log_odds_with(self._witnesses.take(witnesses), numbers, points)
+
+
+def _roundest(lows: Matrix, highs: Matrix) -> Matrix:
+    """Round the middle of each interval to digits that are too coarse to tell its ends apart."""
+    digits = -np.ceil(np.log10(np.maximum(highs - lows, 1e-300))).astype(int)
+    return np.array(list(map(round, ((lows + highs) / 2).tolist(), digits.tolist())), dtype=float)

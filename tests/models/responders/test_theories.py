@@ -201,3 +201,15 @@ def test_on_a_score_that_jumps_the_search_agrees_with_trying_every_corner(tmp_pa
     assert np.linalg.norm(least_efforts(game, movers), axis=1) == pytest.approx(shortest, abs=1e-4)
     efforts = utility_max(game, movers)
     assert game.score(movers, efforts) - (efforts**2).sum(axis=1) / 2 == pytest.approx(best, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("edge", "good", "bad"), [(0.35, "(-inf, 0.35]", "(0.35, inf)"), (45.3, "[45.3, inf)", "(-inf, 45.3)")]
+)
+def test_a_move_into_a_cards_bin_ends_on_its_edge_if_that_belongs_to_it(tmp_path, edge, good, bad):
+    people, way = borrowers(), -1 if "-inf" in good else 1
+    save(people.assign(income=edge * (people.income / 50) ** way))
+    (tmp_path / "card.csv").write_text(f'input,bin,points\nincome,"{good}",30\nincome,"{bad}",0\n')
+    found = lender('points = "card.csv", threshold = 15, points_to_double_odds = 10, high_is_good = true')
+    efforts = least_efforts(found.game, found.movers)
+    assert set(found.movers.after(efforts).values[efforts != 0]) == {edge}
