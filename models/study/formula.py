@@ -28,7 +28,8 @@ SMOOTH = {
     "Exp",
     "Sqrt",
 }
-CONDITIONS = {"EQ", "NEQ", "LT", "LTE", "GT", "GTE", "Between", "In", "Is", "And", "Or", "Not"}
+COMPARISONS = {"EQ", "NEQ", "LT", "LTE", "GT", "GTE", "Between", "In"}
+CONDITIONS = COMPARISONS | {"Is", "And", "Or", "Not"}
 ALLOWED = SMOOTH | {
     *(
         "Abs",
@@ -91,6 +92,11 @@ def read_formula(text: str) -> Formula:
             is_column and (node.db or node.table.casefold() not in ("", OLD))
         ):
             raise ValueError(f"the formula holds {node.sql('duckdb')[:60]!r}, and may hold only {IN_WORDS}")
+        if {type(node).__name__, type(node.parent).__name__} <= COMPARISONS:
+            raise ValueError(
+                f"the formula chains comparisons in {node.parent.sql('duckdb')[:60]!r}, which SQL does not "
+                "read as a range. Join them with `and`, as in 1 <= x and x < 9"
+            )
     references = [Reference(it.name, bool(it.table)) for it in nodes if type(it).__name__ == "Column"]
     if not references:
         raise ValueError("the formula names no column")
