@@ -89,7 +89,8 @@ def _studied(evidence: Evidence) -> MemoPart:
     sentences += _rules(evidence.rows("rules", verdict["responder"] if verdict else None), bool(verdict))
     if verdict:
         weighted = f", weighted by {facts['weight_column']}" if facts["weight_column"] else ""
-        sentences.append(f"Rates are measured on {verdict['people']:,} of them{weighted}.")
+        whom = "the rows of {:,} people" if facts["person_column"] else "{:,} of them"
+        sentences.append(f"Rates are measured on {whom.format(verdict['people'])}{weighted}.")
     return MemoPart("studied", "Who was studied", [*sentences, provenance(facts)])
 
 
