@@ -111,7 +111,9 @@ def prepare(
     for name in (name for name in kinds if kinds[name] in ("category", "indicators")):
         is_unlimited = setting.takes_any_text and name in setting.fixed and name not in setting.misreports
         inputs[name] = _unify(inputs[name], name, place, is_unlimited)
-        levels[name] = sorted(inputs[name].drop_nulls().unique())
+        own = sorted(inputs[name].drop_nulls().unique())
+        # A formula may name a known category that these rows happen to lack.
+        levels[name] = list(dict.fromkeys([*own, *(known[name]["levels"] if known else ())]))
     reference = setting.group.reference or setting.group.declared[0]
     if not setting.group.declared:
         names = _unify(kept["group_name"], setting.group.column, place)

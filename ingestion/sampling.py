@@ -15,9 +15,14 @@ def read_weights(column: Column, is_wanted: pl.Series) -> pl.Series:
 
 
 def read_persons(column: Column, is_wanted: pl.Series) -> pl.Series:
-    persons = column.text()
+    persons = plain_ids(column.text())
     column.refuse(persons.is_null() & is_wanted, "which is a gap, and every row needs a person")
     return persons
+
+
+def plain_ids(ids: pl.Series) -> pl.Series:
+    """Write `007` and `7.0` as `7`, since pandas and spreadsheets turn one into another on saving a file."""
+    return ids.str.replace(r"^0*(\d+?)(\.0+)?$", "$1")
 
 
 def check_sides(kept: pl.DataFrame, column: str) -> None:

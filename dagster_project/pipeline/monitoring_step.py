@@ -10,7 +10,7 @@ from dagster_project.pipeline.computations import population_of
 from dagster_project.pipeline.step import MonitoredData, Scenario, code_digest, fingerprint
 from dagster_project.pipeline.typed_tables import SettingTables
 from ingestion.expectations import PERIOD_CHECKS
-from ingestion.periods.applications import DatedReader, read_applications
+from ingestion.periods.applications import DatedReader, read_applications, require_own_ids
 from ingestion.periods.index import Span, read_dated
 from ingestion.periods.numbering import Numbered, number_rows
 from models.checks import Check
@@ -67,6 +67,8 @@ class _Monitor:
 
         found = {BASELINE: measured(files.spans[BASELINE])}
         found |= {span.name: measured(span, found[BASELINE]) for span in files.periods}
+        if files.setting.id:
+            require_own_ids(files, {name: frames["ids"].to_series() for name, frames in found.items()})
         for span in files.spans.values():
             self._memo.keep(self._rows_key(span))
         self._memo.forget_unused()
@@ -90,13 +92,14 @@ class _Monitor:
         try:
             if isinstance(scorer := watch.game.policy.scorer, PointsScorer):
                 scorer.require_bins(scorer.filled(everyone.columns))
-            period = Applications.decide(everyone, is_of_period, watch.game.policy)
+            period = Applications.decide(everyone, is_of_period, watch.game.policy, reasons.height)
         except InputError as error:
             raise InputError(f"{span.name} cannot be scored: {error}") from error
         days = {"first_day": span.first_day, "last_day": span.last_day}
         counts = {"applications": len(period.people), "left_out": reasons.height}
         frames = watch.measure_period(period, baseline) if baseline else watch.measure_baseline(period)
-        return {**frames, t.PERIOD_SPANS.name: pl.DataFrame([days | counts])}
+        ids = records.filter(own).select("record_id")
+        return {**frames, t.PERIOD_SPANS.name: pl.DataFrame([days | counts]), "ids": ids}
 
     def _require_enough(self, span: Span, kept: int, reasons: pl.Series) -> None:
         limit = self.data.files.setting.max_dropped_share

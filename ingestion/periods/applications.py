@@ -12,8 +12,9 @@ from ingestion.derived import with_derived
 from ingestion.periods.index import DatedFiles, Span
 from ingestion.preparation import Dataset, prepare
 from ingestion.readers.table import RawTable
+from ingestion.sampling import plain_ids
 from ingestion.sources.data_source import Source
-from models.errors import InputError
+from models.errors import InputError, listing
 from models.frames import Frames, Row, stack
 from models.people.split import hashes_of, identities
 from models.study.setting import GROUP, Setting
@@ -40,7 +41,7 @@ def read_applications(files: DatedFiles, span: Span, columns: Mapping[str, Row],
     rows = stack(kept)
     content = rows.select("^(id|day|person|value .*)$")
     if setting.id:
-        _require_distinct_ids(rows, span)
+        _require_distinct_ids(rows.select("file", id=plain_ids(rows["id"])), span)
     else:
         _require_distinct_rows(rows, content.is_duplicated(), span)
     identity = identities({"id": rows["id"]} if setting.id else content.cast({"day": pl.Int32}).to_dict())
@@ -51,6 +52,18 @@ def read_applications(files: DatedFiles, span: Span, columns: Mapping[str, Row],
         "rows": rows.drop("id", "person", "file", "data_row", strict=False).sort("identity"),
         "left_out": stack(left_out),
     }
+
+
+def require_own_ids(files: DatedFiles, ids: Mapping[str, pl.Series]) -> None:
+    """Refuse an application that is in two spans. `ids` are by the span's name, in the order of time."""
+    rows = stack(plain_ids(it).to_frame("id").with_columns(span=pl.lit(name)) for name, it in ids.items())
+    if (twice := rows.filter(pl.col("id").is_duplicated()).sort("id", maintain_order=True)).height:
+        (value, first), (_, second) = twice.head(2).rows()
+        places = [path.name for file in files.spans[second].files for path in file.files]
+        raise InputError(
+            f"{twice['id'].n_unique():,} ids are loaded twice, such as {value!r}, which is in both {first} "
+            f"and {second}. Each application needs an `id` of its own. Look in {listing(places, limit=3)}."
+        )
 
 
 def _lay_out(dataset: Dataset) -> pl.DataFrame:

@@ -25,17 +25,17 @@ class Applications:
     """Those applications, in the same order."""
 
     previous_decision: Decision
+    left_out: int = 0
+    """How many more applications could not be scored."""
 
     @classmethod
-    def decide(cls, everyone: People, is_of_period: Mask, policy: Policy) -> Self:
+    def decide(cls, everyone: People, is_of_period: Mask, policy: Policy, left_out: int = 0) -> Self:
         """Decide a period's rows. `everyone` has its people's earlier applications too, with their `day`."""
         decision, own = policy.decide(everyone.columns), np.flatnonzero(is_of_period)
         previous = _previous_rows(everyone)[own]
         returners = np.flatnonzero((previous >= 0) & ~decision.is_accepted[previous])
-        earlier = previous[returners]
-        return cls(
-            everyone.take(own), decision.take(own), returners, everyone.take(earlier), decision.take(earlier)
-        )
+        before = everyone.take(previous[returners]), decision.take(previous[returners])
+        return cls(everyone.take(own), decision.take(own), returners, *before, left_out)
 
     @property
     def is_returner(self) -> Mask:

@@ -14,6 +14,7 @@ from models.monitoring.contrast import INTERVAL_Z
 from models.people.moves import Levers
 from models.people.people import People, quantile
 from models.policy.scaling import FEW_VALUES
+from models.responders.game import Game
 from models.study.input_tables import Role
 from models.study.inputs import MOST_CATEGORIES
 
@@ -24,10 +25,11 @@ QUARTILES_APART = 1.349
 """In deviations, for a normal distribution."""
 
 
-def inputs_to_watch(people: People, levers: Levers) -> dict[str, Row]:
-    """List the levers' columns under the levers' names, and then the policy's other inputs."""
+def inputs_to_watch(people: People, game: Game) -> dict[str, Row]:
+    """List the levers' columns under the levers' names, and whatever else the score or a rule reads."""
     features = {row["feature"]: row for row in people.features.rows(named=True)}
-    names = {lever.column: lever.name for lever in reversed(levers.listed)}
+    names = {it.name: it.name for rule in game.policy.rules.values() for it in rule.reads}
+    names |= {lever.column: lever.name for lever in reversed(game.levers.listed)}
     return {
         names.get(column, column): row
         for column, row in features.items()
@@ -60,6 +62,10 @@ class Levels:
         for metric, (values, among) in figures.items():
             if among.any():
                 yield {"metric": metric} | self._mean(values, among)
+        rows = len(people) + period.left_out  # unweighted, since a row that is left out may have no weight
+        spread = np.sqrt(period.left_out * len(people)) / rows
+        left_out = self._row(period.left_out / rows, spread / np.sqrt(rows), spread, everyone)
+        yield {"metric": "left_out_share"} | left_out
 
     def of_inputs(self, inputs: dict[str, Row], by_median: Container[str]) -> Iterator[Row]:
         for name, column in inputs.items():

@@ -34,7 +34,7 @@ class Watch:
     def measure_baseline(self, baseline: Applications) -> Frames:
         people = baseline.people
         percentiles = Percentiles.of(baseline.decision, people.weights)
-        inputs = inputs_to_watch(people, self.game.levers)
+        inputs = inputs_to_watch(people, self.game)
         by_median = [
             name
             for name, it in inputs.items()
@@ -80,7 +80,7 @@ class Watch:
     def _describe(
         self, period: Applications, percentiles: Percentiles, by_median: list[str], responded: Responded
     ) -> Frames:
-        levels, inputs = Levels(period), inputs_to_watch(period.people, self.game.levers)
+        levels, inputs = Levels(period), inputs_to_watch(period.people, self.game)
         rows = [*levels.of_decisions(percentiles.bins(period.decision)), *levels.of_inputs(inputs, by_median)]
         rows += levels.of_returners(inputs, self.game.levers)
         own_tops = [self.game.policy.scorer.to_own(max(it, 0)) for it in percentiles.tops]

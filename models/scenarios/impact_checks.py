@@ -24,9 +24,7 @@ CHECKS = {
 def check_impact(population: pl.DataFrame, learned_misses: Mapping[str, Vector]) -> Iterator[Check]:
     """Check the population, and each learned responder by its miss in each rejected agent's acceptance."""
     accepted = int(population["is_accepted"].sum())
-    sides = (
-        f"of {population.height:,} rows, {accepted:,} are accepted; each side needs {FEWEST_ON_EACH_SIDE}"
-    )
+    sides = f"of {population.height:,} rows, {accepted:,} are accepted; each side needs {FEWEST_ON_EACH_SIDE}"
     yield warning(
         "population_sides", min(accepted, population.height - accepted) >= FEWEST_ON_EACH_SIDE, sides
     )

@@ -1,5 +1,6 @@
 """A monitored setting as its users meet it: in the terminal, in SQL, in the report and in the Dagster UI."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -73,9 +74,17 @@ def test_an_alarm_lasts_while_its_period_is_the_latest_and_a_bad_file_changes_no
 
     save("march", applications("2026-03", 6).assign(income=123_456))
     summary = run()
-    assert "Too few applications to tell in 2026-03" in summary
-    assert "This alarm has sounded in 1 of 3 periods, first in 2026-02" in summary
+    assert "Signs of gaming in 2026-02" in summary
+    assert "The few rows of 2026-03 are not judged yet" in summary
     assert "123,456" not in Path("results/report.html").read_text()
+    assert counterplay("check", "--fail-on-alarm").returncode == 3
+
+    save("february", applications("2026-02", 1_000, gaming=0.5).assign(outcome="defaulted"))
+    save("march", applications("2026-03", 1_000).assign(outcome=None, customer=range(-2_000, -1_000)))
+    summary = run()
+    assert "A shift, but no sign of gaming in 2026-03" in summary
+    assert re.search(r"bad rate in 2026-02 \d+\.\d% → 100\.0%", summary)
+    assert "This alarm has sounded in 1 of 3 periods, first in 2026-02" in summary
     assert counterplay("check", "--fail-on-alarm").returncode == 0
 
     assert counterplay("forget", "bank").returncode == 0

@@ -9,7 +9,7 @@ from models.frames import Row
 from warehouse.report.query import written_query
 from warehouse.report.small_groups import FEWEST_PEOPLE
 from warehouse.report.verdict import remedy_name
-from warehouse.report.wording import figure, from_to, in_own_units, rough_percent
+from warehouse.report.wording import figure, from_to, in_own_units, rough_percent, series
 
 ALARMS = {
     "bunching": "The latest period's scores do not bunch just past the cut-off.",
@@ -21,6 +21,7 @@ METRICS = {
     "acceptance_rate": "accepted",
     "bad_rate": "bad rate",
     "labelled_share": "outcomes known",
+    "left_out_share": "left out for a gap or an unknown text",
     "just_accepted_share": "just past the cut-off",
     "just_rejected_share": "just short of it",
     "returners_admitted_share": "returners who get in",
@@ -68,6 +69,11 @@ class LatestPeriod:
         return [warning("levels", not self.shifts, self.describe_levels()), *signals]
 
     def describe_levels(self) -> str:
+        later = self.signals[0]["later_periods"]
+        rest = f" The few rows of {series(later, limit=3)} are not judged yet." if later else ""
+        return self._describe_shifts() + rest
+
+    def _describe_shifts(self) -> str:
         if not (accepted := self._level("acceptance_rate")):
             return f"{self.name} has too few applications to show its levels."
         if not self.shifts:
@@ -104,7 +110,8 @@ class LatestPeriod:
             )
             return f"Review a sample of the applications just past the cut-off{first}, and {then}."
         if self.shifts:
-            return "Find out why the applications changed, since the stress test describes the earlier ones."
+            what = "outcomes" if self.shifts == [self._level("bad_rate")] else "applications"
+            return f"Find out why the {what} changed, since the stress test describes the earlier ones."
         if all(row["least_detectable_adoption"] is None for row in self.signals):
             return "Take longer periods in period.every, since one of this size can show no gaming."
         return "Nothing, but keep watching."
@@ -162,6 +169,10 @@ def level_name(row: Row) -> str:
     return METRICS[row["metric"]]
 
 
+def dated_level_name(row: Row) -> str:
+    return level_name(row) + ("" if row["is_latest"] else f" in {row['period']}")
+
+
 def before_and_after(row: Row) -> tuple[str, str]:
     if row["metric"] in ("median", "mean"):
         return in_own_units(row["baseline"]), in_own_units(row["estimate"])
@@ -169,7 +180,7 @@ def before_and_after(row: Row) -> tuple[str, str]:
 
 
 def _change(row: Row) -> str:
-    return f"{level_name(row)} {' → '.join(before_and_after(row))}"
+    return f"{dated_level_name(row)} {' → '.join(before_and_after(row))}"
 
 
 def _who(signal: Row) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from models.frames import Row
 from warehouse.report.content import Figure, Memo, MemoPart
-from warehouse.report.latest_period import LatestPeriod, before_and_after, level_name
+from warehouse.report.latest_period import LatestPeriod, before_and_after, dated_level_name
 from warehouse.report.small_groups import Aggregates
 from warehouse.report.wording import capital, figure, percent, share_with_interval
 
 MOST_LEVELS = 10
-OUTCOMES = ("acceptance_rate", "bad_rate", "labelled_share")
+OUTCOMES = ("acceptance_rate", "bad_rate", "labelled_share", "left_out_share")
 
 
 def write_monitoring(reader: Aggregates, setting: str, figures: list[Figure]) -> Memo | None:
@@ -42,7 +42,7 @@ def _levels(latest: LatestPeriod) -> MemoPart:
     inputs = [row for row in inputs if row["metric"] in ("median", "mean") or row["is_clear"]]
     rows = [
         [
-            capital(level_name(row)) + (" (shifted)" if row["is_shifted"] else ""),
+            capital(dated_level_name(row)) + (" (shifted)" if row["is_shifted"] else ""),
             *before_and_after(row),
             percent(row["predicted"]),
         ]

@@ -154,6 +154,7 @@ JANUARY = applications("2026-01", 100)
     ("rows", "keys", "message"),
     [
         (JANUARY[:10], months.NAMED, r"2026-01 is loaded twice: 10 ids, .* in both .*/a\.csv and .*/b\.csv"),
+        (JANUARY.assign(applied_on="2026-04-01"), months.NAMED, r"100 ids .* 2026-01 and 2026-04.*b\.csv"),
         (JANUARY[:10], "", r"2026-01 is loaded twice: 20 rows in .*/a\.csv and .*/b\.csv"),
         (JANUARY.rename(columns={"debt": "debts"}), "", r"b\.csv: no column 'debt' .*'debts'"),
         (JANUARY.drop(columns="applied_on"), "", r"b\.csv: no column 'applied_on' \(the date"),
@@ -178,6 +179,41 @@ def test_a_bad_file_is_named_with_its_cause(rows, keys, message):
     save("b", rows)
     with pytest.raises(InputError, match=message):
         fill_tables()
+
+
+def test_a_file_that_has_lost_its_leading_zeros_has_the_same_people_and_applications():
+    def padded(rows, start):
+        return rows.assign(
+            id=[f"{start + it:06}" for it in range(len(rows))], customer=rows["customer"].map("{:06}".format)
+        )
+
+    save("january", padded(JANUARY, 0))
+    save("february", padded(applications("2026-02", 100), 100))
+    assert (returners := table(fill_tables(), "internal.period_signals")["people"].to_list())[-1] > 5
+    resaved = save("february", pd.read_csv("months/february.csv").astype({"customer": float}))
+    assert table(fill_tables(), "internal.period_signals")["people"].to_list() == returners
+    save("february again", padded(resaved.astype({"customer": int}), 100))
+    with pytest.raises(InputError, match="2026-02 is loaded twice: 100 ids"):
+        fill_tables()
+
+
+def test_a_formula_may_name_a_category_that_a_period_lacks():
+    write_study(keys="derived.owed = \"case when home = 'own' then debt else 2 * debt end\"")
+    save("january", JANUARY.assign(home="Rent"))
+    save("february", february := applications("2026-02", 100).assign(home="OWN"))
+    run = fill_tables()
+    for period, owed in (("2026-01", 2 * JANUARY["debt"]), ("2026-02", february["debt"])):
+        assert levels(run, period)["median", "owed", None] == owed.quantile(interpolation="lower")
+
+
+def test_what_only_a_rule_reads_is_watched_and_so_is_the_share_left_out(baseline):
+    write_study(months.POLICY + ', rules = { clean = "arrears <= 1" }')
+    save("2025", baseline.assign(arrears=np.arange(len(baseline)) % 3))
+    save("january", JANUARY.assign(arrears=0, debt=JANUARY["debt"].mask(JANUARY.index < 20)))
+    run = fill_tables()
+    for period, arrears, left_out in (("baseline", 1, 0), ("2026-01", 0, 0.2)):
+        assert levels(run, period)["mean", "arrears", None] == arrears
+        assert levels(run, period)["left_out_share", None, None] == left_out
 
 
 def test_a_period_must_be_whole_where_the_study_says_so():

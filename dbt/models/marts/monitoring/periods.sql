@@ -13,11 +13,13 @@ pairs as (
         own.feature,
         own.category,
         own.people,
-        base.people as baseline_people,
+        -- A category that is new had a share of 0, among the same people as the others.
+        max(base.people) over (partition by own.setting, own.period, own.metric, own.feature)
+            as baseline_people,
         own.level as estimate,
-        base.level as baseline,
-        own.level - base.level as difference,
-        sqrt(own.standard_error ** 2 + base.standard_error ** 2) as standard_error,
+        coalesce(base.level, case when own.metric = 'share' then 0 end) as baseline,
+        own.level - baseline as difference,
+        sqrt(own.standard_error ** 2 + coalesce(base.standard_error, 0) ** 2) as standard_error,
         difference / nullif(greatest(own.spread, base.spread), 0) as standardised_change,
         -- The first outcomes to come in are not like the rest, so a bad rate is judged once most are known.
         own.metric != 'bad_rate' or coalesce(
@@ -34,7 +36,7 @@ pairs as (
 figures as (
     select
         *,
-        metric in ('acceptance_rate', 'bad_rate', 'median', 'mean', 'share', 'gap_share')
+        metric in ('acceptance_rate', 'bad_rate', 'median', 'mean', 'share', 'gap_share', 'left_out_share')
         and is_mature and least(people, baseline_people) >= 30 and abs(difference) > 2.58 * standard_error
         -- Where everyone has one value, and then another, there is no spread to measure the change by.
         and coalesce(
@@ -43,7 +45,7 @@ figures as (
             true
         ) as is_shifted
     from pairs
-    where metric != 'gap_share' or estimate + baseline > 0
+    where metric not in ('gap_share', 'left_out_share') or estimate + baseline > 0
 
     union all by name
 
@@ -77,6 +79,7 @@ select
     {{ steady('figures.difference - ' ~ trial_margin('figures.standard_error ** 2')) }} as ci_low,
     {{ steady('figures.difference + ' ~ trial_margin('figures.standard_error ** 2')) }} as ci_high,
     {{ steady('figures.standardised_change') }} as standardised_change,
+    coalesce(figures.is_mature, true) as is_mature,
     coalesce(figures.is_shifted, false) as is_shifted,
     {{ steady("figures.baseline + case figures.metric
         when 'acceptance_rate' then verdicts.acceptance_rate - verdicts.acceptance_rate_today

@@ -13,8 +13,8 @@ models:
         description: >
           `acceptance_rate`, `psi`, `just_accepted_share` and `just_rejected_share` (within five of the
           baseline's percentiles), `labelled_share` and `bad_rate` (among the accepted),
-          `returners_admitted_share`, or of an input its `median`, `mean`, `share` or `gap_share`. Of a lever, `raised_share` and
-          `lowered_share` are the returners who moved it so.
+          `returners_admitted_share`, `left_out_share`, or of an input its `median`, `mean`, `share` or
+          `gap_share`. Of a lever, `raised_share` and `lowered_share` are the returners who moved it so.
       - name: feature
         data_type: varchar
         description: >
@@ -31,6 +31,10 @@ models:
         data_type: double
         description: >
           The change over the deviation among people.
+      - name: is_mature
+        data_type: boolean
+        description: >
+          False for a bad rate with under four fifths of the baseline's `labelled_share`, which is not judged.
       - name: is_shifted
         data_type: boolean
         description: >
@@ -80,3 +84,25 @@ unit_tests:
         median,1,1,false,
         median,10,0.200180077,false,
         psi,0.2,,false,
+
+  - name: a_new_category_has_risen_from_nothing
+    model: periods
+    given:
+      - input: source('internal', 'period_levels')
+        format: csv
+        rows: |
+          setting,period,metric,feature,category,people,level,standard_error,spread
+          s,baseline,share,home,own,400,1,0,0
+          s,p,share,home,own,100,0.8,0.04,0.4
+          s,p,share,home,boat,100,0.2,0.04,0.4
+      - input: ref('int_period_psi')
+        rows: []
+      - input: ref('stg_periods')
+        rows:
+          - {setting: s, period: p}
+      - input: ref('verdicts')
+        rows: []
+    expect:
+      rows:
+        - {category: own, baseline_people: 400, baseline: 1, change: -0.2, is_shifted: true}
+        - {category: boat, baseline_people: 400, baseline: 0, change: 0.2, is_shifted: true}
