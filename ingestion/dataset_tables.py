@@ -101,6 +101,7 @@ def describe_columns(dataset: Dataset, setting: Setting) -> list[Row]:
             "spellings": dataset.spellings.get(name),
             "gap_codes": (spec.missing if spec and spec.missing is not None else setting.format.missing)
             or None,
+            "decimals": dataset.decimals.get(name),
             "is_integer": spec.integer or is_ordered if isinstance(spec, Feature) else None,
         }
         rows.append(row)

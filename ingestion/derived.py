@@ -8,13 +8,15 @@ import polars as pl
 from ingestion.dataset_tables import describe_columns, numbered
 from ingestion.preparation import Dataset
 from models.errors import InputError
-from models.frames import Mask, Vector
+from models.frames import Mask, Places, Vector
 from models.people.columns import Columns
 from models.people.formulas import BoundFormula
 from models.study.setting import Setting
 
 SINGLE_PRECISION = 1e-6
 ROWS_TO_NAME = 3
+COARSE = 0.01
+"""Of the interquartile range. With a last digit this large, losing the rounding would get people in who have hardly moved."""
 
 
 def with_derived(dataset: Dataset, setting: Setting) -> Dataset:
@@ -25,6 +27,8 @@ def with_derived(dataset: Dataset, setting: Setting) -> Dataset:
         values = formula(people, people)
         if name in dataset.inputs:
             _require_agreement(name, values, dataset)
+            if (digits := _coarse_digits(numbered(dataset, name), values)) is not None:
+                dataset = replace(dataset, decimals=dataset.decimals | {name: digits})
         else:
             dataset = _adding(dataset, name, pl.Series(values, nan_to_null=True))
             if setting.gaps == "drop":
@@ -34,8 +38,20 @@ def with_derived(dataset: Dataset, setting: Setting) -> Dataset:
 
 def disagrees(own: Vector, values: Vector) -> Mask:
     """Say where values are not a file's own, as far as each cell has digits."""
-    digits = np.argmax([*(own.round(places) == own for places in range(12)), np.isfinite(own)], axis=0)
-    return np.asarray(np.abs(values - own) > 0.5 * 10.0**-digits + SINGLE_PRECISION * np.abs(own))
+    return np.asarray(np.abs(values - own) > 0.5 * 10.0 ** -_digits(own) + SINGLE_PRECISION * np.abs(own))
+
+
+def _digits(own: Vector) -> Places:
+    return np.asarray(np.argmax([*(own.round(places) == own for places in range(12)), np.isfinite(own)], 0))
+
+
+def _coarse_digits(own: Vector, values: Vector) -> int | None:
+    """Count the digits to which a file has rounded a formula's values, if it has, and coarsely."""
+    if not (np.abs(values - own) > SINGLE_PRECISION * np.abs(own)).any():
+        return None
+    digits = int(_digits(own).max())
+    first, third = np.nanquantile(own, [0.25, 0.75])
+    return digits if 10.0**-digits > COARSE * (third - first) else None
 
 
 def _require_agreement(name: str, values: Vector, dataset: Dataset) -> None:

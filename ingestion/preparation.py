@@ -1,7 +1,7 @@
 """Turns raw tables into a setting's dataset: filters rows, reads values, and drops rows with gaps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -47,6 +47,8 @@ class Dataset:
     """For a user's policy alone: the kept rows' cells as the file has them, for each input and the group."""
 
     file_columns: pl.DataFrame | None
+    decimals: dict[str, int] = field(default_factory=dict)
+    """For each derived input that the file has coarsely rounded, the digits that are left."""
 
 
 def wanted_columns(setting: Setting) -> set[str]:

@@ -16,6 +16,7 @@ sources:
     - {name: spellings, data_type: 'varchar[]', description: '{{ doc("spellings") }}'}
     - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
     - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
+    - {name: decimals, data_type: integer, description: '{{ doc("decimals") }}'}
     - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
     - {name: title, data_type: varchar, description: '{{ doc("title") }}'}
     - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
@@ -533,6 +534,7 @@ sources:
     - {name: spellings, data_type: 'varchar[]', description: '{{ doc("spellings") }}'}
     - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
     - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
+    - {name: decimals, data_type: integer, description: '{{ doc("decimals") }}'}
     - {name: description, data_type: varchar, description: '{{ doc("description") }}'}
     - {name: title, data_type: varchar, description: '{{ doc("title") }}'}
     - {name: is_in_prompt, data_type: boolean, description: '{{ doc("is_in_prompt") }}'}
@@ -567,6 +569,7 @@ sources:
     - {name: spellings, data_type: 'varchar[]', description: '{{ doc("spellings") }}'}
     - {name: is_integer, data_type: boolean, description: '{{ doc("is_integer") }}'}
     - {name: gap_codes, data_type: 'varchar[]', description: '{{ doc("gap_codes") }}'}
+    - {name: decimals, data_type: integer, description: '{{ doc("decimals") }}'}
   - name: record_groups
     description: One row per record and each of the setting's `other_groups`.
     columns:

@@ -79,6 +79,7 @@ def unlisted_misreports(setting: Setting, features: pl.DataFrame, scaling: Mappi
 def _describe_column(column: Row, setting: Setting) -> Row:
     name, levels = column["feature"], column["levels"]
     keys = setting.inputs.get(name, Input())
+    formula = setting.derived[name].formula if name in setting.derived else None
     low, high = (0, len(levels) - 1) if levels and not column["is_categorical"] else keys.bounds
     return {
         "description": f"the group, by {setting.group.column or 'nothing'}"
@@ -88,7 +89,7 @@ def _describe_column(column: Row, setting: Setting) -> Row:
         "is_in_prompt": name in {GROUP, *setting.inputs} - setting.hidden_from_advisors,
         "min_value": None if low is None else float(low),
         "max_value": None if high is None else float(high),
-        "formula": setting.derived[name].formula if name in setting.derived else None,
+        "formula": formula if column["decimals"] is None else f"round({formula}, {column['decimals']})",
     }
 
 

@@ -12,7 +12,7 @@ from models.errors import InputError, first_line, suggestion
 from models.frames import Mask, Row, Vector
 from models.people.columns import Columns
 from models.spelling import TRUTH, canonical, is_boolean
-from models.study.formula import Reference, read_formula, resolve
+from models.study.formula import COMPARISONS, SMOOTH, Reference, read_formula, resolve
 
 
 class BoundFormula:
@@ -27,6 +27,9 @@ class BoundFormula:
         self.reads: dict[Reference, str] = {}
         """The name that each column has in the SQL, where no user's name could be taken for a pattern."""
 
+        self._numbers: dict[str, Vector] = {}
+        """For a column whose levels are numbers, those. People hold only the levels' places."""
+
         for node in list(tree.find_all(exp.Column)):
             if not (name := resolve(node.name, sources)):
                 raise InputError(
@@ -37,18 +40,19 @@ class BoundFormula:
                 exp.column(self.reads.setdefault(Reference(name, bool(node.table)), f"c{len(self.reads)}"))
             )
         for stray in (it for it in tree.find_all(exp.Literal) if it.is_string):
-            raise InputError(f"{place}: the text {stray.name!r} is not compared with a column by = or in.")
+            raise InputError(f"{place}: the text {stray.name!r} is not compared with a column.")
         for number in list(tree.find_all(exp.Literal)):  # polars would work some of them out in 32 bits
             place_in_parent = (number.parent if isinstance(number.parent, exp.Neg) else number).arg_key
             if place_in_parent != "decimals" and not number.find_ancestor(exp.In):
                 number.replace(exp.cast(number, "double"))
-        self._sql = tree.sql("duckdb", comments=False)
+        _take_nan_for_a_gap(tree)
+        self._sql = tree.sql("duckdb")
 
     def __call__(self, now: Columns, old: Columns) -> Vector:
         """Give the formula's value for each person, or NaN where it gives no number."""
         # A frame that made its own nulls would start threads for it, at each of a search's many calls.
         cells = [
-            pl.Series(alias, (old if is_old else now)[name], nan_to_null=True)
+            pl.Series(alias, self._values(old if is_old else now, name), nan_to_null=True)
             for (name, is_old), alias in self.reads.items()
         ]
         try:
@@ -68,25 +72,40 @@ class BoundFormula:
         """Say for whom a condition is true. As in SQL, one that meets a gap is not."""
         return np.asarray(self(people, people) == 1)
 
+    def _values(self, people: Columns, name: str) -> Vector:
+        if (numbers := self._numbers.get(name)) is None:
+            return people[name]
+        return np.interp(people[name], np.arange(len(numbers)), numbers)
+
     def _number_texts(self, node: Any, name: str, column: Row) -> None:
         """Put a level's number in the place of each text that this column is compared with."""
         from sqlglot import exp
 
-        parent, levels = node.parent, column["levels"] or []
+        parent, levels, is_category = node.parent, column["levels"] or [], column["is_categorical"]
         others = [it for it in parent.iter_expressions() if it is not node]
         if isinstance(parent, exp.Case) and parent.this is node:
             others = [it.this for it in parent.args["ifs"]]
-        elif not isinstance(parent, exp.EQ | exp.NEQ | exp.In | exp.Is):
+        elif type(parent).__name__ not in {"Is", *(("EQ", "NEQ", "In") if is_category else COMPARISONS)}:
             others = []
-        if column["is_categorical"] and not (
-            others and all(isinstance(it, exp.Literal | exp.Null) for it in others)
-        ):
+        texts = [it for it in others if isinstance(it, exp.Literal) and (it.is_string or is_category)]
+        is_by_name = bool(others) and len(others) == len(texts) + sum(
+            isinstance(it, exp.Null) for it in others
+        )
+        numbers = pl.Series(levels, dtype=pl.String).cast(pl.Float64, strict=False)
+        if is_category and not is_by_name:
             raise InputError(
                 f"{self._place}: {name!r} is a category. Compare it, as in {name} = '{levels[0]}'."
             )
-        for other in others:
-            if isinstance(other, exp.Literal) and (other.is_string or column["is_categorical"]):
-                other.replace(exp.Literal.number(self._level(other.name, name, levels)))
+        if levels and not (is_category or numbers.has_nulls()):
+            self._numbers[name] = numbers.to_numpy()
+        elif not is_by_name and any(letter.isdigit() for level in levels for letter in level):
+            raise InputError(
+                f"{self._place}: {name!r} has `levels`, which are text and no amounts. Compare it, as in "
+                f"{name} >= '{levels[-1]}', or give each its number: case {name} when '{levels[0]}' then …"
+            )
+        for text in texts:
+            place = self._level(text.name, name, levels)
+            text.replace(exp.Literal.number(numbers[place] if name in self._numbers else place))
 
     def _level(self, text: str, name: str, levels: list[str]) -> int:
         def key(word: str) -> object:
@@ -98,6 +117,20 @@ class BoundFormula:
         return keys.index(key(text))
 
 
+def _take_nan_for_a_gap(tree: Any) -> None:
+    """Have 0 / 0 meet no comparison. SQL would rank it above every number."""
+    from sqlglot import exp
+
+    amounts = {}
+    for node in tree.find_all(exp.Div, exp.Pow, exp.Ln, exp.Sqrt):
+        while type(node.parent).__name__ in SMOOTH:
+            node = node.parent
+        amounts[id(node)] = node
+    for node in (it for it in amounts.values() if it is not tree):
+        gap = node.replace(exp.Nullif(expression=exp.cast(exp.Literal.string("NaN"), "double")))
+        gap.set("this", node)
+
+
 class DerivedInputs(dict[str, BoundFormula]):
     """By name, each after those that it follows."""
 
@@ -107,6 +140,10 @@ class DerivedInputs(dict[str, BoundFormula]):
             name: [it.name for it in formula.reads if not it.is_old] for name, formula in formulas.items()
         }
         return cls({it: formulas[it] for it in TopologicalSorter(follows).static_order() if it in formulas})
+
+    @property
+    def are_smooth(self) -> bool:
+        return all(it.is_smooth for it in self.values())
 
     def fed_by(self, columns: Collection[str]) -> set[str]:
         """Name these columns, and every input that follows from them."""

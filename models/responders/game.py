@@ -91,9 +91,9 @@ class Game:
     @property
     def is_smooth(self) -> bool:
         """Whether the score is known to have no jump or kink."""
-        scorer, formulas = self.policy.scorer, self.levers.derived.values()
+        scorer = self.policy.scorer
         is_plain = isinstance(scorer, LinearScorer) and (self.has_direct_levers or not scorer.has_caps)
-        return is_plain and all(it.is_smooth for it in formulas)
+        return is_plain and self.levers.derived.are_smooth
 
     @cached_property
     def without_rules(self) -> Self:
@@ -150,7 +150,9 @@ class Game:
         if not isinstance(scorer := self.policy.scorer, LinearScorer):
             return self.differences(movers, scorer.step / nearness, self.score)
         if not self.has_direct_levers:
-            return self.differences(movers, SMALL_STEP, self.log_odds)
+            # A rounded input is flat around nearly every point.
+            step = SMALL_STEP if self.levers.derived.are_smooth else scorer.step / nearness
+            return self.differences(movers, step, self.log_odds)
         known = scorer.coefficients()
         coefficients = np.where(self.is_movable, [known.get(lever.column, 0) for lever in self.levers], 0)
         return np.where(np.isnan(movers.values), 0, coefficients)

@@ -87,20 +87,29 @@ def read_formula(text: str) -> Formula:
         ) from None
     nodes: list[Any] = list(tree.walk(bfs=False))
     for node in nodes:
-        is_column = type(node).__name__ == "Column"
-        if type(node).__name__ not in ALLOWED or (
-            is_column and (node.db or node.table.casefold() not in ("", OLD))
-        ):
-            raise ValueError(f"the formula holds {node.sql('duckdb')[:60]!r}, and may hold only {IN_WORDS}")
-        if {type(node).__name__, type(node.parent).__name__} <= COMPARISONS:
-            raise ValueError(
-                f"the formula chains comparisons in {node.parent.sql('duckdb')[:60]!r}, which SQL does not "
-                "read as a range. Join them with `and`, as in 1 <= x and x < 9"
-            )
+        _require_allowed(node)
     references = [Reference(it.name, bool(it.table)) for it in nodes if type(it).__name__ == "Column"]
     if not references:
         raise ValueError("the formula names no column")
     return Formula(tree, list(dict.fromkeys(references)), {type(it).__name__ for it in nodes} <= SMOOTH)
+
+
+def _require_allowed(node: Any) -> None:
+    """Refuse a part that is not on the list, or that SQL reads otherwise than its writer may."""
+    kind, outer = type(node).__name__, type(node.parent).__name__
+    if kind not in ALLOWED or (kind == "Column" and (node.db or node.table.casefold() not in ("", OLD))):
+        raise ValueError(f"the formula holds {node.sql('duckdb')[:60]!r}, and may hold only {IN_WORDS}")
+    if {kind, outer} <= COMPARISONS:
+        raise ValueError(
+            f"the formula chains comparisons in {node.parent.sql('duckdb')[:60]!r}, which SQL does not "
+            "read as a range. Join them with `and`, as in 1 <= x and x < 9"
+        )
+    if outer == "Pow" and kind in ("Neg", "Pow") and node.arg_key == "this":
+        raise ValueError(
+            "the formula has a power that needs brackets, as in -(x ^ 2), (-x) ^ 2 or (x ^ y) ^ 2"
+        )
+    if node.comments:
+        raise ValueError("the formula holds a comment, as `--` starts one. Write a - (-b) for a double minus")
 
 
 def resolve(name: str, sources: Mapping[str, str]) -> str | None:

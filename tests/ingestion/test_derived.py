@@ -37,7 +37,7 @@ def values_of(made, name):
     [
         ("Amount / INCOME", lambda it: it.amount / it.income),
         ("term / 24", lambda it: it.term / 24),
-        ("-amount ^ 2 / 1e6 + ln(income)", lambda it: it.amount**2 / 1e6 + np.log(it.income)),
+        ("(-amount) ^ 2 / 1e6 + ln(income)", lambda it: it.amount**2 / 1e6 + np.log(it.income)),
         ("least(amount, 9000, balance)", lambda it: np.minimum(it.amount, it.balance).clip(upper=9000)),
         ("case when job = 'a b' then amount else 0 end", lambda it: it.amount * (it.job == "a b")),
         ('amount between 1 and "card debt"', lambda it: it.amount <= it.balance),
@@ -64,6 +64,9 @@ def test_a_formula_gives_what_pandas_does(formula, expected):
         ("new.amount", "may hold only"),
         ("amount + 'a'", "is not compared"),
         ("case when 1 <= amount < 9 then 1 else 0 end", "chains comparisons in '1 <= amount < 9'"),
+        ("exp(-(amount - 3)**2)", "needs brackets"),
+        ("amount ^ 2 ^ 2", "needs brackets"),
+        ("amount--balance", "holds a comment"),
         ("amount = balance = 0", "chains comparisons"),
         ("0 < amount between 1 and 9", "chains comparisons"),
         ("amount" + " + 1" * 600, "more than 2,000 characters"),
@@ -87,6 +90,20 @@ def test_a_formula_must_give_the_files_column_to_its_rounding():
         r"derived.burden: .* in 2 of 200 rows.* data row 5 .* data row 71 ",
         refusal('derived.burden = "amount / income"', people),
     )
+
+
+@pytest.mark.parametrize(("digits", "is_rounded"), [(2, True), (5, False)])
+def test_a_coarsely_rounded_input_is_rounded_after_a_move_too_and_theory_still_sees_its_slope(
+    digits, is_rounded
+):
+    save(people := with_burden(loans(200)).round({"burden": digits}))
+    policy = "intercept = 3, coefficients = { burden = -9 }, threshold = 0.5, high_is_good = true"
+    made = lender(policy, AMOUNT, 'derived.burden = "amount / income"')
+    game, movers = made.game, made.movers
+    burden = 0.97 * people.amount / people.income
+    moved = game.log_odds(movers.at(0.97 * movers.values))
+    assert moved == pytest.approx(3 - 9 * (burden.round(digits) if is_rounded else burden).to_numpy())
+    assert (game.slope(movers) < 0).mean() > 0.95
 
 
 @pytest.mark.parametrize(("cell", "cause"), [(1, "so is another indicator"), (2, "is 0 or 1")])

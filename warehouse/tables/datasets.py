@@ -50,6 +50,9 @@ DATA_COLUMNS = Table(
         Nullable("spellings", "varchar[]", "The levels as the file writes them."),
         Nullable("is_integer", "boolean", "Whether it can really move only in whole steps."),
         Nullable("gap_codes", "varchar[]", "What the study lists as marking a gap in it."),
+        Nullable(
+            "decimals", "integer", "For a derived input that the file has coarsely rounded, its digits."
+        ),
     ),
     schema="internal",
 )
