@@ -194,7 +194,7 @@ def test_what_is_said_of_groups_and_moves_is_true_of_them(cases):
         assert bool(re.search("none shown(, today and)? after", text)) == (shown["impact_ratio"].min() >= 0.8)
         if gap := re.search("“(.*?)” gains more acceptance than “(.*?)”", text.rpartition("after.")[2]):
             assert changes[gap[1]] - changes[gap[2]] > 0.01
-        assert bool(gap) != ("No such group clearly gains" in text)
+        assert bool(gap) != ("none clearly gains" in text)
         moves = rows("internal.adopter_moves").filter(responder=verdict["responder"])
         made = {
             (name, f"{start:g} → {end:g}")

@@ -36,7 +36,7 @@ def assumptions(evidence: Evidence) -> MemoPart:
         sentences.append(
             f"Each share allows for the misreports that are caught: {series(caught, limit=MOST_NAMES)}."
         )
-    if facts["conversions"]:
+    if facts["ordered_conversions"]:
         units = "its own units" if facts["units"] == "raw" else "standard deviations"
         sentences.append(
             f"Effort moves {'any other' if reaches else 'a'} feature by a set number of {units}."
@@ -47,7 +47,7 @@ def assumptions(evidence: Evidence) -> MemoPart:
         sentences.append(f"A bad outcome loses {loss}, and a good one gains {gain}.")
     if facts["rows_unlabelled"]:
         sentences.append(
-            f"The outcomes of {facts['rows_unlabelled']:,} people are only inferred from their scores. "
+            f"The outcomes of {facts['rows_unlabelled']:,} rows are only inferred from their scores. "
             f"“Worse” and “better” change their odds {facts['declined_odds'] or DECLINED_ODDS:g}-fold."
         )
     sentences += [

@@ -15,15 +15,14 @@ MOST_ROWS, MOST_NAMES = 4, 3
 
 
 def _widest_gap(rates: Sequence[Row]) -> tuple[Row, Row] | None:
-    """Find the two main groups whose gains in acceptance differ most, if by a clear and notable amount."""
+    """Find the two groups whose gains in acceptance differ most, if by a clear and notable amount."""
 
     def gap(pair: tuple[Row, Row]) -> float:
         return float(pair[0]["change"] - pair[1]["change"])
 
-    pairs = permutations([row for row in rates if row["is_main"] and not row["is_small"]], 2)
     clear = [
         it
-        for it in pairs
+        for it in permutations(rates, 2)
         if gap(it) > max(NOTABLE_GAP, math.hypot(*(row["change_margin"] or 0 for row in it)))
     ]
     return max(clear, key=gap, default=None)
@@ -36,8 +35,8 @@ def adverse_impact(rates: Sequence[Row], has_groups: bool) -> MemoPart:
             "The impact ratio is a group's acceptance over the highest of any group of 2% or more.",
             _low_ratios(rates),
         ]
-    if sum(row["is_main"] for row in rates) > 1:
-        sentences.append(_gains(_widest_gap(rates)))
+    if len(compared := [row for row in rates if row["is_main"] and not row["is_small"]]) > 1:
+        sentences.append(_gains(compared))
     main, others = ([row for row in rates if row["is_main"] == side] for side in (True, False))
     shown = main[:MOST_ROWS] + others[: max(MOST_ROWS - len(main), 1)]
     if len(shown) < len(rates):
@@ -68,9 +67,10 @@ def _low_ratios(rates: Sequence[Row]) -> str:
     return f"Under the usual screen of {LOW_IMPACT_RATIO}: {who}."
 
 
-def _gains(pair: tuple[Row, Row] | None) -> str:
-    if not pair:
-        return "No such group clearly gains a point more acceptance than another."
+def _gains(rates: Sequence[Row]) -> str:
+    if not (pair := _widest_gap(rates)):
+        names = series([f"“{_name(row)}”" for row in rates], limit=MOST_NAMES)
+        return f"Of {names}, none clearly gains a point more acceptance than another."
     ahead, behind = (points(row["change"], None, None) for row in pair)
     return (
         f"“{_name(pair[0])}” gains more acceptance than “{_name(pair[1])}”: {ahead} against {behind} points."

@@ -8,7 +8,8 @@ select setting, data_origin, paper_setting, goal, units, effort_limit, agents, a
     ((keys -> 'label') -> 'favourable')::varchar[] as favourable,
     (keys ->> 'declined_odds')::double as declined_odds,
     ((keys -> 'remedies') ->> 'same_volume') is distinct from 'false' as keeps_volume,
-    causal_features, other_features, has_groups, has_misreports, reaches, caught, conversions, wordings
+    causal_features, other_features, has_groups, has_misreports, reaches, caught, wordings,
+    conversions, ordered_conversions
 from settings
 join (
     select setting, max(agents) as agents, map(list(responder), list(agents)) as agents_of
@@ -27,6 +28,7 @@ join (
         coalesce(list(wording order by feature) filter (where is_causal), []) as causal_features,
         coalesce(list(wording order by feature) filter (where not is_causal), []) as other_features,
         bool_or(role = 'misreport') as has_misreports, count(conversion) as conversions,
+        count(conversion) filter (where not is_categorical) as ordered_conversions,
         coalesce(list(wording || ' ' || reach order by feature) filter (where reach is not null), []) as reaches,
         list({'wording': wording, 'share': (lever_keys ->> 'caught')::double} order by feature)
             filter (where (lever_keys ->> 'caught')::double > 0) as caught,

@@ -56,7 +56,6 @@ of_rejected as (
         setting,
         feature,
         count(*) as rejected,
-        sum(taken / declined) as admitted,
         {{ ratio_of_sums('admitted_mean', 'taken', 'declined') }},
         -- So many independent people would give a share as wide an interval.
         least(
@@ -66,6 +65,26 @@ of_rejected as (
     from persons
     where declined > 0
     group by setting, feature
+),
+
+entrants as (
+    select
+        setting,
+        feature,
+        {{ person_of() }} as person,
+        max(gets_in) as gets_in
+    from tries
+    where gets_in > 0
+    group by all
+),
+
+head_counts as (
+    select
+        setting,
+        feature,
+        sum(gets_in) as admitted
+    from entrants
+    group by all
 ),
 
 of_admitted as (
@@ -131,6 +150,7 @@ spots as (
     from features
     inner join of_everyone using (setting, feature)
     left join of_rejected using (setting, feature)
+    left join head_counts using (setting, feature)
     left join of_admitted using (setting, feature)
     left join medians using (setting, feature)
     left join typical using (setting, feature)

@@ -118,3 +118,32 @@ unit_tests:
         feature,rejected,share_admitted,median_move,text_before,text_after,bad_rate,bad_rate_if_none_causal
         debt,4,0.75,-3,7,4,0.75,1
         pay,4,0,,,,,
+
+  - name: a_person_gets_in_if_one_of_their_rows_does
+    model: weak_spots
+    given:
+      - input: ref('stg_settings')
+        rows:
+          - {setting: s}
+      - input: source('tables', 'features')
+        rows:
+          - {setting: s, feature: debt, is_causal: true, is_categorical: false}
+      - input: source('internal', 'population')
+        format: csv
+        rows: |
+          setting,record_number,person_identity,is_accepted,label_before
+          s,1,7,false,0
+          s,2,7,false,0
+          s,3,8,false,0
+          s,4,8,false,0
+          s,5,8,false,0
+      - input: source('internal', 'single_moves')
+        format: csv
+        rows: |
+          setting,feature,record_number,value_before,value_after,label_after
+          s,debt,1,9,3,0.25
+          s,debt,3,7,4,0.25
+          s,debt,4,5,4,0.25
+    expect:
+      rows:
+        - {rejected: 2, admitted: 2, share_admitted: 0.6}
