@@ -36,7 +36,7 @@ def read_collected(path: Path, settings: Mapping[str, Setting]) -> CollectedAdvi
     advice, kinds = CollectedAdvice(), set()
     entries: dict[tuple[str, str, int], dict[str, Any]] = {}
     inputs = {spelling for setting in settings.values() for spelling in _input_names(setting)}
-    for table in read_tables(path, Query({*COLUMNS, *inputs})):
+    for table in read_tables(path, Query({*COLUMNS, *inputs}, prose="reply")):
         kinds.add(kind := _kind(table, settings, inputs))
         for number, row in _rows(table, settings, kind).items():
             place = f"{table.place}: data row {number}"

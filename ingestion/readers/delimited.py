@@ -53,9 +53,10 @@ def read_delimited(file: IO[bytes], place: str, query: Query) -> RawTable:
     layout = _find_layout(as_utf8(file, encoding).read(SAMPLE_BYTES), query)
     found = query.match(layout.header)
     (stream := as_utf8(file, encoding)).read(layout.offset)
-    numbers = {*found.values(), *edges(layout.header), len(layout.header) - 1}
+    numbers = {*found.values(), *edges(layout.header), last := len(layout.header) - 1}
     ignored = query.format.ignored_in(place)
     rows, widths = _read_rows(stream, layout, numbers, query.rows, len(ignored) + query.ragged_rows)
+    _refuse_open_quote(rows[str(last)], layout, is_prose=found.get(query.prose or "") == last)
     cells = {number: _as_text(rows[str(number)]) for number in numbers}
     del rows
     pa.default_memory_pool().release_unused()
@@ -159,14 +160,15 @@ def _read_rows(
     for row in faults:  # these keep their places, so that the later rows keep their numbers
         ragged = pa.table({name: [RAGGED.encode()] for name in table.column_names})
         table = pa.concat_tables([table.slice(0, row - 1), ragged, table.slice(min(row - 1, len(table)))])
-    _refuse_open_quote(table[names[-1]], layout)
     return table, list(faults.values())
 
 
-def _refuse_open_quote(last_column: pa.ChunkedArray, layout: _Layout) -> None:
+def _refuse_open_quote(last_column: pa.ChunkedArray, layout: _Layout, is_prose: bool) -> None:
     """Refuse a quote left open there. It swallows the rows after it, and the count of fields still fits."""
     mark = re.escape(layout.delimiter).replace("\\\t", r"\t")
-    swallowed = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(len(layout.header) - 1, 1000)}}}"
+    # In prose, a line looks like a row only with no space in or after its first fields, and no "1,000".
+    field, rest = (rf"[^\s{mark}]*", r"\d?\d?[^\d\s]") if is_prose else (rf"[^\r\n{mark}]*", "")
+    swallowed = rf"[\r\n]({field}{mark}){{{min(len(layout.header) - 1, 1000)}}}{rest}"
     if (row := compute.index(compute.match_substring_regex(last_column, swallowed), True).as_py()) >= 0:
         raise InputError(f"data row {row + 1} opens a quote that runs on over the next rows. Close it.")
 

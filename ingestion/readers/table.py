@@ -35,6 +35,9 @@ class Query:
     ragged_rows: int = 0
     """How many rows with the wrong number of fields the caller will look at itself."""
 
+    prose: str | None = None
+    """The column whose cells may be long texts, with lines and commas of their own."""
+
     def match(self, header: Sequence[str]) -> dict[str, int]:
         """Find the place of each wanted column. An exact name wins over one that is only alike."""
         limits.require(len(header), limits.MOST_COLUMNS, "columns")

@@ -64,3 +64,10 @@ def test_with_several_settings_each_row_must_name_its_own(tmp_path):
 def test_a_row_of_totals_is_no_advice(tmp_path, total):
     clean = "agent_id,feature,effort\n007,lsat,-0.5\n007,UGPA,2\n"
     assert read(tmp_path, clean + total) == read(tmp_path, clean)
+
+
+def test_a_pasted_reply_may_have_lines_with_commas_but_no_open_quote(tmp_path):
+    reply = "Two things help.\nFirst, pay off debt.\n1,000 is enough."
+    assert read(tmp_path, f'agent_id,reply\na,"{reply}"\nb,No.\n')["law_school"]["a", 1] == reply
+    with pytest.raises(InputError, match="data row 1 opens a quote"):
+        read(tmp_path, 'agent_id,reply\na,"Pay it off.\nb,No.\nc,"Yes"\n')
