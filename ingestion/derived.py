@@ -16,7 +16,7 @@ from models.study.setting import Setting
 SINGLE_PRECISION = 1e-6
 ROWS_TO_NAME = 3
 COARSE = 0.01
-"""Of the interquartile range. With a last digit this large, losing the rounding would get people in who have hardly moved."""
+"""Of the interquartile range. Losing a coarser rounding would get people in who have hardly moved."""
 
 
 def with_derived(dataset: Dataset, setting: Setting) -> Dataset:

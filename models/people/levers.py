@@ -189,7 +189,8 @@ def make_lever(name: str, column_name: str, keys: Feature, seen_in: Grain | None
         _first(low, column["least"], -np.inf),
         _first(high, column["greatest"], np.inf),
     )
-    alike["grain"] = _grain(column, seen_in, terms.is_feasible or bool(keys.reach))
+    takes_fractions = keys.integer is False and not levels
+    alike["grain"] = _grain(column, seen_in, bool(terms.is_feasible or keys.reach) and not takes_fractions)
     alike["unit"] = 1 if terms.is_in_raw_units else column["deviation"]
     if reach := keys.reach:
         reaches = [_reach(it, name, column_name, terms) for it in (reach.down, reach.up)]

@@ -135,7 +135,7 @@ class Feature(Input):
     reach: Reach | None = None
     causal: bool = False
     direction: Literal["any", "up", "down"] = "any"
-    integer: bool = False
+    integer: bool | None = None
     categorical: bool = False
     indicators: dict[Text, str] = {}
     """Each category's column of 0 and 1. One category may have none."""

@@ -111,3 +111,10 @@ def test_indicators_that_are_no_category_are_refused(cell, cause):
     people = loans(200)
     people.loc[people.home_own.idxmax(), "home_rent"] = cell
     assert re.search(f"home_rent.*{cause}", refusal("", people, HOME))
+
+
+@pytest.mark.parametrize(("keys", "step"), [("", 2), (", integer = false", 2.5)])
+def test_a_column_of_whole_numbers_moves_by_fractions_if_the_study_says_so(keys, step):
+    save(loans(200).round({"amount": 0}))
+    movers = lender(None, f"amount = {{ reach.up = 2.5{keys} }}").movers
+    assert set((movers.after(np.ones((200, 1))).values - movers.values).ravel()) == {step}

@@ -82,7 +82,7 @@ def check_exact(scorer: Scorer, people: People, filled: Columns, cells: pl.DataF
 
 def check_own_threshold(scorer: ModelScorer, values: Columns) -> list[Check]:
     """Warn if the model decides at a threshold of its own, such as a tuned one, and the study has another."""
-    classes, keys = getattr(scorer.model, "classes_", ()), scorer.keys
+    classes, keys = getattr(scorer.model, "classes_", []), scorer.keys
     if not scorer.is_probability or len(classes) != 2 or keys.classes or keys.base_margin:
         return []
     rows = scorer.rows(values)
