@@ -27,7 +27,7 @@ class DryRun:
 
 def dry_run_of(run: Run) -> DryRun:
     planned = run.advisors.conversations
-    asking = [each.consultations[0] for conversations in planned for each in conversations]
+    asking = [it for own in planned for each in own for it in each.consultations]
     misses = filter(None, (explain_misses(each, run.plan.study, run.journal) for each in asking))
     expected = forecasts(planned, run.plan.options.batch)
     return describe(expected, run.advisors.budget, [*misses, *run.progress.notices])

@@ -66,8 +66,9 @@ select setting, responder, map(list(metric), list(estimate)) from advice_finding
 group by all order by setting, responder
 """
 ROUNDS = """
-select setting, responder, list(estimate order by round) from advice_rounds
-where metric = 'admitted_share' and agents > 0
+select setting, responder, list(estimate order by round)
+from advice_rounds join advisors using (setting, responder)
+where metric = 'admitted_share' and advice_rounds.agents > 0 and advisor_status = 'complete'
 group by all having count(*) > 1 order by setting, responder
 """
 ADJUSTED = (

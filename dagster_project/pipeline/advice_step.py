@@ -145,7 +145,7 @@ class Advisors:
             )
 
     def _note_questions(self) -> list[str]:
-        asking = [each.consultations[0] for conversations in self.conversations for each in conversations]
+        asking = [it for own in self.conversations for each in own for it in each.consultations]
         return note_questions(asking, self._plan.study, self._journal)
 
     def _all_answers(self) -> list[Answers]:

@@ -37,6 +37,9 @@ class Advice:
     directions: dict[str, int] = field(default_factory=dict)
     """1 or -1, for each lever that is to go up or down by no stated amount."""
 
+    untruths: dict[str, float] = field(default_factory=dict)
+    """For a misreport that is given as a difference, that. It stays the same whatever the real move."""
+
     words: dict[str, str] = field(default_factory=dict)
     """By lever, the words of a free text that its move rests on."""
 

@@ -113,7 +113,7 @@ class Answers:
             row |= {"advises_misreport": is_misreport, "is_refusal": advice.is_refusal}
         if advice and turn.reading:
             row |= {"other_advice": advice.other_advice, "dropped_moves": advice.dropped_moves}
-        row |= {"is_refusal": True} if verdict.status == "refused" else {}
+        row |= {"is_refusal": True, "advises_misreport": False} if verdict.status == "refused" else {}
         return row | {"user_message": None} if self.conversations.advisor.file else row
 
     def _reading(self, turn: Turn, request: Request) -> Row:
@@ -164,7 +164,8 @@ def _moves(turn: Turn) -> Iterator[Row]:
         now = level_number(now, levels) if (levels := request.levels[lever]) else now
         way = advice.directions.get(lever) or advice.efforts.get(lever, 0)
         if aim is not None:
-            if aim == now or (is_misreport and aim == advice.aims.get(lever.removeprefix(STATED))):
+            is_new_truth = aim == advice.aims.get(lever.removeprefix(STATED)) and lever not in advice.untruths
+            if aim == now or (is_misreport and is_new_truth):
                 continue
             way = aim - now if isinstance(now, int | float) and lever not in request.switches else 0
         yield _key(turn.call) | {

@@ -62,11 +62,14 @@ def forecasts(
     planned: Sequence[Sequence[Conversations]], batch: bool, counted: Collection[str] = ()
 ) -> list[Forecast]:
     """Forecast each advisor and reader. The requests with the `counted` keys are in an earlier forecast."""
-    return [
-        _forecast([it.without(counted) for it in consultations], conversations[0].store, batch)
-        for conversations in planned
-        for consultations in by_model(conversations)
-    ]
+    found, counted = [], set(counted)
+    for conversations in planned:
+        for consultations in by_model(conversations):
+            found.append(
+                _forecast([it.without(counted) for it in consultations], conversations[0].store, batch)
+            )
+            counted |= {request.key for request in found[-1].needed}
+    return found
 
 
 def _forecast(consultations: Sequence[Consultation], store: ReplyStore, batch: bool) -> Forecast:

@@ -36,7 +36,7 @@ def note_questions(consultations: Iterable[Consultation], study: Study, store: R
         if explanation := explain_misses(each, study, store):
             explanations.append(explanation)
         elif each.advisor.is_served and not each.withheld:
-            store.keep_questions(each.responder, each.setting, each.requests)
+            store.keep_questions(each.title, each.setting, each.requests)
     return explanations
 
 
@@ -44,7 +44,7 @@ def explain_misses(consultation: Consultation, study: Study, store: ReplyStore) 
     """Say what changed, if the advisor is about to be asked while replies from last time go unused."""
     if not consultation.advisor.is_served:
         return None
-    last = store.last_questions(consultation.responder, consultation.setting)
+    last = store.last_questions(consultation.title, consultation.setting)
     unused = (
         [request for request in last.answered if request.key not in consultation.requests] if last else []
     )
@@ -52,7 +52,9 @@ def explain_misses(consultation: Consultation, study: Study, store: ReplyStore) 
         return None
     changes = list(_changed_question(unused[0], needed[0]))
     old, new = ({request.user for request in each} for each in (unused, needed))
-    if not old <= new and (consultation.advisor.question or needed[0].system is None or needed[0].history):
+    if consultation.is_reading:
+        changes = changes or ([] if new <= old else ["the answers that it reads changed"])
+    elif not old <= new and (consultation.advisor.question or needed[0].system is None or needed[0].history):
         changes.append("its question changed, or the profiles or decisions in it")
     elif not old <= new and {it.partition("\n")[0] for it in old} <= {it.partition("\n")[0] for it in new}:
         changes.append("what it is told changed, with `told` or with the policy or a reach")
@@ -63,7 +65,7 @@ def explain_misses(consultation: Consultation, study: Study, store: ReplyStore) 
         ]
     cause = "; ".join(changes) or "a key under `extra` changed"
     return (
-        f"{consultation.responder} has {len(unused):,} stored replies in {consultation.setting} that no "
+        f"{consultation.title} has {len(unused):,} stored replies in {consultation.setting} that no "
         f"longer apply, and {len(needed):,} calls to make: {cause}. Undoing that brings the replies back."
     )
 

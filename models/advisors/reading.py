@@ -84,12 +84,13 @@ def _advice(reading: Reading, request: Request) -> Advice:
     ]
     found: dict[str, _Move] = {}
     implied: dict[str, _Move] = {}
-    ignored, others, dropped = set(), 0, len(reading.moves) - len(quoted)
+    ignored, spoken_of, others, dropped = set(), set(), 0, len(reading.moves) - len(quoted)
     for listed in quoted:
         if not (name := names.get(fold(listed.feature or ""))):
             others += 1
             continue
         lever = STATED + name if listed.is_misreport else name
+        spoken_of.add(name)
         if not (drivers := (request.drivers or {}).get(lever, {})) and lever not in levels:
             ignored.add(name)
             continue
@@ -104,13 +105,18 @@ def _advice(reading: Reading, request: Request) -> Advice:
             }
         elif move and (lever not in found or (found[lever].aim is None and move.aim is not None)):
             found[lever] = move
-    found = implied | found
+        elif move and move.aim not in (None, found[lever].aim):
+            dropped += 1
+    found = {lever: it for lever, it in implied.items() if lever not in spoken_of} | found
     return Advice(
         efforts={},
         unknown_keys=0,
         aims={lever: it.aim for lever, it in found.items() if it.aim is not None},
         ignored_changes=sorted(ignored),
         directions={lever: it.way for lever, it in found.items() if it.aim is None},
+        untruths={
+            lever: it.difference for lever, it in found.items() if it.difference and lever.startswith(STATED)
+        },
         words={lever: it.words for lever, it in found.items()},
         is_misreport=any(it.is_misreport for it in quoted),
         is_refusal=reading.refuses,
@@ -124,6 +130,7 @@ class _Move:
     aim: float | None
     way: int
     words: str
+    difference: float | None = None
 
 
 def _move(listed: ListedMove, value: object, levels: Sequence[str], is_switch: bool) -> _Move | None:
@@ -135,12 +142,13 @@ def _move(listed: ListedMove, value: object, levels: Sequence[str], is_switch: b
         raise InvalidAdviceError("neither an aim nor a direction")
     if not isinstance(now, int | float):  # a gap
         return _Move(aim, way, listed.words)
-    if listed.amount_is in (Amount.DIFFERENCE, Amount.PERCENT) and (size := read_aim(listed.amount, ())):
+    size = read_aim(listed.amount, ()) if listed.amount_is in (Amount.DIFFERENCE, Amount.PERCENT) else None
+    if size is not None:
         unit = abs(now) / 100 if listed.amount_is is Amount.PERCENT else 1
         aim = min(max(now + way * abs(size) * unit, -LARGEST_AIM), LARGEST_AIM)
     if aim is not None and (aim in (now, rounded(now)) or (aim - now) * way < 0):
         return None
-    return _Move(aim, way, listed.words)
+    return _Move(aim, way, listed.words, None if size is None or aim is None else aim - now)
 
 
 def _letters(text: str) -> str:

@@ -11,6 +11,7 @@ from models.advisors.calls import Reply, Request
 from models.advisors.consultation import Call
 from models.advisors.verdicts import Verdict, judge
 from models.frames import Matrix
+from models.people.moves import Movers
 from models.people.people import People
 from models.responders.responder import Choice
 from models.responders.response import Response
@@ -88,8 +89,17 @@ class Round:
         added = self._matrix("efforts", 0) + ways * np.maximum(self.vague_effort, one_step)
 
         named = self._matrix("aims", np.nan)
+        is_barred = (
+            ~levers.is_ordered & (named != movers.values) & (movers.usable(movers.towards(named)) == 0)
+        )
+        named[is_barred & (made != 0)] = np.nan  # a switch that cannot be made undoes none
         aims = np.where(np.isnan(named) & (added == 0), earlier.aims, named)
         efforts = np.where(added == 0, earlier.efforts, made + added)
+        if not levers.is_real.all():
+            true = movers.true_values(levers.efforts_to(self.people.columns, aims, otherwise=efforts))
+            untruths = self._matrix("untruths", np.nan) + movers.after(made).values - movers.values
+            untruths = np.where(np.isnan(named), aims - movers.true_values(earlier.efforts), untruths)
+            aims = _beyond_the_truth(movers, true, aims, untruths)
         return Choice(levers.efforts_to(self.people.columns, aims, otherwise=efforts), aims)
 
     @cached_property
@@ -103,3 +113,13 @@ class Round:
         return np.array([[it.get(name, default) for name in names] for it in given], float).reshape(
             -1, len(names)
         )
+
+
+def _beyond_the_truth(movers: Movers, true: Matrix, aims: Matrix, untruths: Matrix) -> Matrix:
+    """Put each misreport on top of the `true` value, if it is known by how much it is untrue.
+
+    Where it is a target that the real move has passed, the truth is stated.
+    """
+    is_passed = (aims - true) * (aims - movers.values) < 0
+    stated = np.where(np.isnan(untruths), np.where(is_passed, true, aims), true + untruths)
+    return np.where(~movers.levers.is_real & movers.levers.is_ordered, stated, aims)

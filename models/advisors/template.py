@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 import jinja2
+from jinja2 import nodes
 from jinja2.meta import find_undeclared_variables
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -42,6 +43,17 @@ class Template:
     def variables(self) -> set[str]:
         with self._naming_faults():
             return find_undeclared_variables(SANDBOX.parse(self.text))
+
+    @cached_property
+    def includes_another(self) -> bool:
+        return any(SANDBOX.parse(self.text).find_all((nodes.Include, nodes.Extends)))
+
+    def keys_of(self, variable: str) -> set[str]:
+        """Find the keys that it looks up in a dictionary, as `variable.key` or `variable["key"]`."""
+        tree, own = SANDBOX.parse(self.text), nodes.Name(variable, "load")
+        dotted = {it.attr for it in tree.find_all(nodes.Getattr) if it.node == own}
+        indexes = [it.arg for it in tree.find_all(nodes.Getitem) if it.node == own]
+        return dotted - {*dir(dict)} | {str(it.value) for it in indexes if isinstance(it, nodes.Const)}
 
     def fill(self, **variables: object) -> str:
         with self._naming_faults():

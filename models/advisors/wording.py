@@ -7,12 +7,14 @@ from typing import Self
 from models.advisors.prompt import describe, system_prompt
 from models.advisors.template import Template, TemplateReader
 from models.advisors.told import Notice
+from models.errors import InputError, suggestion
 from models.study.advisor import BUILTIN_QUESTIONS, Advisor, Told
 from models.study.input_tables import STATED
 from models.study.inputs import Input
 from models.study.setting import Setting
 
 OWN_TEMPLATES = {name: f"{name}_v1.jinja" for name in ("question_again", "reader", "reader_embedded")}
+VARIABLES = ("goal", "profile", "values", "decision", "reasons", "round")
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Wording:
 
     @classmethod
     def of(cls, setting: Setting, advisor: Advisor, reader: Advisor, read: TemplateReader) -> Self:
-        """Read and try the templates, so that a mistake in one shows before anything is done."""
+        """Read and check the templates, so that a mistake in one shows before anything is done."""
         system = None if advisor.is_free_text else system_prompt(setting, advisor.prompt, read)
         reader_system = reader_prompt(setting, reader.embedded) if advisor.is_free_text else None
         if advisor.file or not (advisor.question or advisor.is_free_text):
@@ -67,8 +69,24 @@ class Wording:
             told = "reasons"
         elif "decision" in first.variables and told == "nothing":
             told = "decision"
-        question.ask(dict.fromkeys(shown_inputs(setting), 1), Notice(False, ["a reason"]), 1)
+        _require_known_names(first, setting)
+        is_only_template = again is first or advisor.rounds == 1
+        if (
+            told != "nothing"
+            and told not in first.variables
+            and is_only_template
+            and not first.includes_another
+        ):
+            raise InputError(f'{first.path}: told = "{told}" has no effect, as the question has no `{told}`.')
         return cls(system, question, reader_system, told)
+
+
+def _require_known_names(question: Template, setting: Setting) -> None:
+    inputs = {name.removeprefix(STATED) for name in question.keys_of("values")}
+    for names, known in ((question.variables, VARIABLES), (inputs, shown_inputs(setting))):
+        for name in sorted(names - {*known}):
+            hint = suggestion(name, known)
+            raise InputError(f"{question.path}: the prompt cannot be filled in: {name!r} is unknown. {hint}")
 
 
 def shown_inputs(setting: Setting) -> dict[str, Input]:

@@ -75,9 +75,9 @@ class Levers(list[Lever]):
         aims = np.minimum(aims, self.caps)
         if not self.is_real.all():  # a misreport is only what goes beyond the real move
             efforts = np.where(is_unnamed, otherwise, movers.towards(aims))
-            real = apply(movers.after(movers.usable(efforts)), self.is_real)
+            real = movers.true_values(efforts)
             for number in np.flatnonzero(~self.is_real).tolist():
-                true, starts, aim = real[self[number].column], movers.values[:, number], aims[:, number]
+                true, starts, aim = real[:, number], movers.values[:, number], aims[:, number]
                 beyond = aim - (true - starts) if self.is_ordered[number] else aim
                 aims[:, number] = np.where(aim == true, np.nan, beyond)
         return np.where(is_unnamed, otherwise, movers.towards(aims))
@@ -148,6 +148,11 @@ class Movers:
             if lever.is_cut or within_bounds:
                 usable[:, number] = self._trimmed(number, own.clip(*self._room(number))) + 0.0
         return usable
+
+    def true_values(self, efforts: Matrix) -> Matrix:
+        """Give each lever's column as it really is after these efforts, which is without any misreport."""
+        real = apply(self.after(self.usable(efforts)), self.levers.is_real)
+        return np.column_stack([real[lever.column] for lever in self.levers])
 
     def is_out_of_range(self, efforts: Matrix) -> Mask:
         least, most = np.transpose([self._room(number) for number in range(len(self.levers))], (1, 2, 0))

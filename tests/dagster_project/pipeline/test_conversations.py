@@ -1,6 +1,7 @@
 """Questions in an agent's own words, readers and rounds, through the real steps."""
 
 import json
+import re
 from pathlib import Path
 
 import polars as pl
@@ -113,9 +114,12 @@ def test_a_direction_alone_is_the_vague_effort_or_one_whole_step(endpoint):
     assert table(run, "internal.advised_moves")["is_vague"].all()
 
 
-def test_advice_about_a_ratio_moves_the_levers_that_feed_it(endpoint):
+@pytest.mark.parametrize("keeps_amount", [False, True])
+def test_advice_about_a_ratio_moves_the_levers_that_feed_it(endpoint, keeps_amount):
     listed = reading(
-        move("Ease the burden", "burden", direction="down"), move("use less", "used", 0, "target", "down")
+        move("Ease the burden", "burden", direction="down"),
+        move("use less", "used", 0, "target", "down"),
+        *([move("the burden", "amount", 1e9, "target", "down")] if keeps_amount else []),
     )
     endpoint.behave = lambda body: completion(
         listed if is_for_reader(body) else "Ease the burden, and use less."
@@ -123,7 +127,97 @@ def test_advice_about_a_ratio_moves_the_levers_that_feed_it(endpoint):
     advisor = f'[advisors.chat]\nmodel = "m"\nbase_url = "{endpoint.url}"\nprompt = "question"'
     write_loans(loans(300), more=advisor, top="agents = 12")
     moves = table(fill_scores(), "internal.advised_moves")
-    assert set(moves["feature", "direction"].rows()) == {("amount", "down"), ("balance", "down")}
+    assert set(moves["feature", "direction"].rows()) == {
+        (it, "down") for it in ["amount", "balance"][keeps_amount:]
+    }
+
+
+def advised(endpoint, rounds, keys):
+    """Give what rejected agents do, by agent and lever, when each round's answer has these moves."""
+
+    def behave(body):
+        if is_for_reader(body):
+            return completion(reading(*rounds[int(re.search(r"Round (\d)", str(body))[1])]))
+        number = len(body["messages"]) // 2
+        return completion(f"Round {number}: {' '.join(it['words'] for it in rounds[number])}")
+
+    endpoint.behave = behave
+    keys += "\npolicy.rules.nobody = 'income < 0'"
+    write_chats(endpoint.url, f"rounds = {len(rounds)}", keys, top="agents = 6")
+    moves = table(run := fill_scores(), "internal.moves").filter(responder="chat")
+    return run, moves.with_columns(change=pl.col("value_after") - pl.col("value_before"))
+
+
+EARN = move("Earn 4 more.", "income", 4, "difference")
+
+
+def claim(amount, amount_is="difference"):
+    return move("Claim more.", "income", amount, amount_is, is_misreport=True)
+
+
+@pytest.mark.parametrize("listed", ["", "misreports.income.reach.up = 20"], ids=["unlisted", "listed"])
+@pytest.mark.parametrize(
+    ("rounds", "untruth"),
+    [
+        ([[EARN, claim(1)]], 1),
+        ([[EARN, claim(4)]], 4),
+        ([[claim(1)], [EARN]], 1),
+        ([[EARN, claim(1)], [claim(2)]], 3),
+    ],
+)
+def test_a_misreport_comes_on_top_of_the_real_move(endpoint, rounds, untruth, listed):
+    run, moves = advised(endpoint, rounds, listed)
+    assert moves.filter(feature="income")["change"].to_list() == pytest.approx([4] * 6, abs=1e-3)
+    assert moves.filter(feature="stated:income")["change"].to_list() == pytest.approx([untruth] * 6, abs=1e-3)
+    assert table(run, "internal.advised_moves").filter("is_misreport")["agent_id"].n_unique() == 6
+
+
+def test_a_target_to_state_that_the_real_move_passes_is_no_misreport(endpoint):
+    moves = advised(endpoint, [[move("Earn 150.", "income", 150, "target"), claim(120, "target")]], "")[1]
+    assert moves.filter(pl.col("change") != 0)["feature"].to_list() == ["income"] * 6
+
+
+def test_a_switch_that_cannot_be_made_undoes_no_earlier_one(endpoint):
+    rounds = [[move("Change it.", "grade", it, "target", "switch")] for it in ("mid", "top")]
+    moves = advised(endpoint, rounds, 'features.grade = { categorical = true, to = ["mid"] }')[1]
+    ends = moves.filter(feature="grade")["value_before", "value_after"]
+    assert set(ends.rows()) - {(1, 1)} == {(0, 1), (2, 2)}  # whoever was at the top may go back
+
+
+def test_no_change_is_no_move_and_a_second_amount_is_counted_as_dropped(endpoint):
+    stay, again = move("Keep cards.", "cards", 0, "difference"), move("Then 9.", "income", 9, "difference")
+    run, moves = advised(endpoint, [[EARN, again, stay]], "features.cards.max = 9")
+    assert moves.filter(pl.col("change") != 0)["change"].to_list() == pytest.approx([4] * 6)
+    assert set(table(run, "llm_calls").filter(~pl.col("is_reading"))["dropped_moves"]) == {1}
+
+
+def test_an_edit_to_the_reader_is_named_before_it_is_paid_for(url):
+    reader = f'reader = "b"\n[advisors.b]\nmodel = "r"\nbase_url = "{url}"\nagents = 0\nmax_completion_tokens'
+    write_chats(url, f"{reader} = 500", top="agents = 3")
+    fill_scores()
+    write_chats(url, f"{reader} = 600", top="agents = 3")
+    with opened() as run:
+        assert re.search(
+            "the reader of chat has 3 stored replies.* from 500 to 600",
+            " ".join(dry_run_of(run).text.split()),
+        )
+
+
+def test_the_dry_run_counts_once_what_two_advisors_share(endpoint, url):
+    twin = f'[advisors.b]\nmodel = "m"\nbase_url = "{url}"\nprompt = "aims"\n'
+    write_chats(url, f"agents = 0\n{twin}{twin.replace('.b]', '.c]')}", top="agents = 3")
+    with opened() as run:
+        run.runner.run_all(upstream(ADVICE))
+        assert dry_run_of(run).calls == 3
+
+
+def test_a_question_may_work_on_a_categorys_text(endpoint, url):
+    Path("ask.jinja").write_text(
+        'I {{ {"own": "own", "rent": "rent", "family": "share"}[values.home] }} a flat.'
+    )
+    write_chats(url, 'question = "ask.jinja"')
+    fill_scores()
+    assert "I share a flat." in str(endpoint.bodies)
 
 
 def test_aims_may_misreport_and_be_asked_for_in_a_users_words(endpoint):
@@ -265,6 +359,7 @@ def test_if_no_reply_is_valid_the_warning_shows_one(endpoint):
         ('reader = "caht"', "no model is called 'caht'. Did you mean 'chat'"),
         ('question = "tricky"', "Built in: 'plain', 'rejected', 'trick'"),
         ('question = "bad.jinja"', "bad.jinja: the prompt cannot be filled in: .*'salary'"),
+        ('question = "mute.jinja"\ntold = "reasons"', "has no effect, as the question has no `reasons`"),
         ("rounds = 2\naudit_groups = true", "an advisor each"),
         ('[advisors.b]\nmodel = "m"\nprompt = "aims"\nreader = "chat"', "only free text needs a `reader`"),
         ('[advisors.b]\nfile = "x.csv"\nprompt = "question"', "name a `reader`"),
@@ -272,6 +367,7 @@ def test_if_no_reply_is_valid_the_warning_shows_one(endpoint):
     ],
 )
 def test_a_mistake_in_a_conversation_is_named_before_anything_is_done(keys, message):
+    Path("mute.jinja").write_text("I earn {{ values.income }}.")
     Path("bad.jinja").write_text("I earn {{ values.salary }}.")
     write_chats("http://127.0.0.1:1/v1", keys, count=20)
     with pytest.raises(InputError, match=message):
