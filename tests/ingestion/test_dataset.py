@@ -230,7 +230,7 @@ def test_a_third_answer_in_one_file_splits_no_category(tmp_path, column):
 
     known = {row["feature"]: row for row in whole.tables["data_columns"].rows(named=True)}
     period = prepare(Source("file", files[1:]).read(setting), setting, known=known)
-    assert {*period.levels["group" if column == "campus" else column]} == {"Y", "N"}
+    assert {*(period.rows["group_name"] if column == "campus" else period.inputs[column])} == {"Y", "N"}
 
 
 def test_yes_and_no_are_read_in_any_spelling(tmp_path):
