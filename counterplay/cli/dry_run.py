@@ -26,8 +26,7 @@ class DryRun:
 
 
 def dry_run_of(run: Run) -> DryRun:
-    planned = run.advisors.conversations
-    asking = [it for own in planned for each in own for it in each.consultations]
+    planned, asking = run.advisors.conversations, run.advisors.consultations
     misses = filter(None, (explain_misses(each, run.plan.study, run.journal) for each in asking))
     expected = forecasts(planned, run.plan.options.batch)
     return describe(expected, run.advisors.budget, [*misses, *run.progress.notices])

@@ -14,7 +14,7 @@ from models.advisors.advice_tables import Answers, gather_answers
 from models.advisors.audience import Audience
 from models.advisors.budget import Budget
 from models.advisors.calls import Failures
-from models.advisors.consultation import unanswered
+from models.advisors.consultation import Consultation, unanswered
 from models.advisors.conversations import Conversations, by_model
 from models.advisors.dispatcher import Dispatcher
 from models.advisors.embedded.model_cache import ModelCache
@@ -103,6 +103,11 @@ class Advisors:
         for responder in self._plan.study.asked_advisors:
             self._journal.keep_failures(responder, waiting)
 
+    @property
+    def consultations(self) -> list[Consultation]:
+        """The calls of every advisor and reader, by setting."""
+        return [it for own in self.conversations for each in own for it in each.consultations]
+
     def feed(self, name: str) -> JournalledAdvice:
         return JournalledAdvice(
             self._plan.study.settings[name],
@@ -145,8 +150,7 @@ class Advisors:
             )
 
     def _note_questions(self) -> list[str]:
-        asking = [it for own in self.conversations for each in own for it in each.consultations]
-        return note_questions(asking, self._plan.study, self._journal)
+        return note_questions(self.consultations, self._plan.study, self._journal)
 
     def _all_answers(self) -> list[Answers]:
         if self._answers is None:
