@@ -155,6 +155,7 @@ def claim(amount, amount_is="difference"):
     return move("Claim more.", "income", amount, amount_is, is_misreport=True)
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("listed", ["", "misreports.income.reach.up = 20"], ids=["unlisted", "listed"])
 @pytest.mark.parametrize(
     ("rounds", "untruth"),
@@ -285,6 +286,7 @@ def test_a_run_that_the_budget_stops_goes_on_where_it_was(endpoint, url):
     )
 
 
+@pytest.mark.system
 def test_wherever_a_three_round_run_is_cut_short_the_next_asks_only_for_the_rest(endpoint, url):
     write_chats(url, keys='agents_from = "rejected"', top="agents = 3")
     with opened() as run:

@@ -20,6 +20,8 @@ from tests.support.months import applications, log_odds, save, save_baseline, wr
 from tests.support.runs import fill_tables, query, table
 from warehouse import tables as t
 
+pytestmark = pytest.mark.system
+
 
 @pytest.fixture(autouse=True)
 def baseline():
