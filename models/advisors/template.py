@@ -42,17 +42,17 @@ class Template:
     @cached_property
     def variables(self) -> set[str]:
         with self._naming_faults():
-            return find_undeclared_variables(SANDBOX.parse(self.text))
+            return find_undeclared_variables(self._tree)
 
     @cached_property
     def includes_another(self) -> bool:
-        return any(SANDBOX.parse(self.text).find_all((nodes.Include, nodes.Extends)))
+        return any(self._tree.find_all((nodes.Include, nodes.Extends)))
 
     def keys_of(self, variable: str) -> set[str]:
         """Find the keys that it looks up in a dictionary, as `variable.key` or `variable["key"]`."""
-        tree, own = SANDBOX.parse(self.text), nodes.Name(variable, "load")
-        dotted = {it.attr for it in tree.find_all(nodes.Getattr) if it.node == own}
-        indexes = [it.arg for it in tree.find_all(nodes.Getitem) if it.node == own]
+        own = nodes.Name(variable, "load")
+        dotted = {it.attr for it in self._tree.find_all(nodes.Getattr) if it.node == own}
+        indexes = [it.arg for it in self._tree.find_all(nodes.Getitem) if it.node == own]
         return dotted - {*dir(dict)} | {str(it.value) for it in indexes if isinstance(it, nodes.Const)}
 
     def fill(self, **variables: object) -> str:
@@ -61,6 +61,11 @@ class Template:
         if not text.strip():
             raise InputError(f"{self.path}: the prompt is empty.")
         return text
+
+    @cached_property
+    def _tree(self) -> nodes.Template:
+        with self._naming_faults():
+            return SANDBOX.parse(self.text)
 
     @cached_property
     def _compiled(self) -> jinja2.Template:
