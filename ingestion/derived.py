@@ -26,8 +26,9 @@ def with_derived(dataset: Dataset, setting: Setting) -> Dataset:
         people = Columns({it.name: numbered(dataset, it.name) for it in formula.reads})
         values = formula(people, people)
         if name in dataset.inputs:
-            _require_agreement(name, values, dataset)
-            if (digits := _coarse_digits(numbered(dataset, name), values)) is not None:
+            own = numbered(dataset, name)
+            _require_agreement(name, own, values, dataset)
+            if (digits := _coarse_digits(own, values)) is not None:
                 dataset = replace(dataset, decimals=dataset.decimals | {name: digits})
         else:
             dataset = _adding(dataset, name, pl.Series(values, nan_to_null=True))
@@ -54,8 +55,7 @@ def _coarse_digits(own: Vector, values: Vector) -> int | None:
     return digits if 10.0**-digits > COARSE * (third - first) else None
 
 
-def _require_agreement(name: str, values: Vector, dataset: Dataset) -> None:
-    own = numbered(dataset, name)
+def _require_agreement(name: str, own: Vector, values: Vector, dataset: Dataset) -> None:
     is_off = disagrees(own, values)
     if is_off.any():
         rows = dataset.rows.select("file", "data_row", own=own, found=values).filter(is_off)

@@ -27,7 +27,7 @@ class BoundFormula:
         self.reads: dict[Reference, str] = {}
         """The name that each column has in the SQL, where no user's name could be taken for a pattern."""
 
-        self._numbers: dict[str, Vector] = {}
+        self._numbers: dict[str, Vector | None] = {}
         """For a column whose levels are numbers, those. People hold only the levels' places."""
 
         for node in list(tree.find_all(exp.Column)):
@@ -35,6 +35,7 @@ class BoundFormula:
                 raise InputError(
                     f"{place}: there is no column {node.name!r}. {suggestion(node.name, sources)}"
                 )
+            self._numbers[name] = _levels_as_numbers(columns[name])
             self._number_texts(node, name, columns[name])
             node.replace(
                 exp.column(self.reads.setdefault(Reference(name, bool(node.table)), f"c{len(self.reads)}"))
@@ -73,7 +74,7 @@ class BoundFormula:
         return np.asarray(self(people, people) == 1)
 
     def _values(self, people: Columns, name: str) -> Vector:
-        if (numbers := self._numbers.get(name)) is None:
+        if (numbers := self._numbers[name]) is None:
             return people[name]
         return np.interp(people[name], np.arange(len(numbers)), numbers)
 
@@ -81,31 +82,23 @@ class BoundFormula:
         """Put a level's number in the place of each text that this column is compared with."""
         from sqlglot import exp
 
-        parent, levels, is_category = node.parent, column["levels"] or [], column["is_categorical"]
-        others = [it for it in parent.iter_expressions() if it is not node]
-        if isinstance(parent, exp.Case) and parent.this is node:
-            others = [it.this for it in parent.args["ifs"]]
-        elif type(parent).__name__ not in {"Is", *(("EQ", "NEQ", "In") if is_category else COMPARISONS)}:
-            others = []
+        levels, is_category = column["levels"] or [], column["is_categorical"]
+        others = _compared_with(node, {"EQ", "NEQ", "In"} if is_category else COMPARISONS)
         texts = [it for it in others if isinstance(it, exp.Literal) and (it.is_string or is_category)]
-        is_by_name = bool(others) and len(others) == len(texts) + sum(
-            isinstance(it, exp.Null) for it in others
-        )
-        numbers = pl.Series(levels, dtype=pl.String).cast(pl.Float64, strict=False)
+        is_by_name = bool(others) and all(it in texts or isinstance(it, exp.Null) for it in others)
+        numbers = self._numbers[name]
         if is_category and not is_by_name:
             raise InputError(
                 f"{self._place}: {name!r} is a category. Compare it, as in {name} = '{levels[0]}'."
             )
-        if levels and not (is_category or numbers.has_nulls()):
-            self._numbers[name] = numbers.to_numpy()
-        elif not is_by_name and any(letter.isdigit() for level in levels for letter in level):
+        if numbers is None and not is_by_name and any(map(str.isdigit, "".join(levels))):
             raise InputError(
                 f"{self._place}: {name!r} has `levels`, which are text and no amounts. Compare it, as in "
                 f"{name} >= '{levels[-1]}', or give each its number: case {name} when '{levels[0]}' then …"
             )
         for text in texts:
             place = self._level(text.name, name, levels)
-            text.replace(exp.Literal.number(numbers[place] if name in self._numbers else place))
+            text.replace(exp.Literal.number(place if numbers is None else numbers[place]))
 
     def _level(self, text: str, name: str, levels: list[str]) -> int:
         def key(word: str) -> object:
@@ -115,6 +108,21 @@ class BoundFormula:
             hint = suggestion(text, levels) if levels else "It holds numbers."
             raise InputError(f"{self._place}: {name!r} has no value {text!r}. {hint}")
         return keys.index(key(text))
+
+
+def _compared_with(node: Any, comparisons: Collection[str]) -> list[Any]:
+    """List what a column is set against, by one of these comparisons, by `is` or in a `case`."""
+    parent, kind = node.parent, type(node.parent).__name__
+    if kind == "Case" and parent.this is node:
+        return [it.this for it in parent.args["ifs"]]
+    return [it for it in parent.iter_expressions() if it is not node] if kind in {"Is", *comparisons} else []
+
+
+def _levels_as_numbers(column: Row) -> Vector | None:
+    if column["is_categorical"] or not column["levels"]:
+        return None
+    numbers = pl.Series(column["levels"], dtype=pl.String).cast(pl.Float64, strict=False)
+    return None if numbers.has_nulls() else numbers.to_numpy()
 
 
 def _take_nan_for_a_gap(tree: Any) -> None:
