@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tests.support.borrowers import borrowers, save
 from tests.support.endpoint import completion
+from tests.support.runs import query
 
 RAISE, FIB = "Earn 4 more.", "Claim 50 more in savings than you have."
 
@@ -74,3 +75,7 @@ def by_hand(agents, rounds=3):
         lies = asks & (people.home == "rent") & (number == 2)
         people = people.assign(income=people.income + 4 * asks, has_lied=people.has_lied | lies)
         yield (people := people.assign(is_in=is_in(people), asked=asks))
+
+
+def agents_of(file, people):
+    return people.loc[query(file, "select agent_id::integer from agents order by agent_number").to_series()]
