@@ -39,6 +39,10 @@ def test_an_alarm_lasts_while_its_period_is_the_latest_and_a_bad_file_changes_no
     assert "no row is dated 2026-01-01 or later yet" in run()
     assert counterplay("check", "--fail-on-alarm").returncode == 2
 
+    save("january", applications("2026-01", 6).assign(income=123_456))
+    assert "Too few applications to tell in 2026-01" in run()
+    assert "123,456" not in Path("results/report.html").read_text()
+
     richer = save("january", applications("2026-01", 1_000, richer=1.17).assign(customer=range(-1_000, 0)))
     summary = run()
     rates = [f"{(log_odds(it) >= 0).mean():.1%}" for it in (baseline, richer)]
